@@ -1,0 +1,1 @@
+"""The Lichess bot. It uses the engine only through the names in `engine`."""

@@ -1,0 +1,49 @@
+"""The `zeitnot` command. Each command imports what it needs when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import engine
+from bot.cli import engine_commands
+
+app = typer.Typer(
+    help="A Lichess bot with its own chess engine inside.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(engine_commands.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"zeitnot {engine.__version__} ({engine.processor_level()})")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Show the version and the processor level in use.",
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except engine.InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except engine.BuildError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
