@@ -1,0 +1,50 @@
+"""A chess engine. The names below are its whole public surface; docs/library.md shows their use.
+
+They load on first use, because the build imports this package before there is a kernel to load.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+_NAMES_BY_MODULE = {
+    "clock": ["Clock", "TimeBudget", "allot_time"],
+    "control": ["SearchControl"],
+    "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
+    "facade": ["Engine", "best_move"],
+    "fen": ["ParsedFen", "check_position", "parse_fen"],
+    "limits": ["Limits"],
+    "native.loader": ["processor_level"],
+    "results": ["SearchResult"],
+}
+
+if TYPE_CHECKING:
+    from engine.clock import Clock as Clock
+    from engine.clock import TimeBudget as TimeBudget
+    from engine.clock import allot_time as allot_time
+    from engine.control import SearchControl as SearchControl
+    from engine.errors import BuildError as BuildError
+    from engine.errors import InputError as InputError
+    from engine.errors import NoLegalMoveError as NoLegalMoveError
+    from engine.errors import PositionError as PositionError
+    from engine.facade import Engine as Engine
+    from engine.facade import best_move as best_move
+    from engine.fen import ParsedFen as ParsedFen
+    from engine.fen import check_position as check_position
+    from engine.fen import parse_fen as parse_fen
+    from engine.limits import Limits as Limits
+    from engine.native.loader import processor_level as processor_level
+    from engine.results import SearchResult as SearchResult
+else:
+    __all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names)
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"engine.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'engine' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,134 @@
+"""All that Python may call. It trusts its arguments, which the facade has checked."""
+
+from collections.abc import Sequence
+
+from .dialect import I64, U64, Buffer, Int, array, copy, exported, nogil, tail, view
+from .draws import is_draw
+from .evaluation import evaluate
+from .legality import is_legal
+from .movegen import list_moves
+from .moves import MAX_MOVES, Move
+from .perft import count_leaves
+from .play import play_move
+from .position import Position, survey
+from .search import negamax
+from .see import wins_at_least
+from .setups import SETUP_WORDS, set_up
+from .table import AGES, BUCKET_WORDS, permille_full
+from .tree import NODES_BETWEEN_POLLS, Search, link_path
+from .types import FIFTY_MOVES, KINDS, PAWN, SQUARES, Key, Score
+
+
+@exported
+class Rules:
+    """One position, and what the rules say about it."""
+
+    pos = Position()
+
+    def __init__(self, setup: Buffer) -> None:
+        set_up(self.pos, view(U64, setup))
+        survey(self.pos)
+
+    def key(self) -> Key:
+        return self.pos.key
+
+    def moves(self) -> list[int]:
+        moves = array(Move, MAX_MOVES)
+        return [moves[index] for index in range(list_moves(self.pos, moves))]
+
+    def allows(self, move: Move) -> bool:
+        return is_legal(self.pos, move)
+
+    def exchange_wins(self, move: Move, threshold: Score) -> bool:
+        return wins_at_least(self.pos, move, threshold)
+
+    def play(self, move: Move) -> None:
+        before = Position()
+        copy(before, self.pos)
+        play_move(self.pos, before, move)
+
+    def perft(self, depth: Int) -> U64:
+        with nogil():
+            leaves: U64 = count_leaves(self.pos, depth)
+        return leaves
+
+
+@exported
+class Searcher:
+    """One thread's search."""
+
+    search = Search()
+    # The search points into these, so they must live as long as it does.
+    table_memory: Buffer
+    deadline_memory: Buffer
+
+    def __init__(self, table_memory: Buffer) -> None:
+        self.table_memory = table_memory
+        self.search.table.words = view(U64, table_memory)
+        self.search.table.buckets = len(table_memory) // (8 * BUCKET_WORDS)
+        link_path(self.search)
+
+    def set_weights(self, middlegame: Sequence[int], endgame: Sequence[int]) -> None:
+        for kind in range(PAWN, KINDS):
+            for square in range(SQUARES):
+                index = (kind - PAWN) * SQUARES + square
+                self.search.evaluator.middlegame[kind][square] = middlegame[index]
+                self.search.evaluator.endgame[kind][square] = endgame[index]
+
+    def set_game(self, setups: Buffer) -> None:
+        """The position to search, then those before it that could recur, latest first."""
+        root = self.search.path[0].pos
+        earlier: Int = len(setups) // (8 * SETUP_WORDS) - 1
+        for distance in range(earlier, -1, -1):
+            set_up(root, tail(view(U64, setups), distance * SETUP_WORDS))
+            self.search.keys[FIFTY_MOVES - distance] = root.key
+        root.reversible_plies = earlier
+        survey(root)
+
+    def is_drawn(self) -> bool:
+        return is_draw(self.search, self.search.path[0])
+
+    def evaluate(self) -> Score:
+        """From White's side."""
+        return evaluate(self.search.evaluator, self.search.path[0].pos)
+
+    def begin(self, age: Int, deadline_memory: Buffer) -> None:
+        search = self.search
+        self.deadline_memory = deadline_memory
+        search.deadline_ns = view(I64, deadline_memory)
+        search.table.age = age & (AGES - 1)
+        search.nodes = 0
+        search.deepest_ply = 0
+        search.stopped = False
+
+    def search_root(
+        self, moves: Sequence[int], depth: Int, alpha: Score, beta: Score, node_limit: I64
+    ) -> tuple[int, list[int]]:
+        """Search these moves, the first one first, for a score and a line.
+
+        The line is empty if no move beat alpha. After a stop, both come from the moves that were
+        searched in full.
+        """
+        search = self.search
+        root = search.path[0]
+        search.root_move_count = len(moves)
+        for index in range(search.root_move_count):
+            search.root_moves[index] = moves[index]
+        search.node_limit = node_limit
+        search.next_poll = min(max(search.nodes, NODES_BETWEEN_POLLS), node_limit)
+        with nogil():
+            score = negamax(search, root, alpha, beta, depth)
+        line = [root.line[index] for index in range(root.line_length)]
+        return search.root_score if search.stopped else score, line
+
+    def was_stopped(self) -> bool:
+        return self.search.stopped
+
+    def nodes(self) -> I64:
+        return self.search.nodes
+
+    def deepest_ply(self) -> Int:
+        return self.search.deepest_ply
+
+    def hashfull(self) -> Int:
+        return permille_full(self.search.table)

@@ -1,0 +1,45 @@
+"""The interpreted twins of intrinsics.h. The build takes their signatures and nothing else."""
+
+import time
+
+from .dialect import I64, U64, Array, Int
+
+
+def popcount(bits: U64) -> Int:
+    assert bits >= 0
+    return bits.bit_count()
+
+
+def lowest_square(bits: U64) -> Int:
+    assert bits > 0
+    return (bits & -bits).bit_length() - 1
+
+
+def highest_square(bits: U64) -> Int:
+    assert bits > 0
+    return bits.bit_length() - 1
+
+
+def divide(dividend: Int, divisor: Int) -> Int:
+    """Round towards zero, as C does. Python's `//` floors, which would favour one colour."""
+    assert divisor > 0
+    assert abs(dividend) < 2**31
+    return dividend // divisor if dividend >= 0 else -(-dividend // divisor)
+
+
+def prefetch(words: Array[U64]) -> None:
+    """Start bringing the first word into the cache."""
+
+
+def read_shared(word: Array[I64]) -> I64:
+    """Read a word that another thread may write, afresh each time."""
+    return word[0]
+
+
+def now_ns() -> I64:
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC)
+
+
+def x86_level() -> Int:
+    """The best x86-64 level that the processor runs, of 1, 3 and 4; 0 on any other."""
+    return 0

@@ -1,0 +1,182 @@
+"""A position, and what can be asked of it."""
+
+from typing import Final
+
+from .attacks import (
+    BETWEEN,
+    BISHOP_RAYS,
+    KING_ATTACKS,
+    KNIGHT_ATTACKS,
+    PAWN_ATTACKS,
+    ROOK_RAYS,
+    bishop_attacks,
+    rook_attacks,
+)
+from .bitboards import bit, has_several, pawn_attacks
+from .dialect import U8, Int, array, inline, squares, struct
+from .intrinsics import lowest_square
+from .keys import PIECE_KEYS
+from .moves import Move, is_en_passant, origin_of, target_of
+from .types import (
+    BISHOP,
+    BLACK,
+    COLOURS,
+    KINDS,
+    KING,
+    KNIGHT,
+    NO_PIECE,
+    PAWN,
+    QUEEN,
+    ROOK,
+    SQUARES,
+    WHITE,
+    Bitboard,
+    Colour,
+    Key,
+    Kind,
+    Piece,
+    Square,
+    colour_of,
+    kind_of,
+)
+
+NO_EN_PASSANT: Final[Square] = 0
+
+
+@struct
+class Position:
+    """Small enough to copy for each move, so that no move is ever taken back."""
+
+    board = array(U8, SQUARES)
+    kinds = array(Bitboard, KINDS)
+    colours = array(Bitboard, COLOURS)
+    castling_rooks: Bitboard
+    key: Key
+    pawn_key: Key
+    # The enemies that check the side to move, and its own men that are pinned to its king.
+    checkers: Bitboard
+    pinned: Bitboard
+    # The squares that the enemy attacks, looking through that king.
+    threats: Bitboard
+    side: Colour
+    # Set only when the capture is legal: otherwise equal positions would get different keys.
+    en_passant: Square
+    halfmove_clock: Int
+    # How far back a repetition can lie: to a capture, a pawn move, a null move or the start.
+    reversible_plies: Int
+
+
+@inline
+def occupied_squares(pos: Position) -> Bitboard:
+    return pos.colours[WHITE] | pos.colours[BLACK]
+
+
+@inline
+def pieces_of(pos: Position, colour: Colour, kind: Kind) -> Bitboard:
+    return pos.colours[colour] & pos.kinds[kind]
+
+
+@inline
+def officers_of(pos: Position, colour: Colour) -> Bitboard:
+    """Knights, bishops, rooks and queens."""
+    return pos.colours[colour] & ~(pos.kinds[PAWN] | pos.kinds[KING])
+
+
+@inline
+def king_square(pos: Position, colour: Colour) -> Square:
+    return lowest_square(pieces_of(pos, colour, KING))
+
+
+@inline
+def diagonal_sliders(pos: Position) -> Bitboard:
+    return pos.kinds[BISHOP] | pos.kinds[QUEEN]
+
+
+@inline
+def straight_sliders(pos: Position) -> Bitboard:
+    return pos.kinds[ROOK] | pos.kinds[QUEEN]
+
+
+@inline
+def moved_piece(pos: Position, move: Move) -> Piece:
+    return pos.board[origin_of(move)]
+
+
+@inline
+def captured_kind(pos: Position, move: Move) -> Kind:
+    """For a noisy move."""
+    return PAWN if is_en_passant(move) else kind_of(pos.board[target_of(move)])
+
+
+@inline
+def attackers_to(pos: Position, square: Square, occupied: Bitboard) -> Bitboard:
+    """Of both colours."""
+    return (
+        PAWN_ATTACKS[WHITE][square] & pieces_of(pos, BLACK, PAWN)
+        | PAWN_ATTACKS[BLACK][square] & pieces_of(pos, WHITE, PAWN)
+        | KNIGHT_ATTACKS[square] & pos.kinds[KNIGHT]
+        | KING_ATTACKS[square] & pos.kinds[KING]
+        | bishop_attacks(square, occupied) & diagonal_sliders(pos)
+        | rook_attacks(square, occupied) & straight_sliders(pos)
+    )
+
+
+@inline
+def toggle_piece(pos: Position, piece: Piece, where: Bitboard, key: Key) -> None:
+    pos.kinds[kind_of(piece)] ^= where
+    pos.colours[colour_of(piece)] ^= where
+    pos.key ^= key
+    pos.pawn_key ^= key if kind_of(piece) == PAWN else 0
+
+
+@inline
+def put_piece(pos: Position, piece: Piece, square: Square) -> None:
+    toggle_piece(pos, piece, bit(square), PIECE_KEYS[piece][square])
+    pos.board[square] = piece
+
+
+@inline
+def remove_piece(pos: Position, piece: Piece, square: Square) -> None:
+    toggle_piece(pos, piece, bit(square), PIECE_KEYS[piece][square])
+    pos.board[square] = NO_PIECE
+
+
+@inline
+def shift_piece(pos: Position, piece: Piece, origin: Square, target: Square) -> None:
+    keys = PIECE_KEYS[piece]
+    toggle_piece(pos, piece, bit(origin) | bit(target), keys[origin] ^ keys[target])
+    pos.board[origin] = NO_PIECE
+    pos.board[target] = piece
+
+
+@inline
+def survey(pos: Position) -> None:
+    """Find the checkers, pins and threats that the side to move faces."""
+    us = pos.side
+    them = us ^ 1
+    enemies = pos.colours[them]
+    king = king_square(pos, us)
+    occupied = occupied_squares(pos) ^ bit(king)
+    diagonal = diagonal_sliders(pos) & enemies
+    straight = straight_sliders(pos) & enemies
+
+    checkers = enemies & (
+        PAWN_ATTACKS[us][king] & pos.kinds[PAWN] | KNIGHT_ATTACKS[king] & pos.kinds[KNIGHT]
+    )
+    pinned: Bitboard = 0
+    for sniper in squares(BISHOP_RAYS[king] & diagonal | ROOK_RAYS[king] & straight):
+        blockers = BETWEEN[king][sniper] & occupied
+        checkers |= 0 if blockers else bit(sniper)
+        pinned |= 0 if has_several(blockers) else blockers
+
+    threats = pawn_attacks(them, pos.kinds[PAWN] & enemies) | KING_ATTACKS[king_square(pos, them)]
+    for square in squares(pos.kinds[KNIGHT] & enemies):
+        threats |= KNIGHT_ATTACKS[square]
+    for square in squares(diagonal):
+        threats |= bishop_attacks(square, occupied)
+    for square in squares(straight):
+        threats |= rook_attacks(square, occupied)
+
+    pos.checkers = checkers
+    pos.pinned = pinned & ~enemies
+    pos.threats = threats

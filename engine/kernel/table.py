@@ -1,0 +1,168 @@
+"""The transposition table, which threads share without locks.
+
+A bucket is four words: three entries, and one word that holds 21 check bits for each. A race can
+pair an entry with the wrong check, which is no worse than a collision: the search tests every
+move from here for legality.
+"""
+
+from typing import Final, TypeAlias
+
+from .dialect import I16, U64, Array, Int, cast, inline, kernel, struct, tail
+from .intrinsics import divide, prefetch
+from .moves import NO_MOVE, Move
+from .types import MATE_BOUND, NO_SCORE, Key, Score
+
+Bound: TypeAlias = Int
+
+NO_BOUND: Final[Bound] = 0
+UPPER_BOUND: Final[Bound] = 1
+LOWER_BOUND: Final[Bound] = 2
+EXACT: Final[Bound] = UPPER_BOUND | LOWER_BOUND
+
+BUCKET_ENTRIES: Final[Int] = 3
+BUCKET_WORDS: Final[Int] = 4
+CHECK_BITS: Final[Int] = 21
+CHECK_MASK: Final[U64] = (1 << CHECK_BITS) - 1
+
+# An entry, from its lowest bit: the move, then these.
+SCORE_SHIFT: Final[Int] = 16
+EVALUATION_SHIFT: Final[Int] = 32
+DEPTH_SHIFT: Final[Int] = 48
+BOUND_SHIFT: Final[Int] = 56
+WAS_PV_SHIFT: Final[Int] = 58
+AGE_SHIFT: Final[Int] = 59
+AGES: Final[Int] = 32
+
+# When an entry must go, each search that has passed since it was written counts as this depth.
+DEPTH_PER_AGE: Final[Int] = 4
+# A position's entry outlives a new one that is shallower by more than this.
+REPLACEMENT_SLACK: Final[Int] = 4
+
+
+@struct
+class Table:
+    words: Array[U64]
+    buckets: U64
+    age: Int
+
+
+@struct
+class Entry:
+    """An entry unpacked, with its score as seen from the node that asked."""
+
+    move: Move
+    score: Score
+    evaluation: Score
+    depth: Int
+    bound: Bound
+    was_pv: bool
+
+
+@inline
+def bucket_for(table: Table, key: Key) -> Array[U64]:
+    return tail(table.words, ((key >> 32) * table.buckets >> 32) * BUCKET_WORDS)
+
+
+@inline
+def prefetch_entry(table: Table, key: Key) -> None:
+    prefetch(bucket_for(table, key))
+
+
+@inline
+def find_slot(bucket: Array[U64], key: Key) -> Int:
+    """The slot that holds the key, or -1."""
+    checks = bucket[BUCKET_ENTRIES]
+    for slot in range(BUCKET_ENTRIES):
+        if (checks >> slot * CHECK_BITS ^ key) & CHECK_MASK == 0 and bucket[slot]:
+            return slot
+    return -1
+
+
+@inline
+def stored_depth(word: U64) -> Int:
+    return cast(Int, word >> DEPTH_SHIFT & 255)
+
+
+@inline
+def searches_since(table: Table, word: U64) -> Int:
+    return (table.age - cast(Int, word >> AGE_SHIFT)) & (AGES - 1)
+
+
+@inline
+def shift_mate(score: Score, plies: Int) -> Score:
+    """The table counts a mate from its own position, and the search counts it from the root."""
+    if score == NO_SCORE or abs(score) < MATE_BOUND:
+        return score
+    distance = max(abs(score) + plies, MATE_BOUND)
+    return distance if score > 0 else -distance
+
+
+@inline
+def probe(table: Table, key: Key, ply: Int, entry: Entry) -> None:
+    bucket = bucket_for(table, key)
+    slot = find_slot(bucket, key)
+    word = bucket[slot] if slot >= 0 else 0
+    entry.move = cast(Move, word & 0xFFFF)
+    entry.score = shift_mate(cast(I16, word >> SCORE_SHIFT), -ply)
+    entry.evaluation = cast(I16, word >> EVALUATION_SHIFT) if word else NO_SCORE
+    entry.depth = stored_depth(word)
+    entry.bound = cast(Bound, word >> BOUND_SHIFT & 3)
+    entry.was_pv = word >> WAS_PV_SHIFT & 1 != 0
+
+
+@inline
+def proves(entry: Entry, limit: Score) -> bool:
+    """Whether the entry's bound shows on which side of `limit` the true score lies."""
+    return entry.bound & (LOWER_BOUND if entry.score >= limit else UPPER_BOUND) != 0
+
+
+@inline
+def least_valuable_slot(table: Table, bucket: Array[U64]) -> Int:
+    chosen = 0
+    lowest = 256
+    for slot in range(BUCKET_ENTRIES):
+        if not bucket[slot]:
+            return slot
+        worth = stored_depth(bucket[slot]) - DEPTH_PER_AGE * searches_since(table, bucket[slot])
+        if worth < lowest:
+            chosen = slot
+            lowest = worth
+    return chosen
+
+
+@kernel
+def store(table: Table, key: Key, ply: Int, entry: Entry) -> None:
+    bucket = bucket_for(table, key)
+    move = entry.move
+    slot = find_slot(bucket, key)
+    if slot >= 0:
+        old = bucket[slot]
+        is_much_shallower = entry.depth + REPLACEMENT_SLACK < stored_depth(old)
+        if is_much_shallower and entry.bound != EXACT and not searches_since(table, old):
+            return
+        if move == NO_MOVE:
+            move = cast(Move, old & 0xFFFF)
+    else:
+        slot = least_valuable_slot(table, bucket)
+        others = bucket[BUCKET_ENTRIES] & ~(CHECK_MASK << slot * CHECK_BITS)
+        bucket[BUCKET_ENTRIES] = others | (key & CHECK_MASK) << slot * CHECK_BITS
+    bucket[slot] = (
+        cast(U64, move)
+        | cast(U64, shift_mate(entry.score, ply) & 0xFFFF) << SCORE_SHIFT
+        | cast(U64, entry.evaluation & 0xFFFF) << EVALUATION_SHIFT
+        | cast(U64, entry.depth) << DEPTH_SHIFT
+        | cast(U64, entry.bound) << BOUND_SHIFT
+        | cast(U64, entry.was_pv) << WAS_PV_SHIFT
+        | cast(U64, table.age) << AGE_SHIFT
+    )
+
+
+@kernel
+def permille_full(table: Table) -> Int:
+    """How much of a sample this search has written. The smallest table has more buckets."""
+    used = 0
+    for index in range(250 * BUCKET_WORDS):
+        word = table.words[index]
+        if index & (BUCKET_WORDS - 1) < BUCKET_ENTRIES and word:
+            used += searches_since(table, word) == 0
+    return divide(used * 1000, 250 * BUCKET_ENTRIES)

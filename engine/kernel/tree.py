@@ -1,0 +1,98 @@
+"""What one thread knows while it searches: the line that it is in, and its limits."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from .dialect import I64, Array, Int, array, inline, kernel, struct
+from .evaluation import Evaluator
+from .history import History
+from .intrinsics import now_ns, read_shared
+from .moves import MAX_MOVES, Move
+from .play import likely_key_after, play_move
+from .position import Position
+from .table import Entry, Table, prefetch_entry
+from .types import FIFTY_MOVES, MAX_PLY, Key, Score
+
+# About a third of a millisecond.
+NODES_BETWEEN_POLLS: Final[Int] = 1024
+
+
+@struct
+class Node:
+    """One ply of the line being searched."""
+
+    pos = Position()
+    entry = Entry()
+    parent: Node
+    child: Node
+    ply: Int
+    killer: Move
+    line = array(Move, MAX_PLY)
+    line_length: Int
+
+
+@struct
+class Search:
+    path = array(Node, MAX_PLY + 1)
+    # The game's positions before the root, then the line's, with the root's at FIFTY_MOVES.
+    keys = array(Key, FIFTY_MOVES + MAX_PLY + 1)
+    table = Table()
+    history = History()
+    evaluator = Evaluator()
+
+    root_moves = array(Move, MAX_MOVES)
+    root_move_count: Int
+    # The score of the root's line, which may come from an iteration that was cut short.
+    root_score: Score
+
+    nodes: I64
+    deepest_ply: Int
+    node_limit: I64
+    next_poll: I64
+    # Other threads move the deadline, to stop the search or to give it a clock.
+    deadline_ns: Array[I64]
+    stopped: bool
+
+
+@kernel
+def link_path(search: Search) -> None:
+    for ply in range(MAX_PLY + 1):
+        node = search.path[ply]
+        node.ply = ply
+        node.parent = search.path[max(ply - 1, 0)]
+        node.child = search.path[min(ply + 1, MAX_PLY)]
+
+
+@inline
+def descend(search: Search, node: Node, move: Move) -> None:
+    prefetch_entry(search.table, likely_key_after(node.pos, move))
+    play_move(node.child.pos, node.pos, move)
+    search.keys[FIFTY_MOVES + node.ply + 1] = node.child.pos.key
+    search.nodes += 1
+
+
+@inline
+def must_stop(search: Search) -> bool:
+    if search.nodes >= search.next_poll:
+        search.next_poll = min(search.nodes + NODES_BETWEEN_POLLS, search.node_limit)
+        if search.nodes >= search.node_limit or now_ns() >= read_shared(search.deadline_ns):
+            search.stopped = True
+    return search.stopped
+
+
+@inline
+def extend_line(node: Node, move: Move) -> None:
+    """Make the node's best line this move, and then the child's."""
+    node.line[0] = move
+    for index in range(node.child.line_length):
+        node.line[index + 1] = node.child.line[index]
+    node.line_length = node.child.line_length + 1
+
+
+@inline
+def is_root_move(search: Search, move: Move) -> bool:
+    index = 0
+    while index < search.root_move_count and search.root_moves[index] != move:
+        index += 1
+    return index < search.root_move_count

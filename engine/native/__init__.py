@@ -1,0 +1,1 @@
+"""The compiled builds of the kernel, and the choice between them."""

@@ -1,0 +1,65 @@
+"""Loads the best build that the processor runs, or the one that `ZEITNOT_KERNEL` names."""
+
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from engine.errors import BuildError
+from engine.native.digest import source_digest
+
+INTERPRETED = "interpreted"
+BUILDS_BY_X86_LEVEL = {0: ["plain"], 1: ["v1"], 3: ["v3", "v1"], 4: ["v4", "v3", "v1"]}
+REMEDY = "run `make kernel` in a checkout, or install the package again"
+
+
+def runnable_builds() -> list[str]:
+    """The builds that exist and that this processor can run, best first."""
+    try:
+        level = import_module("engine.native.processor").X86_LEVEL
+    except ImportError:
+        return []
+    return [name for name in BUILDS_BY_X86_LEVEL[level] if find_spec(f"engine.native.{name}")]
+
+
+def choose_build() -> str:
+    wanted = os.environ.get("ZEITNOT_KERNEL")
+    runnable = runnable_builds()
+    if wanted in (INTERPRETED, "sanitized", *runnable):
+        return wanted
+    if not runnable:
+        raise BuildError(f"the kernel is not compiled for this processor: {REMEDY}")
+    if wanted:
+        choices = ", ".join([*runnable, INTERPRETED])
+        raise BuildError(f"ZEITNOT_KERNEL is {wanted!r}, but the choices here are {choices}")
+    return runnable[0]
+
+
+def load_build(name: str) -> ModuleType:
+    if name == INTERPRETED:
+        return import_module("engine.kernel.api")
+    try:
+        module = import_module(f"engine.native.{name}")
+    except ImportError as error:
+        raise BuildError(f"the {name} kernel does not load ({error}): {REMEDY}") from None
+    if source_digest(Path(__file__).parents[1] / "kernel") != module.SOURCE_DIGEST:
+        raise BuildError(f"the kernel's source has changed since it was compiled: {REMEDY}")
+    return module
+
+
+BUILD = choose_build()
+
+if TYPE_CHECKING:
+    from engine.kernel import api as kernel
+else:
+    kernel = load_build(BUILD)
+
+
+def processor_level() -> str:
+    """The build in use, such as `x86-64-v3`."""
+    return f"x86-64-{BUILD}" if BUILD.startswith("v") else BUILD
+
+
+__all__ = ["kernel", "processor_level"]

@@ -1,0 +1,1 @@
+"""The Universal Chess Interface, over the facade."""

@@ -1,0 +1,80 @@
+"""Parses the arguments of `position` and `go`."""
+
+from dataclasses import dataclass
+
+import chess
+
+from engine.clock import Clock
+from engine.errors import InputError
+from engine.fen import ParsedFen, parse_fen
+from engine.limits import MAX_DEPTH, MAX_NODES, Limits
+
+GO_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "movetime", "perft")
+GO_FLAGS = ("infinite",)
+LONGEST_TIME_MS = 2**40
+
+
+def parse_move(board: chess.Board, text: str) -> chess.Move:
+    try:
+        if move := board.parse_uci(text.lower()):
+            return move
+    except ValueError:
+        pass
+    raise InputError(f"{text[:20]!r} is not a legal move in {board.fen()}")
+
+
+def parse_position(words: list[str], chess960: bool) -> ParsedFen:
+    cut = words.index("moves") if "moves" in words else len(words)
+    if not words or words[0] not in ("startpos", "fen"):
+        raise InputError("position needs `startpos` or `fen FEN`")
+    parsed = parse_fen(" ".join(words[:cut]), chess960=chess960)
+    for text in words[cut + 1 :]:
+        parsed.board.push(parse_move(parsed.board, text))
+    return parsed
+
+
+@dataclass(frozen=True)
+class Go:
+    numbers: dict[str, int]
+    flags: set[str]
+    # What could not be understood. The search goes on without it, as the protocol asks.
+    ignored: list[str]
+
+    @property
+    def needs_stop(self) -> bool:
+        """Whether it would run until told to stop."""
+        return "infinite" in self.flags or not self.numbers
+
+    def limits(self, board: chess.Board, overhead_ms: int) -> Limits:
+        if "infinite" in self.flags:
+            return Limits()
+        side = "w" if board.turn == chess.WHITE else "b"
+        remaining_ms = self._number(f"{side}time", 0, LONGEST_TIME_MS)
+        increment_ms = self._number(f"{side}inc", 0, LONGEST_TIME_MS) or 0
+        moves_to_go = self._number("movestogo", 0, 1000)
+        has_clock = remaining_ms is not None or increment_ms
+        clock = Clock(remaining_ms or 0, increment_ms, moves_to_go, overhead_ms)
+        return Limits(
+            depth=self._number("depth", 1, MAX_DEPTH),
+            nodes=self._number("nodes", 1, MAX_NODES),
+            move_time_ms=self._number("movetime", 0, LONGEST_TIME_MS),
+            clock=clock if has_clock else None,
+        )
+
+    def _number(self, name: str, lowest: int, highest: int) -> int | None:
+        """Brought into range, since a GUI is owed a move even when its clock has gone negative."""
+        return max(lowest, min(self.numbers[name], highest)) if name in self.numbers else None
+
+
+def parse_go(words: list[str]) -> Go:
+    go = Go({}, set(), [])
+    name = None
+    for word in words:
+        if name and len(word) < 25 and word.isascii() and word.removeprefix("-").isdigit():
+            go.numbers[name] = int(word)
+        elif word in GO_FLAGS:
+            go.flags.add(word)
+        elif word not in GO_NUMBERS:
+            go.ignored.append(word)
+        name = word if word in GO_NUMBERS else None
+    return go

@@ -1,0 +1,65 @@
+"""The options that `setoption` changes."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from engine.errors import InputError
+from engine.facade import MAX_HASH_MB, MAX_THREADS
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    # The field of `Settings` that it sets.
+    field: str
+    bounds: tuple[int, int] = (0, 0)
+
+
+OPTIONS = (
+    Option("Hash", "hash_mb", (1, MAX_HASH_MB)),
+    Option("Threads", "threads", (1, MAX_THREADS)),
+    Option("Move Overhead", "overhead_ms", (0, 10_000)),
+    Option("UCI_Chess960", "chess960"),
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    hash_mb: int = 32
+    threads: int = 1
+    overhead_ms: int = 10
+    chess960: bool = False
+
+    def changed_by(self, arguments: str) -> Self:
+        """Apply `name NAME value VALUE`."""
+        head, *rest = re.split(r"\svalue(?:\s|$)", arguments, maxsplit=1)
+        name = "".join(head.lower().split()).removeprefix("name")
+        for option in OPTIONS:
+            if option.name.lower().replace(" ", "") == name:
+                change: dict[str, Any] = {option.field: _parse(option, "".join(rest).strip())}
+                return replace(self, **change)
+        raise InputError(f"no such option: {head.removeprefix('name').strip()[:40]!r}")
+
+
+def describe(option: Option) -> str:
+    match getattr(Settings, option.field):
+        case bool(default):
+            kind = f"check default {str(default).lower()}"
+        case default:
+            kind = f"spin default {default} min {option.bounds[0]} max {option.bounds[1]}"
+    return f"option name {option.name} type {kind}"
+
+
+def _parse(option: Option, value: str) -> object:
+    match getattr(Settings, option.field):
+        case bool():
+            if value.lower() in ("true", "false"):
+                return value.lower() == "true"
+            expected = "true or false"
+        case _:
+            lowest, highest = option.bounds
+            if re.fullmatch(r"-?[0-9]{1,12}", value) and lowest <= int(value) <= highest:
+                return int(value)
+            expected = f"a whole number from {lowest} to {highest}"
+    raise InputError(f"{option.name} must be {expected}, not {value[:40]!r}")

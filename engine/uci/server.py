@@ -1,0 +1,47 @@
+"""Speaks UCI on standard input and output."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from engine.uci.session import Session
+
+# Room for the longest possible game's moves.
+MAX_LINE_BYTES = 1 << 17
+
+_output_lock = threading.Lock()
+
+
+def say(text: str) -> None:
+    with _output_lock:
+        try:
+            sys.stdout.buffer.write(text.encode("ascii", "backslashreplace") + b"\n")
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            # Nobody is listening, and the other thread may be deep in a search.
+            os._exit(0)
+
+
+def read_lines(stream: BinaryIO) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE_BYTES):
+        if len(line) < MAX_LINE_BYTES or line.endswith(b"\n"):
+            yield line.decode("utf-8-sig", errors="replace")
+            continue
+        while line and not line.endswith(b"\n"):
+            line = stream.readline(MAX_LINE_BYTES)
+        say(f"info string error: ignored a line of more than {MAX_LINE_BYTES} bytes")
+
+
+def serve() -> None:
+    session = Session(say)
+    try:
+        for line in read_lines(sys.stdin.buffer):
+            if not session.handle(line):
+                break
+        else:
+            session.finish()
+    except KeyboardInterrupt:
+        pass
+    session.quit()

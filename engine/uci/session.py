@@ -1,0 +1,159 @@
+"""One UCI conversation.
+
+Commands that take time or change state run in order on a worker thread. The caller's thread only
+parses, so `stop`, `isready` and `quit` are heard during any search.
+"""
+
+import re
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import chess
+
+from engine import __version__
+from engine.control import SearchControl
+from engine.errors import InputError, NoLegalMoveError
+from engine.facade import Engine
+from engine.perft import PerftStoppedError, perft_by_move
+from engine.uci.commands import Go, parse_go, parse_position
+from engine.uci.options import OPTIONS, Settings, describe
+from engine.uci.report import bestmove_line, info_lines, perft_lines
+
+# The protocol asks that unknown words before a command be skipped.
+COMMAND = re.compile(
+    r"(?<!\S)(uci|debug|isready|setoption|register|ucinewgame|position|go|stop|ponderhit|quit)(?!\S)"
+)
+
+
+@dataclass
+class PendingSearch:
+    go: Go
+    control: SearchControl = field(default_factory=SearchControl)
+    # An infinite search may end early, but must not answer before it is asked to.
+    may_answer: threading.Event = field(default_factory=threading.Event)
+    answered: bool = False
+
+    def stop(self) -> None:
+        self.control.stop()
+        self.may_answer.set()
+
+
+class Session:
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="uci")
+        self._searches: list[PendingSearch] = []
+        self._settings = Settings()
+        self._engine = Engine()
+        # None after a bad `position`: a move for the one before would be worse than no move.
+        self._board: chess.Board | None = chess.Board()
+
+    def handle(self, line: str) -> bool:
+        """Act on one line, and return whether to go on."""
+        self._searches = [search for search in self._searches if not search.answered]
+        found = COMMAND.search(line)
+        arguments = line[found.end() :].strip() if found else ""
+        match found and found[0]:
+            case "uci":
+                identity = f"id name Zeitnot {__version__}\nid author the Zeitnot developers"
+                self._say("\n".join([identity, *map(describe, OPTIONS), "uciok"]))
+            case "isready" if self._searches:
+                self._say("readyok")
+            case "isready":
+                self._enqueue(lambda: self._say("readyok"))
+            case "setoption":
+                self._enqueue(lambda: self._set_option(arguments))
+            case "ucinewgame":
+                self._enqueue(lambda: self._engine.new_game())
+            case "position":
+                self._enqueue(lambda: self._set_position(arguments))
+            case "go":
+                self._stop_endless_searches()
+                search = PendingSearch(parse_go(arguments.split()))
+                self._searches.append(search)
+                self._enqueue(lambda: self._go(search))
+            case "stop":
+                for search in self._searches:
+                    search.stop()
+            case "quit":
+                return False
+            case None if line.strip():
+                self._say(f"info string error: unknown command {line.strip()[:40]!r}")
+        return True
+
+    def finish(self) -> None:
+        """At the end of piped input, let the searches that will end by themselves do so."""
+        self._stop_endless_searches()
+        self._worker.submit(int).result()
+
+    def quit(self) -> None:
+        self.handle("stop")
+        self._worker.shutdown()
+
+    def _stop_endless_searches(self) -> None:
+        for search in self._searches:
+            if search.go.needs_stop:
+                search.stop()
+
+    def _enqueue(self, task: Callable[[], None]) -> None:
+        self._worker.submit(task).add_done_callback(self._report_failure)
+
+    def _report_failure(self, task: Future[None]) -> None:
+        if error := task.exception():
+            self._say(
+                f"info string error: {error if isinstance(error, InputError) else repr(error)}"
+            )
+
+    def _set_option(self, arguments: str) -> None:
+        settings = self._settings.changed_by(arguments)
+        if (settings.hash_mb, settings.threads) != (self._settings.hash_mb, self._settings.threads):
+            self._engine = Engine(settings.hash_mb, settings.threads)
+        self._settings = settings
+
+    def _set_position(self, arguments: str) -> None:
+        self._board = None
+        self._board, notices = parse_position(arguments.split(), self._settings.chess960)
+        for notice in notices:
+            self._say(f"info string {notice}")
+
+    def _go(self, search: PendingSearch) -> None:
+        if search.go.ignored:
+            self._say(f"info string ignored {' '.join(search.go.ignored)[:80]!r}")
+        try:
+            answer = self._count(search) if "perft" in search.go.numbers else self._think(search)
+        finally:
+            search.answered = True
+        self._say(answer)
+
+    def _current_board(self) -> chess.Board:
+        if self._board is None:
+            raise InputError("the last `position` was refused")
+        return self._board
+
+    def _count(self, search: PendingSearch) -> str:
+        depth = search.go.numbers["perft"]
+        try:
+            return perft_lines(perft_by_move(self._current_board(), depth, search.control))
+        except PerftStoppedError:
+            return "info string perft was stopped"
+
+    def _think(self, search: PendingSearch) -> str:
+        try:
+            board = self._current_board()
+            result = self._engine.search(
+                board,
+                search.go.limits(board, self._settings.overhead_ms),
+                control=search.control,
+                on_iteration=lambda result: self._say(info_lines(result)),
+            )
+            answer = f"{info_lines(result)}\n{bestmove_line(result)}"
+        except NoLegalMoveError as error:
+            score = "mate 0" if board.is_check() else "cp 0"
+            answer = f"info string {error}\ninfo depth 0 score {score}\nbestmove (none)"
+        except InputError as error:
+            answer = f"info string error: {error}\nbestmove (none)"
+        if "infinite" in search.go.flags:
+            search.may_answer.wait()
+        return answer

@@ -1,0 +1,1 @@
+"""Turns `engine/kernel/` into extension modules. docs/kernel.md describes the dialect."""

@@ -1,0 +1,41 @@
+import random
+import subprocess
+import sys
+
+import chess
+
+from engine import Engine, Limits, parse_fen
+
+KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
+
+
+def board_after(fen, moves=""):
+    board = parse_fen(fen).board
+    for move in moves.split():
+        board.push_uci(move)
+    return board
+
+
+def search_fen(fen, moves="", engine=None, **limits):
+    return (engine or Engine(hash_mb=2)).search(board_after(fen, moves), Limits(**limits))
+
+
+def random_game(seed, max_plies=300):
+    """Yields one board after each move. Odd seeds are Chess960; rare moves are favoured."""
+    rng = random.Random(seed)
+    board = chess.Board.from_chess960_pos(rng.randrange(960)) if seed % 2 else chess.Board()
+    yield board
+    while board.ply() < max_plies and (moves := list(board.legal_moves)):
+        rare = [move for move in moves if board.is_castling(move) or board.is_en_passant(move)]
+        if rare and rng.random() < 0.5:
+            moves = rare
+        elif board.ply() > 4 and rng.random() < 0.2:
+            last = board.move_stack[-2]
+            moves = [m for m in moves if m == chess.Move(last.to_square, last.from_square)] or moves
+        board.push(rng.choice(moves))
+        yield board
+
+
+def zeitnot(*arguments, **options):
+    command = [sys.executable, "-c", "from bot.cli import main; main()", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)

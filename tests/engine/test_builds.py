@@ -1,0 +1,54 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import engine
+from engine.bench import bench
+from tests.engine.helpers import zeitnot
+
+
+def test_the_bench_is_the_same_compiled_and_interpreted():
+    interpreted = zeitnot(
+        "bench", "--depth", "3", env=os.environ | {"ZEITNOT_KERNEL": "interpreted"}
+    )
+    assert interpreted.stdout.split()[:1] == [str(bench(3).nodes)], interpreted.stderr
+
+
+def test_the_version_names_the_build():
+    assert engine.processor_level() in zeitnot("--version").stdout
+
+
+@pytest.fixture
+def engine_copy(tmp_path):
+    return Path(shutil.copytree(Path(engine.__file__).parent, tmp_path / "engine"))
+
+
+def import_error(engine_copy):
+    command = [sys.executable, "-c", "from engine import Engine"]
+    run = subprocess.run(
+        command, cwd=engine_copy.parent, capture_output=True, text=True, check=False
+    )
+    return run.stderr.splitlines()[-1]
+
+
+def test_a_stale_build_is_an_error_that_says_what_to_run(engine_copy):
+    with (engine_copy / "kernel" / "search.py").open("a") as source:
+        source.write("# edited\n")
+    assert "has changed since it was compiled: run `make kernel`" in import_error(engine_copy)
+
+
+def test_a_broken_build_never_falls_back_to_the_interpreter(engine_copy):
+    for library in engine_copy.glob("native/*.so"):
+        library.write_bytes(b"")
+    assert "run `make kernel`" in import_error(engine_copy)
+
+
+def test_an_unknown_build_is_refused():
+    run = zeitnot("bench", env=os.environ | {"ZEITNOT_KERNEL": "v9"})
+    assert run.returncode == 1
+    assert "interpreted" in run.stderr
+    assert "Traceback" not in run.stderr

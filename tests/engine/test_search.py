@@ -1,0 +1,234 @@
+import random
+import threading
+
+import chess
+import pytest
+
+from engine import (
+    Clock,
+    Engine,
+    InputError,
+    Limits,
+    NoLegalMoveError,
+    PositionError,
+    SearchControl,
+    best_move,
+)
+from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
+
+
+def test_best_move_returns_uci():
+    assert best_move("6k1/5ppp/8/8/8/8/8/R3K3 w Q - 0 1") == "a1a8"
+
+
+def test_mates_are_scored_by_distance_for_both_sides():
+    assert search_fen("7k/8/5K2/8/8/8/8/R7 w - - 0 1", depth=8).mate_in == 2
+    assert search_fen("7k/5K2/8/8/8/8/8/R7 b - - 0 1", depth=8).mate_in == -1
+
+
+def test_a_mate_read_from_the_table_keeps_its_distance():
+    engine = Engine(hash_mb=2)
+    board = board_after("8/7k/8/4K3/8/8/8/R7 w - - 0 1")
+    distances = []
+    while not board.is_checkmate():
+        result = engine.search(board, Limits(depth=16 if not distances else 8))
+        distances.append(result.mate_in)
+        board.push(result.move)
+    longest = distances[0]
+    assert longest >= 3
+    assert distances[0::2] == list(range(longest, 0, -1))
+    assert distances[1::2] == list(range(1 - longest, 0))
+
+
+def test_mate_on_the_hundredth_halfmove_is_not_a_draw():
+    result = search_fen("7k/8/6K1/8/8/8/8/R7 w - - 99 80", depth=2)
+    assert (result.move.uci(), result.mate_in) == ("a1a8", 1)
+
+
+def test_a_mate_past_the_hundredth_halfmove_is_a_draw_whatever_the_table_holds():
+    engine = Engine(hash_mb=2)
+    assert search_fen("7k/8/5K2/8/8/8/8/R7 w - - 0 80", engine=engine, depth=10).mate_in == 2
+    assert search_fen("7k/8/5K2/8/8/8/8/R7 w - - 98 80", engine=engine, depth=3).score_cp == 0
+
+
+def test_a_position_seen_once_before_the_root_is_no_draw_but_twice_is():
+    fen = "6nk/8/8/8/8/8/8/1R1QK3 w - - 0 1"
+    there_and_back = "e1e2 g8f6 e2e1 f6g8 "
+    once = search_fen(fen, "e1e2 g8f6 e2e1", depth=1)
+    twice = search_fen(fen, there_and_back + "e1e2 g8f6 e2e1", depth=1)
+    assert once.score_cp < -500
+    assert (twice.move.uci(), twice.score_cp) == ("f6g8", 0)
+
+
+def test_one_repetition_after_the_root_is_a_draw():
+    perpetual_check = "7k/QR6/8/8/7q/8/6P1/6K1 b - - 0 1"
+    result = search_fen(perpetual_check, depth=8)
+    assert (result.move.uci(), result.score_cp) == ("h4e1", 0)
+
+
+@pytest.mark.parametrize(
+    ("fen", "moves"),
+    [
+        ("startpos", "g1f3 g8f6 f3g1 f6g8 " * 2),
+        ("7k/8/8/8/8/8/8/R3K3 w - - 130 90", ""),
+        ("7k/8/8/8/8/8/8/4K3 w - - 0 1", ""),
+    ],
+)
+def test_a_drawn_root_still_gets_a_move(fen, moves):
+    assert search_fen(fen, moves, depth=4).move in board_after(fen, moves).legal_moves
+
+
+def test_insufficient_material_scores_as_a_draw():
+    assert search_fen("7k/8/8/8/8/8/8/2B1K3 w - - 0 1", depth=5).score_cp == 0
+
+
+def test_stalemate_is_avoided_when_winning():
+    board = board_after("7k/8/5K2/8/8/8/8/1Q6 w - - 0 1")
+    board.push(Engine().search(board, Limits(depth=2)).move)
+    assert not board.is_stalemate()
+
+
+def test_quiescence_does_not_stand_pat_in_check():
+    result = search_fen("q3k3/8/8/3N4/8/8/P7/4K3 w - - 0 1", depth=1)
+    assert result.move.uci() == "d5c7"
+    assert result.score_cp > 0
+
+
+def test_quiescence_sees_a_promotion():
+    assert search_fen("7k/8/8/8/8/8/K6p/8 w - - 0 1", depth=1).score_cp < -600
+
+
+def test_an_underpromotion_is_found():
+    assert search_fen("8/2q1P1k1/8/8/8/8/P7/4K3 w - - 0 1", depth=5).move.uci() == "e7e8n"
+
+
+def test_castling_is_written_in_the_boards_own_notation():
+    castling_wins_the_rook = "3k4/8/8/8/8/8/1r6/R3K3 w Q - 0 1"
+    for chess960, notation in ((False, "e1c1"), (True, "e1a1")):
+        board = chess.Board(castling_wins_the_rook, chess960=chess960)
+        assert Engine().search(board, Limits(depth=6)).move.uci() == notation
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_search_cut_short_anywhere_gives_a_legal_line_and_a_sound_score(seed):
+    """The one small table fills with entries from other positions and from aborted searches."""
+    rng = random.Random(seed)
+    engine = Engine(hash_mb=1)
+    for board in random_game(seed, 120):
+        if any(board.legal_moves):
+            result = engine.search(board, Limits(nodes=rng.randint(1, 3000)))
+            assert result.depth >= 1
+            end = board.copy()
+            for move in result.pv:
+                assert move in end.legal_moves
+                end.push(move)
+
+
+def test_an_aborted_iteration_does_not_change_a_winning_move():
+    for nodes in range(200, 6000, 173):
+        result = search_fen("4k3/pp3ppp/8/3q4/4P3/8/PP3PPP/4K3 w - - 0 1", nodes=nodes)
+        assert result.move.uci() == "e4d5"
+        assert result.score_cp != 0
+
+
+def test_a_search_stopped_beforehand_still_finishes_depth_one():
+    control = SearchControl()
+    control.stop()
+    result = Engine().search(chess.Board(), Limits(), control=control)
+    assert result.depth >= 1
+    assert result.nodes < 3000
+
+
+def test_searches_in_two_threads_run_at_once_and_stop_on_request():
+    """Neither search would ever end if one held the GIL or shared the other's state."""
+    both_deep = threading.Barrier(3)
+    controls = [SearchControl(), SearchControl()]
+    results = []
+
+    def search(control):
+        def wait_at_depth_five(result):
+            if result.depth == 5:
+                both_deep.wait()
+
+        board = chess.Board(KIWIPETE)
+        results.append(
+            Engine().search(board, Limits(), control=control, on_iteration=wait_at_depth_five)
+        )
+
+    threads = [threading.Thread(target=search, args=(control,)) for control in controls]
+    for thread in threads:
+        thread.start()
+    both_deep.wait()
+    for control, thread in zip(controls, threads, strict=True):
+        control.stop()
+        thread.join()
+    assert [result.move in chess.Board(KIWIPETE).legal_moves for result in results] == [True, True]
+
+
+def test_a_forced_move_is_played_at_once():
+    result = search_fen("7k/8/8/8/8/8/6q1/7K w - - 0 1", clock=Clock(600_000))
+    assert (result.move.uci(), result.depth) == ("h1g2", 1)
+
+
+def test_a_position_that_explodes_the_quiescence_search_can_be_stopped():
+    fen = "kb6/pp6/2qQqQqQ/QqQqQqQq/qQqQqQqQ/8/6PP/6BK w - - 0 1"
+    assert search_fen(fen, move_time_ms=20).move in chess.Board(fen).legal_moves
+
+
+def test_a_search_is_repeatable_after_a_new_game():
+    engine = Engine(hash_mb=2)
+    first = search_fen(KIWIPETE, engine=engine, depth=6)
+    assert search_fen(KIWIPETE, engine=engine, depth=6).nodes != first.nodes
+    engine.new_game()
+    assert search_fen(KIWIPETE, engine=engine, depth=6).nodes == first.nodes
+
+
+def test_the_board_is_left_as_it_was():
+    board = board_after("startpos", "g1f3 g8f6")
+    Engine().search(board, Limits(depth=3))
+    assert board == board_after("startpos", "g1f3 g8f6")
+    assert len(board.move_stack) == 2
+
+
+@pytest.mark.parametrize(
+    ("fen", "ending"),
+    [
+        ("R6k/8/7K/8/8/8/8/8 b - - 0 1", "checkmate"),
+        ("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", "stalemate"),
+    ],
+)
+def test_a_finished_position_says_so(fen, ending):
+    with pytest.raises(NoLegalMoveError, match=ending):
+        best_move(fen)
+
+
+def test_a_board_made_impossible_by_hand_never_reaches_the_kernel():
+    captured_king = chess.Board()
+    captured_king.push(chess.Move.from_uci("d1e8"))
+    contradictory = chess.Board()
+    contradictory.queens |= chess.BB_E4
+    for board in (chess.Board(None), captured_king, contradictory, "startpos"):
+        with pytest.raises(PositionError):
+            Engine().search(board, Limits(depth=1))
+
+
+def test_castling_rights_set_by_hand_are_cleaned():
+    board = board_after("4k3/8/8/8/8/8/8/4K3 w - - 0 1", "e1e2 e8e7 e2e1 e7e8")
+    board.castling_rights = chess.BB_ALL
+    assert Engine().search(board, Limits(depth=4)).move.from_square == chess.E1
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Limits(depth=0),
+        lambda: Limits(depth=2.5),
+        lambda: Limits(nodes=-1),
+        lambda: Limits(move_time_ms=float("nan")),
+        lambda: Clock(float("inf")),
+        lambda: Engine(hash_mb=0),
+    ],
+)
+def test_impossible_settings_are_refused(make):
+    with pytest.raises(InputError, match="must be"):
+        make()

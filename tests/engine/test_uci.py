@@ -1,0 +1,137 @@
+import queue
+import subprocess
+import sys
+
+import chess
+import chess.engine
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.uci.session import Session
+from tests.engine.helpers import KIWIPETE
+
+COMMAND = [sys.executable, "-m", "engine.uci"]
+
+
+@pytest.fixture(scope="module")
+def client():
+    with chess.engine.SimpleEngine.popen_uci(COMMAND, timeout=60) as client:
+        yield client
+
+
+class Conversation:
+    def __init__(self):
+        self.output = queue.Queue()
+        self.session = Session(lambda text: [self.output.put(line) for line in text.split("\n")])
+
+    def ask(self, commands, until):
+        for line in commands.split("\n"):
+            self.session.handle(line)
+        lines = [self.output.get(timeout=60)]
+        while not lines[-1].startswith(until):
+            lines.append(self.output.get(timeout=60))
+        return lines
+
+
+@pytest.fixture
+def uci():
+    conversation = Conversation()
+    yield conversation
+    conversation.session.quit()
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        chess.engine.Limit(depth=4),
+        chess.engine.Limit(nodes=2000),
+        chess.engine.Limit(time=0.02),
+        chess.engine.Limit(white_clock=0.5, black_clock=0.5, white_inc=0.01, black_inc=0.01),
+        chess.engine.Limit(white_clock=0.05, black_clock=0.05, remaining_moves=1),
+    ],
+)
+def test_every_limit_ends_in_a_move_with_full_information(client, limit):
+    played = client.play(chess.Board(KIWIPETE), limit, info=chess.engine.INFO_ALL)
+    assert played.move == played.info["pv"][0]
+    assert {"depth", "seldepth", "score", "nodes", "nps", "hashfull", "time"} <= set(played.info)
+
+
+def test_a_chess960_game_can_be_played(client):
+    board = chess.Board.from_chess960_pos(77)
+    while board.ply() < 60 and not board.is_game_over():
+        board.push(client.play(board, chess.engine.Limit(depth=3)).move)
+    assert board.ply() > 20
+
+
+def test_isready_and_stop_are_answered_during_a_search(uci):
+    uci.ask("go infinite", until="info depth 3")
+    assert not any(line.startswith("bestmove") for line in uci.ask("isready", until="readyok"))
+    assert uci.ask("stop", until="bestmove")[-1].split()[1] != "(none)"
+
+
+def test_an_infinite_search_that_runs_out_of_depth_waits_for_stop(uci):
+    uci.ask("position fen 7k/8/8/8/8/8/8/K7 w - - 0 1\ngo infinite", until="info depth 100")
+    assert not any(line.startswith("bestmove") for line in uci.ask("isready", until="readyok"))
+    uci.ask("stop", until="bestmove")
+
+
+def test_perft_lists_each_move_and_ends_with_the_total(uci):
+    lines = uci.ask("position startpos moves e2e4\ngo perft 3", until="Nodes")
+    assert "e7e5: 835" in lines
+    assert lines[-1] == "Nodes searched: 13160"
+
+
+def test_an_endless_perft_can_be_stopped(uci):
+    assert uci.ask("go perft 15\nstop", until="info") == ["info string perft was stopped"]
+
+
+@pytest.mark.parametrize(
+    ("position", "cause"),
+    [
+        ("fen 8/8/8/8/8/8/8/8 w - - 0 1", "no king"),
+        ("startpos moves e2e5", "'e2e5' is not a legal move"),
+        ("startpos moves 0000", "'0000' is not a legal move"),
+        ("fen R6k/8/7K/8/8/8/8/8 b - - 0 1", "checkmate"),
+    ],
+)
+def test_a_position_without_a_move_gets_none_rather_than_a_stale_one(uci, position, cause):
+    lines = uci.ask(f"position {position}\ngo depth 1", until="bestmove")
+    assert cause in lines[0]
+    assert lines[-1] == "bestmove (none)"
+
+
+def test_a_bad_option_is_reported(uci):
+    assert "from 1 to" in uci.ask("setoption name Hash value 0", until="info")[0]
+    assert "no such option" in uci.ask("setoption name Hush value 1", until="info")[0]
+
+
+VOCABULARY = """uci isready setoption name value Hash Threads UCI_Chess960 true position startpos
+fen moves e2e4 e7e5 go depth nodes movetime wtime btime winc movestogo perft infinite ponder
+ponderhit searchmoves mate stop ucinewgame 0 1 2 -5 99999999999999999999 1e9 8/8/8/8/8/8/8/8 w -"""
+WORDS = VOCABULARY.split()
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=7), max_size=12))
+def test_any_lines_leave_it_able_to_play(lines):
+    uci = Conversation()
+    for words in lines:
+        uci.session.handle(" ".join(words))
+    uci.session.handle("stop")
+    uci.session.finish()
+    said = list(uci.output.queue)
+    uci.output.queue.clear()
+    answer = uci.ask("position startpos\ngo depth 1", until="bestmove")[-1]
+    uci.session.quit()
+    assert chess.Move.from_uci(answer.split()[1]) in chess.Board().legal_moves
+    assert not [line for line in said if "Error(" in line]
+
+
+def test_piped_input_with_binary_and_oversized_lines_is_answered_to_the_end():
+    script = b"\xef\xbb\xbfuci\r\n\xff\x00\xfe\n" + b"go " * 100_000 + b"\njunk go depth 5\n"
+    run = subprocess.run(COMMAND, input=script, capture_output=True, check=True)
+    assert b"uciok" in run.stdout
+    assert run.stdout.count(b"bestmove") == 1
+    assert b"info depth 5" in run.stdout
+    assert not run.stderr
