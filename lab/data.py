@@ -1,0 +1,67 @@
+"""`python -m lab.data`: scored quiet positions from games played here."""
+
+import itertools
+import json
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lab.errors import LabError, run_command
+from lab.openings import read_positions
+from lab.players import Player
+from lab.samples import SUFFIX, shard_length, write_shard
+from lab.selfplay import ShardJob, play_shard
+from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+
+
+def claim_folder(folder: Path, recipe: dict[str, object]) -> None:
+    """Record how the folder's samples are made, and refuse to add others to them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    record = folder / "recipe.json"
+    if not record.exists():
+        record.write_text(json.dumps(recipe, indent=2) + "\n")
+    elif json.loads(record.read_text()) != recipe:
+        raise LabError(f"{record} has other settings: repeat them, or choose another folder")
+
+
+def main(
+    folder: Annotated[Path, typer.Argument(help="Where the shards go. Run again to resume.")],
+    openings: Annotated[list[Path], typer.Argument(help="Files of start positions.")],
+    positions: Annotated[int, typer.Option(min=1, help="Stop at this many.")] = 3_000_000,
+    teacher: Annotated[str, typer.Option(help="Who plays and scores.")] = "stockfish,Hash=2",
+    limits: Annotated[str, typer.Option(help="What follows `go`.")] = "depth 4",
+    games_per_shard: Annotated[int, typer.Option(min=1)] = 500,
+    seed: int = 1,
+    workers: WorkersOption = CORES,
+    cluster: ClusterOption = None,
+) -> None:
+    """Generate training samples by self-play."""
+    player = Player.parse(teacher)
+    starts = [position for path in openings for position in read_positions(path)]
+    names = [path.name for path in openings]
+    claim_folder(folder, {"teacher": teacher, "limits": limits, "openings": names, "seed": seed})
+    total = sum(map(shard_length, folder.glob(f"*{SUFFIX}")))
+
+    def shard_path(index: int) -> Path:
+        return folder / f"{index:06}{SUFFIX}"
+
+    def missing_shards() -> Iterator[ShardJob]:
+        for index in itertools.takewhile(lambda _: total < positions, itertools.count()):
+            if not shard_path(index).exists():
+                chosen = random.Random(f"{seed} {index}").choices(starts, k=games_per_shard)
+                yield ShardJob(index, f"{seed} {index} games", player, limits, chosen)
+
+    with progress_bar() as bar:
+        task = bar.add_task("Positions", total=positions, completed=total)
+        for index, samples in run_jobs(play_shard, missing_shards(), workers, cluster):
+            write_shard(shard_path(index), samples)
+            total += len(samples)
+            bar.update(task, completed=total)
+    print(f"{total:,} positions in {folder}")
+
+
+if __name__ == "__main__":
+    run_command(main)

@@ -1,0 +1,116 @@
+"""Scored positions on disk, 28 bytes each.
+
+A shard is `HEADER` (the magic, the format's version and a count) and that many `SAMPLE` records,
+all little-endian. A data set is a folder of shards.
+"""
+
+import struct
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from lab.errors import LabError
+
+MAGIC = b"ZNSAMPLE"
+VERSION = 1
+HEADER = struct.Struct("<8sII")
+SUFFIX = ".samples"
+
+SAMPLE = np.dtype(
+    [
+        ("occupied", "<u8"),
+        # A piece code for each occupied square from a1 upwards, low nibble first.
+        ("pieces", "u1", 16),
+        # Centipawns, from White's side.
+        ("score", "<i2"),
+        # White's half-points: 0, 1 or 2.
+        ("result", "u1"),
+        ("black_to_move", "u1"),
+    ]
+)
+Samples: TypeAlias = NDArray[np.void]
+
+# A piece code is python-chess's piece type, plus this for Black. 0 is an empty square.
+BLACK_CODE = 8
+
+Snapshot: TypeAlias = tuple[int, int, int, int, int]
+
+
+def snapshot(board: chess.Board) -> Snapshot:
+    """The four bit planes of every square's piece code, and whether Black is to move."""
+    return (
+        board.pawns | board.bishops | board.queens,
+        board.knights | board.bishops | board.kings,
+        board.rooks | board.queens | board.kings,
+        board.occupied_co[chess.BLACK],
+        board.turn == chess.BLACK,
+    )
+
+
+def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    octets = np.ascontiguousarray(bitboards, dtype="<u8").view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(octets, axis=1, bitorder="little")
+
+
+def pack(snapshots: Sequence[Snapshot], scores: Sequence[int], results: Sequence[int]) -> Samples:
+    planes = np.array(snapshots, dtype=np.uint64).reshape(-1, 5)
+    codes = np.zeros((len(planes), 64), np.uint8)
+    for plane in range(4):
+        codes |= _square_bits(planes[:, plane]) << plane
+    occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[:, :32]
+    nibbles = np.take_along_axis(codes, occupied_first, axis=1)
+    samples = np.zeros(len(planes), SAMPLE)
+    samples["occupied"] = planes[:, 0] | planes[:, 1] | planes[:, 2]
+    samples["pieces"] = nibbles[:, 0::2] | nibbles[:, 1::2] << 4
+    samples["score"] = scores
+    samples["result"] = results
+    samples["black_to_move"] = planes[:, 4]
+    return samples
+
+
+def piece_codes(samples: Samples) -> NDArray[np.uint8]:
+    """A row of 64 piece codes for each sample."""
+    nibbles = np.empty((len(samples), 32), np.uint8)
+    nibbles[:, 0::2] = samples["pieces"] & 15
+    nibbles[:, 1::2] = samples["pieces"] >> 4
+    codes = np.zeros((len(samples), 64), np.uint8)
+    codes[_square_bits(samples["occupied"]).view(bool)] = nibbles[nibbles != 0]
+    return codes
+
+
+def write_shard(path: Path, samples: Samples) -> None:
+    """Write under another name first, so that an interruption leaves no half shard."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(HEADER.pack(MAGIC, VERSION, len(samples)) + samples.tobytes())
+    partial.replace(path)
+
+
+def shard_length(path: Path) -> int:
+    with path.open("rb") as file:
+        header = file.read(HEADER.size)
+    if len(header) < HEADER.size or not header.startswith(MAGIC):
+        raise LabError(f"{path} is not a shard of samples")
+    _, version, count = HEADER.unpack(header)
+    if version != VERSION:
+        raise LabError(f"{path} has format version {version}, and this lab reads {VERSION}")
+    if path.stat().st_size != HEADER.size + count * SAMPLE.itemsize:
+        raise LabError(f"{path} is cut or damaged: delete it, and `lab.data` will make it again")
+    return int(count)
+
+
+def read_shard(path: Path) -> Samples:
+    return np.fromfile(path, SAMPLE, count=shard_length(path), offset=HEADER.size)
+
+
+def find_shards(folders: Iterable[Path]) -> list[Path]:
+    shards = []
+    for folder in folders:
+        found = sorted(folder.glob(f"*{SUFFIX}"))
+        if not found:
+            raise LabError(f"no samples in {folder}: make some with `python -m lab.data`")
+        shards += found
+    return shards

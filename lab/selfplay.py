@@ -1,0 +1,97 @@
+"""An engine plays itself, and its quiet positions become samples."""
+
+import random
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+
+from lab.players import Game, Player, RunningPlayer
+from lab.samples import Samples, Snapshot, pack, snapshot
+
+MAX_RANDOM_PLIES = 2
+LOPSIDED_SHARE = 0.12
+# Most games are adjudicated. These go on, so that the samples show how a won game is finished.
+PLAYED_OUT_SHARE = 0.12
+WON_SCORE = 450
+WON_PLIES = 4
+DRAWN_SCORE = 8
+DRAWN_PLIES = 16
+MAX_PLIES = 300
+MAX_SAMPLE_SCORE = 3000
+# Engines shrink their scores as the fifty moves run out, which a sample does not record.
+MAX_SAMPLE_HALFMOVE_CLOCK = 24
+
+
+@dataclass(frozen=True)
+class ShardJob:
+    index: int
+    seed: str
+    teacher: Player
+    limits: str
+    openings: list[str]
+
+
+def play_shard(job: ShardJob) -> tuple[int, Samples]:
+    """Play one game from each of the job's openings, and return the samples, shuffled."""
+    rng = random.Random(job.seed)
+    snapshots: list[Snapshot] = []
+    scores: list[int] = []
+    results: list[int] = []
+    with RunningPlayer(job.teacher, chess960=True) as teacher:
+        for opening in job.openings:
+            game = Game(vary(chess.Board(opening, chess960=True), rng))
+            kept, result = play_game(teacher, job.limits, game, rng.random() < PLAYED_OUT_SHARE)
+            snapshots += [position for position, _ in kept]
+            scores += [score for _, score in kept]
+            results += [result] * len(kept)
+    samples = pack(snapshots, scores, results)
+    return job.index, samples[np.random.default_rng(rng.getrandbits(64)).permutation(len(samples))]
+
+
+def vary(board: chess.Board, rng: random.Random) -> chess.Board:
+    """Add a few random moves, and now and then take men off to unbalance the material."""
+    for _ in range(rng.randint(1, MAX_RANDOM_PLIES)):
+        if moves := list(board.legal_moves):
+            board.push(rng.choice(moves))
+    if rng.random() < LOPSIDED_SHARE:
+        thinned = board.copy(stack=False)
+        men = list(chess.SquareSet(board.occupied & ~board.kings))
+        for square in rng.sample(men, min(len(men), rng.randint(2, 7))):
+            thinned.remove_piece_at(square)
+        thinned.castling_rights = thinned.clean_castling_rights()
+        thinned.ep_square = None
+        if thinned.is_valid():
+            return thinned
+    return board.copy(stack=False)
+
+
+def play_game(
+    teacher: RunningPlayer, limits: str, game: Game, play_out: bool
+) -> tuple[list[tuple[Snapshot, int]], int]:
+    """The game's quiet positions with their scores, and its result in White's half-points."""
+    board = game.board
+    kept: list[tuple[Snapshot, int]] = []
+    won_plies = drawn_plies = 0
+    for _ in range(MAX_PLIES):
+        if outcome := game.outcome():
+            return kept, 1 if outcome.winner is None else 2 * outcome.winner
+        reply = teacher.go(game.position, limits)
+        move = chess.Move.from_uci(reply.move)
+        if reply.score is not None:
+            score = reply.score if board.turn == chess.WHITE else -reply.score
+            won_plies = won_plies + 1 if abs(score) >= WON_SCORE else 0
+            drawn_plies = drawn_plies + 1 if abs(score) <= DRAWN_SCORE else 0
+            if abs(score) > MAX_SAMPLE_SCORE or (won_plies >= WON_PLIES and not play_out):
+                return kept, 2 if score > 0 else 0
+            if drawn_plies >= DRAWN_PLIES:
+                break
+            if is_quiet(board, move) and board.halfmove_clock <= MAX_SAMPLE_HALFMOVE_CLOCK:
+                kept.append((snapshot(board), score))
+        game.play(move)
+    return kept, 1
+
+
+def is_quiet(board: chess.Board, best_move: chess.Move) -> bool:
+    """Whether a static evaluation could know the score: quiescence search handles the rest."""
+    return not (best_move.promotion or board.is_capture(best_move) or board.is_check())

@@ -1,0 +1,100 @@
+"""`python -m lab.speed`: the engine's speed, beside Stockfish's in the same run."""
+
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import chess
+import typer
+from rich.console import Console
+from rich.table import Table
+
+import engine
+from engine.bench import BENCH_POSITIONS
+from lab.errors import run_command
+from lab.openings import read_positions
+from lab.players import Player, RunningPlayer
+
+KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
+SEARCH_MS = 100
+
+
+def children_processor_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def perft_speed(player: Player, fen: str, depth: int) -> float:
+    """Leaves a second of processor time, less what it costs to start and count depth 1."""
+
+    def count(depth: int) -> tuple[int, float]:
+        before = children_processor_s()
+        with RunningPlayer(player) as running:
+            lines = running.ask(f"position fen {fen}\ngo perft {depth}", "Nodes searched", 600)
+        return int(lines[-1].split()[-1]), children_processor_s() - before
+
+    leaves, total_s = count(depth)
+    return leaves / (total_s - count(1)[1])
+
+
+def search_speed(player: Player) -> float:
+    """Nodes a second, by the engine's own count, over the bench positions."""
+    nodes = elapsed_ms = 0
+    with RunningPlayer(player, chess960=True) as running:
+        for fen in read_positions(BENCH_POSITIONS):
+            reply = running.go(f"position fen {fen} 0 1", f"movetime {SEARCH_MS}")
+            nodes += reply.number("nodes") or 0
+            elapsed_ms += reply.number("time") or 0
+    return 1000 * nodes / elapsed_ms
+
+
+def start_up_s(command: tuple[str, ...]) -> float:
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin is not None
+        assert process.stdout is not None
+        process.stdin.write(b"uci\n")
+        process.stdin.flush()
+        next(line for line in process.stdout if line.startswith(b"uciok"))
+        return time.perf_counter() - started
+
+
+def worst_best_move_s(suite: Path) -> float:
+    def timed(fen: str) -> float:
+        started = time.perf_counter()
+        engine.best_move(fen, depth=4)
+        return time.perf_counter() - started
+
+    return max(map(timed, read_positions(suite)))
+
+
+def main(
+    suite: Annotated[Path, typer.Option(help="Positions for `best_move`.")] = BENCH_POSITIONS,
+    player: Annotated[str, typer.Option(help="Our engine, with any options.")] = "zeitnot",
+    rounds: Annotated[int, typer.Option(min=1, help="The median of this many is shown.")] = 5,
+) -> None:
+    """Measure the two engines in turn. Needs the machine to itself."""
+    ours, peer = Player.parse(player), Player.parse("stockfish-classical")
+    command_line = (str(Path(sys.executable).with_name("zeitnot")), "uci")
+    measures: dict[str, Callable[[Player], float]] = {
+        "Perft 6, start, M leaves/s": lambda p: perft_speed(p, chess.STARTING_FEN, 6) / 1e6,
+        "Perft 5, Kiwipete, M leaves/s": lambda p: perft_speed(p, KIWIPETE, 5) / 1e6,
+        "Search, M nodes/s": lambda p: search_speed(p) / 1e6,
+        "Start to uciok, s": lambda p: start_up_s(command_line if p is ours else p.command),
+    }
+    table = Table("", f"Zeitnot ({engine.processor_level()})", "Stockfish classical", "Ratio")
+    for name, measure in measures.items():
+        pairs = [(measure(ours), measure(peer)) for _ in range(rounds)]
+        medians = [f"{statistics.median(column):.3g}" for column in zip(*pairs, strict=True)]
+        table.add_row(name, *medians, f"{statistics.median(a / b for a, b in pairs):.2f}")
+    table.add_row(f"best_move, worst of {suite.name}, s", f"{worst_best_move_s(suite):.3f}")
+    Console().print(table)
+
+
+if __name__ == "__main__":
+    run_command(main)
