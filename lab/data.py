@@ -1,7 +1,6 @@
 """`python -m lab.data`: scored quiet positions from games played here."""
 
 import itertools
-import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,22 +8,13 @@ from typing import Annotated
 
 import typer
 
-from lab.errors import LabError, run_command
+from lab.errors import run_command
+from lab.folders import claim_folder
 from lab.openings import read_positions
 from lab.players import Player
 from lab.samples import SUFFIX, shard_length, write_shard
 from lab.selfplay import ShardJob, play_shard
 from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
-
-
-def claim_folder(folder: Path, recipe: dict[str, object]) -> None:
-    """Record how the folder's samples are made, and refuse to add others to them."""
-    folder.mkdir(parents=True, exist_ok=True)
-    record = folder / "recipe.json"
-    if not record.exists():
-        record.write_text(json.dumps(recipe, indent=2) + "\n")
-    elif json.loads(record.read_text()) != recipe:
-        raise LabError(f"{record} has other settings: repeat them, or choose another folder")
 
 
 def main(

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import typer
 
+from engine import InputError
+
 
 class LabError(Exception):
     """A mistake in a call or a file. The message gives the cause and the fix."""
@@ -16,6 +18,6 @@ def run_command(command: Callable[..., None]) -> None:
     app.command()(command)
     try:
         app()
-    except LabError as error:
+    except (LabError, InputError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

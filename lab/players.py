@@ -16,6 +16,7 @@ from typing import Self
 
 import chess
 
+from lab.builds import command_at
 from lab.errors import LabError
 
 MATE_SCORE = 32_000
@@ -46,6 +47,8 @@ class Player:
     def parse(cls, text: str) -> Self:
         """Read `COMMAND[,OPTION=VALUE...]`, where the command may be one of `NAMED_PLAYERS`."""
         head, *settings = text.split(",")
+        if head.startswith("zeitnot@"):
+            head = command_at(head.removeprefix("zeitnot@"))
         command, *presets = NAMED_PLAYERS.get(head.strip(), head).split(",")
         program, *arguments = shlex.split(command) or [""]
         search_path = os.pathsep.join([*os.get_exec_path(), DEBIAN_GAMES_FOLDER])

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab.errors import LabError
+from lab.folders import write_whole
 
 MAGIC = b"ZNSAMPLE"
 VERSION = 1
@@ -83,10 +84,7 @@ def piece_codes(samples: Samples) -> NDArray[np.uint8]:
 
 
 def write_shard(path: Path, samples: Samples) -> None:
-    """Write under another name first, so that an interruption leaves no half shard."""
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(HEADER.pack(MAGIC, VERSION, len(samples)) + samples.tobytes())
-    partial.replace(path)
+    write_whole(path, HEADER.pack(MAGIC, VERSION, len(samples)) + samples.tobytes())
 
 
 def shard_length(path: Path) -> int:

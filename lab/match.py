@@ -1,0 +1,115 @@
+"""`python -m lab.match`: two engines, each opening with both colours."""
+
+import json
+import random
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lab.elo import SPRT_BOUND, estimate, log_likelihood_ratio
+from lab.errors import run_command
+from lab.folders import claim_folder, write_whole
+from lab.games import Pace, PairResult, PairsJob, play_pairs
+from lab.openings import read_positions
+from lab.players import Player
+from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+
+PAIRS_PER_JOB = 5
+
+PlayerArgument = Annotated[
+    str,
+    typer.Argument(
+        help="`zeitnot`, `zeitnot@REVISION`, `stockfish-classical`, `ethereal`, `glaurung` or any"
+        " command, then `,OPTION=VALUE` for each UCI option."
+    ),
+]
+
+
+class Standing:
+    """The pairs played so far, from the first player's side."""
+
+    def __init__(self, pairs: list[PairResult], sprt: tuple[float, float] | None) -> None:
+        self.pairs = pairs
+        self.sprt = sprt
+
+    @property
+    def scores(self) -> list[float]:
+        return [sum(pair.points) / 2 for pair in self.pairs]
+
+    @property
+    def evidence(self) -> float:
+        return log_likelihood_ratio(self.scores, *self.sprt) if self.sprt and self.pairs else 0
+
+    @property
+    def is_decided(self) -> bool:
+        return abs(self.evidence) >= SPRT_BOUND
+
+    def __str__(self) -> str:
+        games = Counter(points for pair in self.pairs for points in pair.points)
+        text = (
+            f"{estimate(self.scores)}, {games.total()} games, +{games[1]} ={games[0.5]} -{games[0]}"
+        )
+        if self.sprt:
+            verdict = "open" if not self.is_decided else "passed" if self.evidence > 0 else "failed"
+            text += (
+                f", SPRT [{self.sprt[0]:g}, {self.sprt[1]:g}] {verdict}, LLR {self.evidence:.2f}"
+            )
+        return text
+
+
+def main(
+    first: PlayerArgument,
+    second: PlayerArgument,
+    openings: Annotated[Path, typer.Option(help="A file of start positions.")],
+    pace: Annotated[str, typer.Option(help="2+0.02, nodes=N, depth=N or movetime=MS.")] = "2+0.02",
+    games: Annotated[int, typer.Option(min=2, help="With --sprt, the most to play.")] = 200,
+    sprt: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="ELO0 ELO1", help="Stop once decided.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option(help="For the results and the PGN. Name it again to resume.")
+    ] = None,
+    seed: int = 1,
+    workers: WorkersOption = CORES,
+    cluster: ClusterOption = None,
+) -> None:
+    """Play a match, and report the first engine's Elo over the second."""
+    players, timing = (Player.parse(first), Player.parse(second)), Pace.parse(pace)
+    starts = read_positions(openings)
+    random.Random(seed).shuffle(starts)
+    folder = folder or Path(tempfile.mkdtemp(prefix="match-"))
+    recipe = {"players": [first, second], "pace": pace, "openings": openings.name, "seed": seed}
+    claim_folder(folder, recipe)
+    saved = [json.loads(path.read_text()) for path in sorted(folder.glob("pairs-*.json"))]
+    standing = Standing([PairResult(*pair) for pairs in saved for pair in pairs], sprt)
+    waiting = sorted(set(range(games // 2)) - {pair.number for pair in standing.pairs})
+
+    def jobs() -> Iterator[PairsJob]:
+        for at in range(0, len(waiting), PAIRS_PER_JOB):
+            if not standing.is_decided:
+                numbers = waiting[at : at + PAIRS_PER_JOB]
+                yield PairsJob(*players, timing, {n: starts[n % len(starts)] for n in numbers})
+
+    with progress_bar() as bar, closing(run_jobs(play_pairs, jobs(), workers, cluster)) as results:
+        task = bar.add_task("Games", total=games, completed=2 * len(standing.pairs))
+        for pairs in results:
+            write_whole(folder / f"pairs-{pairs[0].number:06}.json", json.dumps(pairs).encode())
+            standing.pairs += pairs
+            bar.update(task, advance=2 * len(pairs), description=str(estimate(standing.scores)))
+            if standing.is_decided:
+                break
+
+    (folder / "games.pgn").write_text("".join(pair.pgn for pair in sorted(standing.pairs)))
+    forfeits = Counter(reason for pair in standing.pairs for reason in pair.forfeits)
+    print(f"{first} against {second} at {pace}: {standing}")
+    print(f"Forfeits: {'; '.join(f'{why} ({n})' for why, n in forfeits.items()) or 'none'}")
+    print(f"Games: {folder / 'games.pgn'}")
+
+
+if __name__ == "__main__":
+    run_command(main)
