@@ -12,11 +12,15 @@ _NAMES_BY_MODULE = {
     "clock": ["Clock", "TimeBudget", "allot_time"],
     "control": ["SearchControl"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
-    "facade": ["Engine", "best_move"],
+    "explanation": ["Explanation", "SearchOpinion"],
+    "facade": ["Engine", "best_move", "explain"],
     "fen": ["ParsedFen", "check_position", "parse_fen"],
     "limits": ["Limits"],
     "native.loader": ["processor_level"],
+    "notation": ["parse_move"],
     "results": ["SearchResult"],
+    "rows": ["Row"],
+    "weights": ["Weights"],
 }
 
 if TYPE_CHECKING:
@@ -28,14 +32,20 @@ if TYPE_CHECKING:
     from engine.errors import InputError as InputError
     from engine.errors import NoLegalMoveError as NoLegalMoveError
     from engine.errors import PositionError as PositionError
+    from engine.explanation import Explanation as Explanation
+    from engine.explanation import SearchOpinion as SearchOpinion
     from engine.facade import Engine as Engine
     from engine.facade import best_move as best_move
+    from engine.facade import explain as explain
     from engine.fen import ParsedFen as ParsedFen
     from engine.fen import check_position as check_position
     from engine.fen import parse_fen as parse_fen
     from engine.limits import Limits as Limits
     from engine.native.loader import processor_level as processor_level
+    from engine.notation import parse_move as parse_move
     from engine.results import SearchResult as SearchResult
+    from engine.rows import Row as Row
+    from engine.weights import Weights as Weights
 else:
     __all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names)
 

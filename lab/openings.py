@@ -1,19 +1,16 @@
 """Files of start positions, one FEN or EPD a line."""
 
-import codecs
 from pathlib import Path
 
+from engine.text_files import decode_text, read_bytes
 from lab.errors import LabError
+
+MAX_FILE_BYTES = 1 << 28
 
 
 def read_positions(path: Path) -> list[str]:
     """The four position fields of each line. Blank lines and `#` comments are skipped."""
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise LabError(f"cannot read {path}: {error.strerror}") from None
-    is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = raw.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    text = decode_text(read_bytes(path, MAX_FILE_BYTES))
     positions = []
     for number, line in enumerate(text.splitlines(), start=1):
         fields = line.partition(";")[0].replace('"', " ").split()

@@ -13,6 +13,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.kernel.setups import SETUP_BLACK_TO_MOVE, SETUP_WORDS
 from lab.errors import LabError
 from lab.folders import write_whole
 
@@ -81,6 +82,17 @@ def piece_codes(samples: Samples) -> NDArray[np.uint8]:
     codes = np.zeros((len(samples), 64), np.uint8)
     codes[_square_bits(samples["occupied"]).view(bool)] = nibbles[nibbles != 0]
     return codes
+
+
+def kernel_setups(samples: Samples) -> NDArray[np.uint64]:
+    """A row for each sample, as `engine.kernel.setups` reads it."""
+    codes = piece_codes(samples)
+    setups = np.zeros((len(samples), SETUP_WORDS), np.uint64)
+    planes = [codes % BLACK_CODE == kind for kind in chess.PIECE_TYPES] + [codes > BLACK_CODE]
+    for word, plane in enumerate(planes):
+        setups[:, word] = np.packbits(plane, axis=1, bitorder="little").view("<u8")[:, 0]
+    setups[:, SETUP_BLACK_TO_MOVE] = samples["black_to_move"]
+    return setups
 
 
 def write_shard(path: Path, samples: Samples) -> None:

@@ -1,6 +1,8 @@
 """The commands that need the engine alone."""
 
+import json
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Fen = Annotated[str, typer.Argument(metavar="FEN", help="A position in quotes, or `startpos`.")]
+
+WeightsFile = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="Your own evaluation weights, or `material-only`."),
+]
 
 
 def read_board(fen: str) -> "chess.Board":
@@ -38,12 +45,63 @@ def bestmove(
     seconds: Annotated[
         float | None, typer.Option(help="Search this long: 1 unless a depth is given.")
     ] = None,
+    weights: WeightsFile = None,
 ) -> None:
     """Print the best move, in UCI notation."""
     if seconds is None and depth is None:
         seconds = 1
     limits = engine.Limits(depth=depth, move_time_ms=None if seconds is None else 1000 * seconds)
-    print(engine.Engine().search(read_board(fen), limits).move)
+    print(engine.Engine(weights=engine.Weights.load(weights)).search(read_board(fen), limits).move)
+
+
+@app.command()
+def explain(
+    fen: Annotated[str, typer.Argument(metavar="FEN", help="Or `-`, for one a line from input.")],
+    after: Annotated[
+        str | None, typer.Option(metavar="MOVE", help="Show what this move changes.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
+    describe: Annotated[bool, typer.Option("--describe", help="Say what each row means.")] = False,
+    search: Annotated[bool, typer.Option(help="Add a short search's verdict.")] = True,
+    weights: WeightsFile = None,
+) -> None:
+    """Show why the engine judges a position as it does, row by row."""
+    explainer = engine.Engine(hash_mb=1, weights=engine.Weights.load(weights))
+
+    def show(text: str) -> None:
+        board, before = read_board(text), None
+        if after is not None:
+            before = explainer.explain(board, search=False)
+            board.push(engine.parse_move(board, after))
+        explainer.new_game()
+        explanation = explainer.explain(board, search=search)
+        if as_json:
+            print(json.dumps(explanation.as_dict(before), separators=(",", ":")), flush=True)
+        else:
+            from bot.cli.explain_view import print_explanation
+
+            print_explanation(board, explanation, before, describe)
+
+    if fen == "-":
+        for_each_input_line(show)
+    else:
+        show(fen)
+
+
+def for_each_input_line(act: Callable[[str], None]) -> None:
+    """A bad line is reported with its number, and the rest are still served."""
+    from engine.text_files import text_lines
+
+    failed = False
+    for number, line in enumerate(text_lines(typer.get_binary_stream("stdin")), start=1):
+        try:
+            if line.strip() and not line.lstrip().startswith("#"):
+                act(line)
+        except engine.InputError as error:
+            print(f"error: line {number}: {error}", file=sys.stderr)
+            failed = True
+    if failed:
+        raise typer.Exit(2)
 
 
 @app.command()

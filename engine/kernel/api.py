@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from .dialect import I64, U64, Buffer, Int, array, copy, exported, nogil, tail, view
+from .dialect import I16, I64, U64, Buffer, Int, array, copy, exported, nogil, tail, view
 from .draws import is_draw
-from .evaluation import evaluate
+from .eval_endgame import drawishness
+from .eval_material import phase_of
+from .evaluation import Evaluator, evaluate, load_weights, trace_terms
 from .legality import is_legal
 from .movegen import list_moves
 from .moves import MAX_MOVES, Move
@@ -15,8 +17,10 @@ from .search import negamax
 from .see import wins_at_least
 from .setups import SETUP_WORDS, set_up
 from .table import AGES, BUCKET_WORDS, permille_full
+from .tally import Tapered
+from .terms import WEIGHT_COUNT, Weight
 from .tree import NODES_BETWEEN_POLLS, Search, link_path
-from .types import FIFTY_MOVES, KINDS, PAWN, SQUARES, Key, Score
+from .types import FIFTY_MOVES, Colour, Key, Score
 
 
 @exported
@@ -54,6 +58,43 @@ class Rules:
 
 
 @exported
+class Tracer:
+    """Evaluates positions outside a search, and tells how."""
+
+    evaluator = Evaluator()
+    pos = Position()
+
+    def __init__(self, weights: Buffer) -> None:
+        load_weights(self.evaluator, view(Tapered, weights))
+
+    def set_position(self, setup: Buffer) -> None:
+        set_up(self.pos, view(U64, setup))
+
+    def evaluate(self) -> Score:
+        """From White's side, by the code that plays."""
+        return evaluate(self.evaluator, self.pos)
+
+    def phase(self) -> Int:
+        return phase_of(self.pos)
+
+    def drawishness(self, leader: Colour) -> Weight:
+        return drawishness(self.pos, leader)
+
+    def trace(self) -> list[tuple[int, int, int]]:
+        """Each weight that either side has earned, with White's count less Black's, and where."""
+        trace_terms(self.evaluator, self.pos)
+        trace = self.evaluator.trace
+        return [(w, trace.counts[w], trace.where[w]) for w in range(WEIGHT_COUNT) if trace.where[w]]
+
+    def write_counts(self, row: Buffer) -> None:
+        """The same counts, as WEIGHT_COUNT 16-bit numbers."""
+        trace_terms(self.evaluator, self.pos)
+        counts = view(I16, row)
+        for weight in range(WEIGHT_COUNT):
+            counts[weight] = self.evaluator.trace.counts[weight]
+
+
+@exported
 class Searcher:
     """One thread's search."""
 
@@ -68,29 +109,22 @@ class Searcher:
         self.search.table.buckets = len(table_memory) // (8 * BUCKET_WORDS)
         link_path(self.search)
 
-    def set_weights(self, middlegame: Sequence[int], endgame: Sequence[int]) -> None:
-        for kind in range(PAWN, KINDS):
-            for square in range(SQUARES):
-                index = (kind - PAWN) * SQUARES + square
-                self.search.evaluator.middlegame[kind][square] = middlegame[index]
-                self.search.evaluator.endgame[kind][square] = endgame[index]
+    def set_weights(self, weights: Buffer) -> None:
+        """Before the first search, since scores are cached."""
+        load_weights(self.search.evaluator, view(Tapered, weights))
 
     def set_game(self, setups: Buffer) -> None:
         """The position to search, then those before it that could recur, latest first."""
         root = self.search.path[0].pos
         earlier: Int = len(setups) // (8 * SETUP_WORDS) - 1
-        for distance in range(earlier, -1, -1):
-            set_up(root, tail(view(U64, setups), distance * SETUP_WORDS))
-            self.search.keys[FIFTY_MOVES - distance] = root.key
+        for plies_back in range(earlier, -1, -1):
+            set_up(root, tail(view(U64, setups), plies_back * SETUP_WORDS))
+            self.search.keys[FIFTY_MOVES - plies_back] = root.key
         root.reversible_plies = earlier
         survey(root)
 
     def is_drawn(self) -> bool:
         return is_draw(self.search, self.search.path[0])
-
-    def evaluate(self) -> Score:
-        """From White's side."""
-        return evaluate(self.search.evaluator, self.search.path[0].pos)
 
     def begin(self, age: Int, deadline_memory: Buffer) -> None:
         search = self.search

@@ -3,7 +3,8 @@
 from typing import Final
 
 from .dialect import Int, cast, inline
-from .types import WHITE, Bitboard, Colour, Square
+from .intrinsics import highest_square, lowest_square
+from .types import WHITE, Bitboard, Colour, Square, file_of
 
 # Interpreted integers never wrap, so whatever could carry past 64 bits is masked with this.
 ALL_SQUARES: Final[Bitboard] = (1 << 64) - 1
@@ -15,6 +16,8 @@ RANK_1: Final[Bitboard] = 0xFF
 RANK_8: Final[Bitboard] = RANK_1 << 56
 BACK_RANKS: Final[Bitboard] = RANK_1 | RANK_8
 LIGHT_SQUARES: Final[Bitboard] = 0x55AA55AA55AA55AA
+CENTRE: Final[Bitboard] = 0x0000001818000000
+QUEENSIDE: Final[Bitboard] = 0x0F0F0F0F0F0F0F0F
 
 
 @inline
@@ -67,3 +70,25 @@ def pawn_attacks(colour: Colour, pawns: Bitboard) -> Bitboard:
 def king_attacks(kings: Bitboard) -> Bitboard:
     row = kings | beside(kings)
     return beside(kings) | row << 8 & ALL_SQUARES | row >> 8
+
+
+@inline
+def ahead_of(colour: Colour, bitboard: Bitboard) -> Bitboard:
+    """Every square in front of these, on their files."""
+    if colour == WHITE:
+        bitboard |= bitboard << 8
+        bitboard |= bitboard << 16
+        return (bitboard | bitboard << 32) << 8 & ALL_SQUARES
+    bitboard |= bitboard >> 8
+    bitboard |= bitboard >> 16
+    return (bitboard | bitboard >> 32) >> 8
+
+
+@inline
+def file_through(square: Square) -> Bitboard:
+    return FILE_A << file_of(square)
+
+
+@inline
+def rearmost(colour: Colour, bitboard: Bitboard) -> Square:
+    return lowest_square(bitboard) if colour == WHITE else highest_square(bitboard)

@@ -30,10 +30,10 @@ def has_insufficient_material(pos: Position) -> bool:
 def is_repetition(search: Search, node: Node) -> bool:
     """Once after the root is enough, since what can be repeated once can be repeated twice."""
     repeats = 0
-    for distance in range(4, node.pos.reversible_plies + 1, 2):
-        if search.keys[FIFTY_MOVES + node.ply - distance] == node.pos.key:
+    for plies_back in range(4, node.pos.reversible_plies + 1, 2):
+        if search.keys[FIFTY_MOVES + node.ply - plies_back] == node.pos.key:
             repeats += 1
-            if distance < node.ply or repeats == 2:
+            if plies_back < node.ply or repeats == 2:
                 return True
     return False
 

@@ -1,34 +1,130 @@
-"""Material and piece placement, tapered from middlegame to endgame."""
+"""The classical evaluation: every term in order, blended and scaled once at the end."""
 
 from typing import Final
 
-from .dialect import Int, array, kernel, squares, struct
+from .dialect import Array, Int, array, inline, kernel, struct
+from .eval_endgame import assess_bare_king_hunt, drawishness, has_bare_king
+from .eval_king import assess_king_and_pawns, assess_king_attack
+from .eval_material import count_material, phase_of
+from .eval_pawns import assess_passed_pawns, assess_pawn_structure
+from .eval_pieces import assess_pieces, map_pawn_and_king_attacks
+from .eval_space import assess_space
+from .eval_threats import assess_threats
 from .intrinsics import divide
-from .position import Position, occupied_squares
-from .types import KINDS, SQUARES, WHITE, Score, colour_of, kind_of, seen_by
+from .keys import PIECE_KEYS
+from .position import Position, king_square
+from .tally import Tally, Tapered, Trace, endgame_of, middlegame_of
+from .terms import FULL_PHASE, FULL_SCALE, WEIGHT_COUNT
+from .types import BLACK, KING, MAX_EVALUATION, PAWN, WHITE, Bitboard, Key, Score, piece_of
 
-PHASE_WEIGHTS: Final[tuple[Int, ...]] = (0, 0, 1, 1, 2, 4, 0)
-FULL_PHASE: Final[Int] = 24
+PAWN_CACHE_SIZE: Final[Int] = 1 << 14
+
+
+@struct
+class PawnCacheEntry:
+    key: Key
+    score: Tapered
+    passed_pawns: Bitboard
 
 
 @struct
 class Evaluator:
-    middlegame = array(Score, KINDS, SQUARES)
-    endgame = array(Score, KINDS, SQUARES)
+    weights = array(Tapered, WEIGHT_COUNT + 1)
+    pawn_cache = array(PawnCacheEntry, PAWN_CACHE_SIZE)
+    trace = Trace()
+
+
+@kernel
+def load_weights(evaluator: Evaluator, weights: Array[Tapered]) -> None:
+    for weight in range(WEIGHT_COUNT):
+        evaluator.weights[weight] = weights[weight]
+
+
+@inline
+def assess_pawns_and_kings(tally: Tally, evaluator: Evaluator, pos: Position) -> None:
+    key = pos.pawn_key ^ PIECE_KEYS[piece_of(WHITE, KING)][tally.kings[WHITE]]
+    key ^= PIECE_KEYS[piece_of(BLACK, KING)][tally.kings[BLACK]]
+    cached = evaluator.pawn_cache[key & (PAWN_CACHE_SIZE - 1)]
+    if cached.key == key and not tally.tracing:
+        tally.score += cached.score
+        tally.passed_pawns = cached.passed_pawns
+        return
+    before = tally.score
+    tally.passed_pawns = 0
+    assess_pawn_structure(tally, pos, WHITE)
+    assess_pawn_structure(tally, pos, BLACK)
+    assess_king_and_pawns(tally, pos, WHITE)
+    assess_king_and_pawns(tally, pos, BLACK)
+    cached.key = key
+    cached.score = tally.score - before
+    cached.passed_pawns = tally.passed_pawns
+
+
+@inline
+def sum_terms(evaluator: Evaluator, pos: Position, tracing: bool) -> Tapered:
+    """The colours are spelt out, not looped over, so that each call is compiled for its own."""
+    tally = Tally()
+    tally.score = 0
+    tally.weights = evaluator.weights
+    tally.tracing = tracing
+    tally.trace = evaluator.trace
+    tally.kings[WHITE] = king_square(pos, WHITE)
+    tally.kings[BLACK] = king_square(pos, BLACK)
+
+    count_material(tally, pos, WHITE)
+    count_material(tally, pos, BLACK)
+    if has_bare_king(pos, WHITE) or has_bare_king(pos, BLACK):
+        if has_bare_king(pos, BLACK):
+            assess_bare_king_hunt(tally, pos, WHITE)
+        else:
+            assess_bare_king_hunt(tally, pos, BLACK)
+        # With no pawn to promote, the other terms would only blur the way to the mate.
+        if not pos.kinds[PAWN]:
+            return tally.score
+
+    assess_pawns_and_kings(tally, evaluator, pos)
+    map_pawn_and_king_attacks(tally, pos, WHITE)
+    map_pawn_and_king_attacks(tally, pos, BLACK)
+    assess_pieces(tally, pos, WHITE)
+    assess_pieces(tally, pos, BLACK)
+    assess_king_attack(tally, pos, WHITE)
+    assess_king_attack(tally, pos, BLACK)
+    assess_threats(tally, pos, WHITE)
+    assess_threats(tally, pos, BLACK)
+    assess_passed_pawns(tally, pos, WHITE)
+    assess_passed_pawns(tally, pos, BLACK)
+    assess_space(tally, pos, WHITE)
+    assess_space(tally, pos, BLACK)
+    return tally.score
+
+
+@inline
+def within_limits(score: Score) -> Score:
+    return max(-MAX_EVALUATION, min(score, MAX_EVALUATION))
+
+
+@inline
+def blend(evaluator: Evaluator, pos: Position, total: Tapered) -> Score:
+    phase = phase_of(pos)
+    middlegame = within_limits(middlegame_of(total)) * phase
+    endgame = within_limits(endgame_of(total)) * (FULL_PHASE - phase)
+    if middlegame + endgame == 0:
+        return 0
+    lost = evaluator.weights[drawishness(pos, WHITE if middlegame + endgame > 0 else BLACK)]
+    middlegame *= FULL_SCALE - middlegame_of(lost)
+    endgame *= FULL_SCALE - endgame_of(lost)
+    return divide(middlegame + endgame, FULL_PHASE * FULL_SCALE)
 
 
 @kernel
 def evaluate(evaluator: Evaluator, pos: Position) -> Score:
     """From White's side."""
-    middlegame = 0
-    endgame = 0
-    phase = 0
-    for square in squares(occupied_squares(pos)):
-        colour = colour_of(pos.board[square])
-        kind = kind_of(pos.board[square])
-        sign = 1 if colour == WHITE else -1
-        middlegame += sign * evaluator.middlegame[kind][seen_by(colour, square)]
-        endgame += sign * evaluator.endgame[kind][seen_by(colour, square)]
-        phase += PHASE_WEIGHTS[kind]
-    phase = min(phase, FULL_PHASE)
-    return divide(middlegame * phase + endgame * (FULL_PHASE - phase), FULL_PHASE)
+    return blend(evaluator, pos, sum_terms(evaluator, pos, False))
+
+
+@kernel
+def trace_terms(evaluator: Evaluator, pos: Position) -> None:
+    for weight in range(WEIGHT_COUNT):
+        evaluator.trace.counts[weight] = 0
+        evaluator.trace.where[weight] = 0
+    sum_terms(evaluator, pos, True)

@@ -93,8 +93,8 @@ def shift_mate(score: Score, plies: Int) -> Score:
     """The table counts a mate from its own position, and the search counts it from the root."""
     if score == NO_SCORE or abs(score) < MATE_BOUND:
         return score
-    distance = max(abs(score) + plies, MATE_BOUND)
-    return distance if score > 0 else -distance
+    shifted = max(abs(score) + plies, MATE_BOUND)
+    return shifted if score > 0 else -shifted
 
 
 @inline

@@ -76,6 +76,18 @@ def seen_by(colour: Colour, square: Square) -> Square:
 
 
 @inline
+def rank_for(colour: Colour, square: Square) -> Int:
+    """From 0, on `colour`'s own back rank."""
+    return rank_of(seen_by(colour, square))
+
+
+@inline
+def distance(one: Square, other: Square) -> Int:
+    """In king steps."""
+    return max(abs(file_of(one) - file_of(other)), abs(rank_of(one) - rank_of(other)))
+
+
+@inline
 def pawn_step(colour: Colour) -> Int:
     return 8 - 16 * colour
 

@@ -8,19 +8,11 @@ from engine.clock import Clock
 from engine.errors import InputError
 from engine.fen import ParsedFen, parse_fen
 from engine.limits import MAX_DEPTH, MAX_NODES, Limits
+from engine.notation import parse_move
 
 GO_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "movetime", "perft")
 GO_FLAGS = ("infinite",)
 LONGEST_TIME_MS = 2**40
-
-
-def parse_move(board: chess.Board, text: str) -> chess.Move:
-    try:
-        if move := board.parse_uci(text.lower()):
-            return move
-    except ValueError:
-        pass
-    raise InputError(f"{text[:20]!r} is not a legal move in {board.fen()}")
 
 
 def parse_position(words: list[str], chess960: bool) -> ParsedFen:

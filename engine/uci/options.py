@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from engine.errors import InputError
-from engine.facade import MAX_HASH_MB, MAX_THREADS
+from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
+from engine.weights import Weights
+
+EMPTY = "<empty>"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ OPTIONS = (
     Option("Threads", "threads", (1, MAX_THREADS)),
     Option("Move Overhead", "overhead_ms", (0, 10_000)),
     Option("UCI_Chess960", "chess960"),
+    Option("WeightsFile", "weights_file"),
 )
 
 
@@ -30,6 +34,10 @@ class Settings:
     threads: int = 1
     overhead_ms: int = 10
     chess960: bool = False
+    weights_file: str = ""
+
+    def new_engine(self) -> Engine:
+        return Engine(self.hash_mb, self.threads, weights=Weights.load(self.weights_file or None))
 
     def changed_by(self, arguments: str) -> Self:
         """Apply `name NAME value VALUE`."""
@@ -46,6 +54,8 @@ def describe(option: Option) -> str:
     match getattr(Settings, option.field):
         case bool(default):
             kind = f"check default {str(default).lower()}"
+        case str(default):
+            kind = f"string default {default or EMPTY}"
         case default:
             kind = f"spin default {default} min {option.bounds[0]} max {option.bounds[1]}"
     return f"option name {option.name} type {kind}"
@@ -57,6 +67,8 @@ def _parse(option: Option, value: str) -> object:
             if value.lower() in ("true", "false"):
                 return value.lower() == "true"
             expected = "true or false"
+        case str():
+            return "" if value == EMPTY else value.strip('"')
         case _:
             lowest, highest = option.bounds
             if re.fullmatch(r"-?[0-9]{1,12}", value) and lowest <= int(value) <= highest:

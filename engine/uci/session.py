@@ -15,7 +15,6 @@ import chess
 from engine import __version__
 from engine.control import SearchControl
 from engine.errors import InputError, NoLegalMoveError
-from engine.facade import Engine
 from engine.perft import PerftStoppedError, perft_by_move
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import OPTIONS, Settings, describe
@@ -46,7 +45,7 @@ class Session:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="uci")
         self._searches: list[PendingSearch] = []
         self._settings = Settings()
-        self._engine = Engine()
+        self._engine = self._settings.new_engine()
         # None after a bad `position`: a move for the one before would be worse than no move.
         self._board: chess.Board | None = chess.Board()
 
@@ -108,8 +107,7 @@ class Session:
 
     def _set_option(self, arguments: str) -> None:
         settings = self._settings.changed_by(arguments)
-        if (settings.hash_mb, settings.threads) != (self._settings.hash_mb, self._settings.threads):
-            self._engine = Engine(settings.hash_mb, settings.threads)
+        self._engine = settings.new_engine()
         self._settings = settings
 
     def _set_position(self, arguments: str) -> None:

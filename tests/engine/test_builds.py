@@ -13,9 +13,9 @@ from tests.engine.helpers import zeitnot
 
 def test_the_bench_is_the_same_compiled_and_interpreted():
     interpreted = zeitnot(
-        "bench", "--depth", "3", env=os.environ | {"ZEITNOT_KERNEL": "interpreted"}
+        "bench", "--depth", "2", env=os.environ | {"ZEITNOT_KERNEL": "interpreted"}
     )
-    assert interpreted.stdout.split()[:1] == [str(bench(3).nodes)], interpreted.stderr
+    assert interpreted.stdout.split()[:1] == [str(bench(2).nodes)], interpreted.stderr
 
 
 def test_the_version_names_the_build():

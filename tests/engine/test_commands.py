@@ -1,5 +1,7 @@
 """The engine's commands, as a person types them."""
 
+import json
+import re
 import shlex
 import sys
 
@@ -67,6 +69,8 @@ def test_perft_against_descends_to_the_position_at_fault():
     [
         (["bestmove", "8/8/8/8/8/8/8/K7 w - -"], "Black has no king"),
         (["bestmove", "7k/5Q2/6K1/8/8/8/8/8 b - -"], "stalemate"),
+        (["explain", "startpos", "--after", "e5"], "not a legal move"),
+        (["explain", "startpos", "--weights", "missing.toml"], "cannot read"),
         (["perft", "startpos", "99"], "depth must be"),
         (["perft", "startpos", "2", "--against", "no-such-engine"], "cannot start"),
         (["perft", "startpos", "2", "--against", python("-c", "pass")], "not a UCI engine"),
@@ -77,3 +81,27 @@ def test_a_mistake_exits_with_2_and_its_cause(arguments, cause):
     assert run.returncode == 2
     assert cause in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_explain_prints_the_board_the_rows_and_a_verdict():
+    output = zeitnot("explain", "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w").stdout
+    assert "8  r . . q . . k ." in output
+    assert re.search(r"Rook on an open file .* e1", output)
+    assert "By the rows, " in output
+
+
+def test_explain_after_a_move_gives_changes_that_add_up():
+    shown = json.loads(zeitnot("explain", KIWIPETE, "--after", "O-O", "--json").stdout)
+    assert (
+        sum(row["score"] for row in shown["changes"]) == shown["total"] - shown["before"]["total"]
+    )
+    assert " b kq " in shown["fen"]
+
+
+def test_explain_reads_a_fen_a_line_and_goes_on_after_a_bad_one():
+    lines = f"startpos\n\nnonsense\n{KIWIPETE}\n"
+    run = zeitnot("explain", "-", "--json", "--weights", "material-only", input=lines)
+    objects = [json.loads(line) for line in run.stdout.splitlines()]
+    assert [(shown["phase"], shown["total"]) for shown in objects] == [(1, 0), (1, 0)]
+    assert run.returncode == 2
+    assert "line 3" in run.stderr

@@ -135,3 +135,10 @@ def test_piped_input_with_binary_and_oversized_lines_is_answered_to_the_end():
     assert run.stdout.count(b"bestmove") == 1
     assert b"info depth 5" in run.stdout
     assert not run.stderr
+
+
+def test_a_weights_file_changes_the_evaluation_and_a_bad_one_changes_nothing(uci):
+    assert "cannot read" in uci.ask("setoption name WeightsFile value no such", until="info")[0]
+    uci.session.handle("setoption name WeightsFile value material-only")
+    lines = uci.ask("position fen 4k3/pp6/8/8/8/8/PP6/R3K3 w - -\ngo depth 1", until="bestmove")
+    assert 450 <= int(lines[0].split(" cp ")[1].split()[0]) <= 550

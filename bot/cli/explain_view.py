@@ -1,0 +1,76 @@
+"""Prints explanations for a person to read."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import chess
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from engine import Explanation, Row
+
+MOST_SQUARES_SHOWN = 6
+
+
+def pawns(centipawns: int) -> str:
+    return f"{centipawns / 100:+.2f}" if centipawns else "0.00"
+
+
+def diagram(board: chess.Board) -> str:
+    ranks = [f"{8 - index}  {rank}" for index, rank in enumerate(str(board).splitlines())]
+    ranks[0] += f"    {chess.COLOR_NAMES[board.turn].capitalize()} to move"
+    return "\n".join([*ranks, "", "   a b c d e f g h"])
+
+
+def table_of(rows: Sequence[Row], total_name: str, describe: bool) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("In pawns, for White")
+    for heading in ("Middle", "End", "Score"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("Squares")
+    for group, members in groupby((row for row in rows if row.score), lambda row: row.group):
+        group_rows = list(members)
+        subtotal = pawns(sum(row.score for row in group_rows))
+        table.add_row(group.capitalize(), "", "", subtotal, style="bold")
+        for row in group_rows:
+            name = Text(row.name)
+            if describe:
+                name.append(f": {row.description}", style="dim")
+            more = len(row.squares) - MOST_SQUARES_SHOWN
+            squares = " ".join(row.squares[:MOST_SQUARES_SHOWN]) + (f" +{more}" if more > 0 else "")
+            values = map(pawns, (row.mg, row.eg, row.score))
+            table.add_row(Padding.indent(name, 2), *values, squares)
+    table.add_row(total_name, "", "", pawns(sum(row.score for row in rows)), style="bold")
+    return table
+
+
+def conclusions(explanation: Explanation) -> list[str]:
+    lines = [
+        f"By the rows, {explanation.verdict} ({pawns(explanation.total)},"
+        f" with {explanation.phase:.0%} of the weight on the middlegame)."
+    ]
+    if explanation.game_over:
+        lines.append(f"But the game is over: this is {explanation.game_over}.")
+    if search := explanation.search:
+        score = f" ({pawns(search.score)})" if search.mate_in is None else ""
+        opening = "A short search disagrees:" if search.disagrees else "By a short search,"
+        lines.append(f"{opening} {search.verdict}{score}, with {search.line}")
+    return lines
+
+
+def print_explanation(
+    board: chess.Board, explanation: Explanation, before: Explanation | None, describe: bool
+) -> None:
+    """With `before`, the table shows what the board's last move changed."""
+    console = Console(markup=False, highlight=False)
+    console.print(diagram(board))
+    if before is None:
+        console.print(table_of(explanation.terms, "Total", describe))
+    else:
+        move = board.root().san(board.peek())
+        title = f"Change by {move}, from {pawns(before.total)}"
+        console.print(table_of(explanation.changes_since(before), title, describe))
+    console.print("\n".join(conclusions(explanation)), soft_wrap=True)
