@@ -1,0 +1,52 @@
+"""Types of single settings. Each reads a value as its writer meant it."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _yaml_infinity(value: Any) -> Any:
+    return "inf" if isinstance(value, str) and value.lower().lstrip("+") == ".inf" else value
+
+
+def _token(value: SecretStr) -> SecretStr:
+    text = value.get_secret_value().strip()
+    if not re.fullmatch(r"[A-Za-z0-9_]*", text):
+        raise ValueError("a token has only letters, digits and _; copy it again from Lichess")
+    return SecretStr(text)
+
+
+def _origin(value: str) -> str:
+    url = urlsplit(value.strip())
+    is_server = url.scheme in ("http", "https") and url.hostname and url.port != 0
+    if not is_server or url.path.strip("/") or url.query or url.fragment or "@" in url.netloc:
+        raise ValueError("give only the scheme and the host, as in https://lichess.org")
+    return f"{url.scheme}://{url.netloc}"
+
+
+def one_of(*choices: str) -> AfterValidator:
+    """Accepts any letter case, and gives the choice as it is spelt here."""
+    spellings = {choice.casefold(): choice for choice in choices}
+
+    def choose(value: str) -> str:
+        try:
+            return spellings[value.strip().casefold()]
+        except KeyError:
+            raise ValueError(f"{value!r} is not one of {', '.join(choices)}") from None
+
+    return AfterValidator(choose)
+
+
+OneOrMore = BeforeValidator(_as_list)
+Token = Annotated[SecretStr, AfterValidator(_token)]
+Origin = Annotated[str, AfterValidator(_origin)]
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+PositiveSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Bound = Annotated[float, Field(ge=0), BeforeValidator(_yaml_infinity)]
+UserId = Annotated[str, AfterValidator(lambda name: name.strip().lower())]

@@ -1,0 +1,176 @@
+"""What Lichess sends, as types. Validated once here, and trusted from then on."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+# Ids go into URLs and file names unquoted.
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+Variant = Annotated[str, Field(validation_alias=AliasPath("variant", "key"))]
+BotCompatible = Annotated[bool, Field(validation_alias=AliasPath("compat", "bot"))]
+
+PLAYABLE_VARIANTS = ("standard", "chess960", "fromPosition")
+LIVE_STATUSES = ("created", "started")
+STANDARD_START = "startpos"
+
+
+class Message(BaseModel):
+    """Unknown fields are ignored, and a null reads as absent."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+
+class Account(Message):
+    id: Id
+    username: str
+    title: str = ""
+
+
+class Player(Message):
+    """A user, the Lichess AI or an anonymous person. Only a user has an id."""
+
+    id: str = ""
+    name: str = Field(default="", validation_alias=AliasChoices("name", "username"))
+    title: str = ""
+    rating: int | None = None
+    ai_level: int | None = Field(default=None, validation_alias=AliasChoices("aiLevel", "ai"))
+
+    @property
+    def is_bot(self) -> bool:
+        return self.title == "BOT"
+
+    @property
+    def label(self) -> str:
+        if self.ai_level is not None:
+            return f"AI level {self.ai_level}"
+        return self.name or self.id or "Anonymous"
+
+
+class TimeControl(Message):
+    """A clock has `limit_s`, correspondence has `days_per_turn`, and unlimited has neither."""
+
+    limit_s: float | None = Field(default=None, validation_alias="limit")
+    increment_s: float = Field(default=0, validation_alias="increment")
+    days_per_turn: int | None = None
+
+
+class Challenge(Message):
+    id: Id
+    challenger: Player = Field(default_factory=Player)
+    variant: Variant = "standard"
+    rated: bool = False
+    speed: str = ""
+    time_control: TimeControl = Field(default_factory=TimeControl)
+    initial_fen: str = STANDARD_START
+
+
+class GameSummary(Message):
+    """A game as the event stream and the list of ongoing games describe it."""
+
+    id: Id = Field(validation_alias=AliasChoices("gameId", "id"))
+    speed: str = ""
+    is_my_turn: bool = False
+    seconds_left: float | None = None
+    status: str = Field(
+        "unknownFinish", validation_alias=AliasChoices(AliasPath("status", "name"), "status")
+    )
+    winner: str | None = None
+    bot_compatible: BotCompatible = True
+
+
+class ChallengeCreated(Message):
+    challenge: Challenge
+    bot_compatible: BotCompatible = True
+
+
+class ChallengeClosed(Message):
+    """Cancelled or declined, by either side."""
+
+    challenge: Challenge
+
+
+class GameStart(Message):
+    game: GameSummary
+
+
+class GameFinish(Message):
+    game: GameSummary
+
+
+class GameState(Message):
+    moves: str
+    white_ms: int = Field(validation_alias="wtime")
+    black_ms: int = Field(validation_alias="btime")
+    white_increment_ms: int = Field(default=0, validation_alias="winc")
+    black_increment_ms: int = Field(default=0, validation_alias="binc")
+    status: str = "started"
+    winner: str | None = None
+
+
+class GameFull(Message):
+    id: Id
+    variant: Variant = "standard"
+    speed: str = ""
+    rated: bool = False
+    white: Player = Field(default_factory=Player)
+    black: Player = Field(default_factory=Player)
+    initial_fen: str = STANDARD_START
+    initial_ms: int | None = Field(default=None, validation_alias=AliasPath("clock", "initial"))
+    state: GameState
+
+
+class OpponentGone(Message):
+    gone: bool
+    claim_win_in_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Damaged:
+    """A line that names an event of ours but cannot be read: something was missed."""
+
+    type: str
+
+
+AccountEvent = ChallengeCreated | ChallengeClosed | GameStart | GameFinish
+GameEvent = GameFull | GameState | OpponentGone
+
+ACCOUNT_EVENTS: Mapping[str, type[AccountEvent]] = {
+    "challenge": ChallengeCreated,
+    "challengeCanceled": ChallengeClosed,
+    "challengeDeclined": ChallengeClosed,
+    "gameStart": GameStart,
+    "gameFinish": GameFinish,
+}
+GAME_EVENTS: Mapping[str, type[GameEvent]] = {
+    "gameFull": GameFull,
+    "gameState": GameState,
+    "opponentGone": OpponentGone,
+}
+
+Event = TypeVar("Event", bound=Message)
+
+
+def parse_line(line: bytes, known: Mapping[str, type[Event]]) -> Event | Damaged | None:
+    """The event on a line of a stream, or None for a keep-alive, noise or an unknown event."""
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError):
+        return next((Damaged(name) for name in known if f'"{name}"'.encode() in line), None)
+    name = str(data.get("type")) if isinstance(data, dict) else ""
+    if name not in known:
+        return None
+    try:
+        return known[name].model_validate(data)
+    except ValueError:
+        return Damaged(name)

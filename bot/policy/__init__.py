@@ -1,0 +1,1 @@
+"""The bot's decisions, as pure functions of state, settings and time."""

@@ -1,0 +1,28 @@
+"""Fits the engines to the machine."""
+
+from dataclasses import dataclass
+
+from bot.config import Config
+
+
+@dataclass(frozen=True)
+class Machine:
+    cores: int
+    memory_mb: int
+
+
+@dataclass(frozen=True)
+class Capacity:
+    hash_mb: int  # for each game
+    threads: int  # for each game
+    searches: int  # at once
+
+
+def fit_capacity(config: Config, machine: Machine) -> Capacity:
+    """All the tables together get at most half the memory, and all the threads the cores."""
+    wanted, games = config.engine.uci_options, config.challenge.concurrency
+    # Correspondence games take turns at one more table.
+    tables = games + ("correspondence" in config.challenge.time_controls)
+    hash_mb = max(1, min(wanted.hash, machine.memory_mb // 2 // tables))
+    threads = max(1, min(wanted.threads, machine.cores // games))
+    return Capacity(hash_mb, threads, searches=machine.cores // threads)

@@ -1,0 +1,72 @@
+"""How long a move may take."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import engine
+from bot.config import Config
+
+# A first move costs no clock, but somebody is waiting, and an arena allows as little as 16 s.
+FIRST_MOVE_MS = 2000
+ASSUMED_LAG_MS = 100
+LAG_MARGIN_MS = 10
+SHORTEST_SEARCH_MS = 5
+# A search that starts later than this has waited for a core.
+PROMPT_START_MS = 20
+
+
+@dataclass(frozen=True)
+class MoveClock:
+    remaining_ms: int
+    increment_ms: int
+    is_real_time: bool
+    is_running: bool
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The limits of a search that has a core to itself, and the times that they come to."""
+
+    limits: engine.Limits
+    soft_ms: float
+    hard_ms: float
+
+
+def lag_to_budget(samples_ms: Sequence[float]) -> int:
+    """The upper quartile: most moves cost less, and one stalled request does not move it."""
+    if len(samples_ms) < 2:
+        return round(max([ASSUMED_LAG_MS, *samples_ms]))
+    return round(statistics.quantiles(samples_ms, method="inclusive")[-1]) + LAG_MARGIN_MS
+
+
+def allow_time(clock: MoveClock, lag_ms: int, config: Config) -> Allowance:
+    # The reserve gives way on a clock that is hardly longer than it.
+    usable_ms = max(clock.remaining_ms - config.move_overhead, clock.remaining_ms // 4, 1)
+    if not clock.is_real_time:
+        fixed_ms = min(config.correspondence.move_time * 1000, usable_ms / 2)
+        return _fixed(fixed_ms if clock.is_running else min(fixed_ms, FIRST_MOVE_MS))
+    engine_clock = engine.Clock(usable_ms, clock.increment_ms, overhead_ms=lag_ms)
+    budget = engine.allot_time(engine_clock)
+    if not clock.is_running:
+        return _fixed(min(budget.soft_ms, FIRST_MOVE_MS))
+    # Once lag has used up the budget, a little more on top of it still buys several plies.
+    least_ms = min(lag_ms / 8, usable_ms / 100)
+    if budget.soft_ms < least_ms:
+        return _fixed(least_ms)
+    return Allowance(engine.Limits(clock=engine_clock), budget.soft_ms, budget.hard_ms)
+
+
+def _fixed(wanted_ms: float) -> Allowance:
+    move_time_ms = max(SHORTEST_SEARCH_MS, round(wanted_ms))
+    return Allowance(engine.Limits(move_time_ms=move_time_ms), move_time_ms, move_time_ms)
+
+
+def share_of(allowance: Allowance, share: float, waited_ms: float) -> Allowance:
+    """What is left for a search that has waited, or that gets only `share` of a core.
+
+    Waiting and searching together then take about as long as the search would have taken alone.
+    """
+    if share >= 1 and waited_ms < PROMPT_START_MS:
+        return allowance
+    return _fixed(min(allowance.soft_ms * share, allowance.soft_ms - waited_ms))

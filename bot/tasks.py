@@ -1,0 +1,54 @@
+"""Background tasks that can neither outlive their owner nor fail unseen."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Scope:
+    """Like `asyncio.TaskGroup`, but it cancels what is left and raises the first error bare."""
+
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._failure: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    async def run(self, main: Coroutine[Any, Any, T]) -> T:
+        """Await `main`, or the first error of any task. Then end them all."""
+        task = self.spawn(main)
+        endings: list[asyncio.Future[Any]] = [task, self._failure]
+        try:
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            if self._failure.done():
+                raise self._failure.result()
+            return task.result()
+        finally:
+            await self._cancel_all()
+
+    async def _cancel_all(self) -> None:
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks)
+
+    def _reap(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if error and not self._failure.done():
+            self._failure.set_result(error)
+
+
+async def wait_at_most(seconds: float, event: asyncio.Event) -> bool:
+    """Whether `event` is set within `seconds`."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()

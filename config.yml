@@ -1,0 +1,18 @@
+# Zeitnot's settings. Every key is optional; docs/running.md lists them all.
+# The names are lichess-bot's. Keep the token out of this file: put it in LICHESS_BOT_TOKEN.
+
+url: https://lichess.org
+abort_time: 30 # seconds to wait for an opponent's first move
+
+challenge:
+  concurrency: 2 # games at once
+  variants: [standard, chess960, fromPosition]
+  time_controls: [bullet, blitz, rapid, classical] # and correspondence, if you like
+  modes: [casual, rated]
+  accept_bot: true
+  max_base: 1800 # seconds
+  max_increment: 20
+
+greeting:
+  hello: "Hello {opponent}, I am {me}. Have a good game!"
+  goodbye: "Thanks for the game."
