@@ -1,0 +1,17 @@
+"""Lichess's Bot API, through berserk, with timeouts, retries and cancellation."""
+
+from bot.client.api import Client, MoveTerms, OngoingGames
+from bot.client.errors import RejectedError, RequestError, TokenError, UnavailableError
+from bot.client.stream import Stream, StreamTerms
+
+__all__ = [
+    "Client",
+    "MoveTerms",
+    "OngoingGames",
+    "RejectedError",
+    "RequestError",
+    "Stream",
+    "StreamTerms",
+    "TokenError",
+    "UnavailableError",
+]

@@ -1,0 +1,136 @@
+"""The endpoints, each with the kind of request that it is."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from bot.client.connection import Request, Server
+from bot.client.errors import RequestError, UnavailableError
+from bot.client.quiet import Quiet
+from bot.client.retry import FOREVER, Kind, Sender
+from bot.client.stream import Stream
+from bot.clock import Clock
+from bot.events import Account, GameSummary, Message
+from bot.reports import Listener
+
+M = TypeVar("M", bound=Message)
+
+# At DEBUG, berserk logs the bodies of requests.
+logging.getLogger("berserk").setLevel(logging.INFO)
+
+MAX_LISTED_GAMES = 50
+
+_ACCOUNT = Kind("account", attempts=FOREVER)
+# These are tried again by their callers' own rhythm, or not at all.
+_LOOK_UP = Kind("look-up", timeout_s=3, attempts=1)
+_SCOPE = Kind("scope", timeout_s=3, attempts=1)
+_CHAT = Kind("chat", timeout_s=5, attempts=1)
+_ACCEPT = Kind("accept", timeout_s=5)
+_DECLINE = Kind("decline", timeout_s=5)
+
+
+@dataclass(frozen=True)
+class MoveTerms:
+    """A move's patience depends on its game's clock."""
+
+    timeout_s: float
+    pause_s: Callable[[int], float]
+    before_repeating: Callable[[], Awaitable[None]]
+
+
+class _NowPlaying(Message):
+    now_playing: list[GameSummary]
+
+
+@dataclass(frozen=True)
+class OngoingGames:
+    games: list[GameSummary]
+    is_complete: bool  # Lichess lists only so many.
+
+
+class Client:
+    """Methods raise `RequestError` once their retries are spent, and `TokenError` at once."""
+
+    def __init__(self, origin: str, token: str, clock: Clock, report: Listener) -> None:
+        self.origin = origin
+        self.quiet = Quiet(clock, report)
+        self._server = Server(origin, token)
+        self._clock = clock
+        self._report = report
+        self._sender = Sender(self._server, clock, self.quiet)
+
+    def close(self) -> None:
+        self._sender.close()
+
+    def event_stream(self) -> Stream:
+        return self._stream(Request("GET", "/api/stream/event"))
+
+    def game_stream(self, game_id: str) -> Stream:
+        return self._stream(Request("GET", f"/api/bot/game/stream/{game_id}", game_id=game_id))
+
+    async def account(self) -> Account:
+        """Waits for the network for as long as it takes."""
+        return await self._fetch(_ACCOUNT, Request("GET", "/api/account"), Account)
+
+    async def check_scope(self) -> None:
+        """Lichess checks the scope before it looks for the game, so any id will do.
+
+        Its endpoint for testing a token would need the token in the body of the request.
+        """
+        with suppress(RequestError):
+            await self._sender.send(_SCOPE, Request("GET", "/api/bot/game/00000000/chat"))
+
+    async def ongoing_games(self) -> OngoingGames:
+        request = Request("GET", "/api/account/playing", params={"nb": str(MAX_LISTED_GAMES)})
+        games = (await self._fetch(_LOOK_UP, request, _NowPlaying)).now_playing
+        return OngoingGames(games, is_complete=len(games) < MAX_LISTED_GAMES)
+
+    async def accept(self, challenge_id: str) -> None:
+        path = f"/api/challenge/{challenge_id}/accept"
+        await self._sender.send(_ACCEPT, Request("POST", path, game_id=challenge_id))
+
+    async def decline(self, challenge_id: str, reason: str) -> None:
+        path = f"/api/challenge/{challenge_id}/decline"
+        request = Request("POST", path, form={"reason": reason}, game_id=challenge_id)
+        await self._sender.send(_DECLINE, request)
+
+    async def move(self, game_id: str, uci: str, terms: MoveTerms) -> None:
+        """Tries until it is answered or cancelled."""
+        kind = Kind(
+            "move",
+            timeout_s=terms.timeout_s,
+            attempts=FOREVER,
+            pause_s=terms.pause_s,
+            is_urgent=True,
+            before_repeating=terms.before_repeating,
+        )
+        await self._sender.send(kind, _game_request(game_id, f"move/{uci}"))
+
+    async def end_game(
+        self, game_id: str, how: Literal["abort", "resign", "claim-victory"]
+    ) -> None:
+        """Tries until it is answered or cancelled."""
+        await self._sender.send(
+            Kind(how, timeout_s=5, attempts=FOREVER), _game_request(game_id, how)
+        )
+
+    async def chat(self, game_id: str, room: Literal["player", "spectator"], text: str) -> None:
+        await self._sender.send(_CHAT, _game_request(game_id, "chat", {"room": room, "text": text}))
+
+    def _stream(self, request: Request) -> Stream:
+        return Stream(self._server, request, self._clock, self.quiet, self._report)
+
+    async def _fetch(self, kind: Kind, request: Request, model: type[M]) -> M:
+        reply = await self._sender.send(kind, request)
+        try:
+            return model.model_validate(reply)
+        except ValueError:
+            raise UnavailableError(
+                f"the answer to {request.path} is not in Lichess's form"
+            ) from None
+
+
+def _game_request(game_id: str, action: str, form: dict[str, str] | None = None) -> Request:
+    return Request("POST", f"/api/bot/game/{game_id}/{action}", form=form, game_id=game_id)

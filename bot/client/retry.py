@@ -1,0 +1,112 @@
+"""The one place that sends a request again."""
+
+import asyncio
+import math
+import random
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+import tenacity
+
+from bot.client.connection import Request, Server
+from bot.client.errors import RateLimitError, RejectedError, UnavailableError
+from bot.client.pool import ConnectionPool
+from bot.client.quiet import Quiet
+from bot.clock import Clock
+from bot.policy.patience import back_off_s
+
+log = structlog.get_logger()
+
+
+def _usual_pause_s(failures: int) -> float:
+    return back_off_s(failures, 0.5, 15, random.random())
+
+
+async def _at_once() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How one kind of request is sent."""
+
+    name: str
+    timeout_s: float = 10
+    attempts: float = 3
+    pause_s: Callable[[int], float] = _usual_pause_s  # after so many failures
+    # An urgent request has connections of its own, and waits neither for others nor after a 429.
+    # The rest go one at a time for each kind.
+    is_urgent: bool = False
+    # Awaited before sending again what may have taken effect.
+    before_repeating: Callable[[], Awaitable[None]] = _at_once
+
+
+FOREVER = math.inf
+
+
+class Sender:
+    def __init__(self, server: Server, clock: Clock, quiet: Quiet) -> None:
+        self._quiet = quiet
+        self._urgent = ConnectionPool(server, clock)
+        self._ordinary = ConnectionPool(server, clock)
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def send(self, kind: Kind, request: Request) -> Any:
+        """The reply's JSON. `UnavailableError` means that the request may have taken effect."""
+        in_doubt = False
+        try:
+            async for attempt in _attempts(kind, request):
+                with attempt:
+                    if in_doubt:
+                        await kind.before_repeating()
+                    try:
+                        return await self._send_once(kind, request)
+                    except UnavailableError:
+                        in_doubt = True
+                        raise
+        except (RejectedError, RateLimitError) as error:
+            if in_doubt:
+                raise UnavailableError(
+                    f"{error}, after an attempt that may have succeeded"
+                ) from None
+            raise
+
+    def close(self) -> None:
+        self._urgent.close()
+        self._ordinary.close()
+
+    async def _send_once(self, kind: Kind, request: Request) -> Any:
+        try:
+            if kind.is_urgent:
+                return await self._urgent.call(request, kind.timeout_s)
+            async with self._turns[kind.name]:
+                await self._quiet.wait_out()
+                return await self._ordinary.call(request, kind.timeout_s)
+        except RateLimitError:
+            self._quiet.begin(kind.name)
+            raise
+
+
+def _is_transient(error: BaseException) -> bool:
+    return isinstance(error, UnavailableError) or (
+        isinstance(error, RateLimitError) and not error.is_daily
+    )
+
+
+def _attempts(kind: Kind, request: Request) -> tenacity.AsyncRetrying:
+    def tell(state: tenacity.RetryCallState) -> None:
+        game = {"game": request.game_id} if request.game_id else {}
+        error = state.outcome and state.outcome.exception()
+        log.warning("request failed; trying again", request=kind.name, error=str(error), **game)
+
+    return tenacity.AsyncRetrying(
+        retry=tenacity.retry_if_exception(_is_transient),
+        stop=lambda state: state.attempt_number >= kind.attempts,
+        wait=lambda state: kind.pause_s(state.attempt_number),
+        sleep=asyncio.sleep,
+        before_sleep=tell,
+        reraise=True,
+    )

@@ -1,0 +1,5 @@
+"""The running bot: one event loop that owns all state, and threads that only block for it."""
+
+from bot.daemon.daemon import Daemon, Host
+
+__all__ = ["Daemon", "Host"]

@@ -1,0 +1,42 @@
+"""A game's lines in the log."""
+
+import chess
+import structlog
+
+from bot.game.state import Game
+from bot.reports import GameEnded, MovePlayed
+from engine import SearchResult
+
+log = structlog.get_logger()
+
+
+def score_text(search: SearchResult) -> str:
+    return f"{search.score_cp / 100:+.2f}" if search.mate_in is None else f"#{search.mate_in}"
+
+
+def log_start(game: Game) -> None:
+    color = chess.COLOR_NAMES[game.color]
+    log.info(
+        "playing", game=game.id, color=color, opponent=game.opponent.label, ply=len(game.moves)
+    )
+
+
+def log_move(played: MovePlayed) -> None:
+    search = played.choice.search
+    found: dict[str, object] = {"source": played.choice.source}
+    if search:
+        found = {"score": score_text(search), "depth": search.depth, "nodes": search.nodes}
+    log.info(
+        "move",
+        game=played.game_id,
+        ply=played.ply + 1,
+        move=played.choice.move.uci(),
+        **found,
+        think_ms=round(played.think_ms),
+        lag_ms=None if played.lag_ms is None else round(played.lag_ms),
+        clock_ms=played.clock_ms,
+    )
+
+
+def log_end(ended: GameEnded) -> None:
+    log.info("game over", game=ended.game_id, result=ended.result, status=ended.status)

@@ -1,0 +1,45 @@
+"""A board that follows the server's full list of moves."""
+
+from contextlib import suppress
+
+import chess
+
+import engine
+from bot.events import STANDARD_START
+
+
+def starting_board(variant: str, initial_fen: str) -> chess.Board:
+    """Outside standard chess the rooks may start anywhere, which takes a Chess960 board."""
+    fen = chess.STARTING_FEN if initial_fen == STANDARD_START else initial_fen
+    with suppress(engine.PositionError):
+        board = engine.parse_fen(fen).board
+        board.chess960 |= variant != "standard"
+        return board
+    # The engine will refuse it, but the game has begun and the fallback can play it.
+    return chess.Board(fen, chess960=True)
+
+
+class Record:
+    def __init__(self, board: chess.Board) -> None:
+        self.board = board
+        self._spelt: list[str] = []
+
+    def follow(self, moves: str) -> None:
+        """Make the board show `moves`. On a `ValueError` it stays as it was."""
+        before = self._spelt.copy()
+        try:
+            self._replay(moves.split())
+        except ValueError:
+            self._replay(before)
+            raise
+
+    def _replay(self, spelt: list[str]) -> None:
+        while self._spelt != spelt[: len(self._spelt)]:
+            self._spelt.pop()
+            self.board.pop()
+        for uci in spelt[len(self._spelt) :]:
+            # This reads both spellings of castling.
+            if not (move := self.board.parse_uci(uci)):
+                raise ValueError("a null move")
+            self.board.push(move)
+            self._spelt.append(uci)

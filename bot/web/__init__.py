@@ -1,0 +1,1 @@
+"""What the daemon serves over HTTP. Only `app` imports aiohttp, and only when it is started."""
