@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import engine
-from bot.cli import engine_commands
+from bot.cli import bot_commands, engine_commands
+from bot.errors import SetupError
 
 app = typer.Typer(
     help="A Lichess bot with its own chess engine inside.",
@@ -14,6 +15,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+app.add_typer(bot_commands.app)
 app.add_typer(engine_commands.app)
 
 
@@ -41,7 +43,7 @@ def _options(
 def main() -> None:
     try:
         app()
-    except engine.InputError as error:
+    except (SetupError, engine.InputError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except engine.BuildError as error:

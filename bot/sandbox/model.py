@@ -1,0 +1,70 @@
+"""Users, the terms of a game, and challenges."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Json = dict[str, Any]
+
+_SPEED_BOUNDS = {"ultraBullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500, "classical": 21600}
+
+
+class RefusalError(Exception):
+    """What Lichess would answer with an error status."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class User:
+    """Without a name, it is the AI if it has a level and otherwise an anonymous person."""
+
+    name: str = ""
+    title: str | None = None
+    rating: int = 1500
+    ai_level: int | None = None
+
+    @property
+    def id(self) -> str:
+        return self.name.lower()
+
+    @property
+    def is_bot(self) -> bool:
+        return self.title == "BOT"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """With neither `limit_s` nor `days`, the game is unlimited."""
+
+    limit_s: int | None = 180
+    increment_s: int = 0
+    days: int | None = None
+    variant: str = "standard"
+    fen: str | None = None
+    rated: bool = False
+    in_arena: bool = False  # It cannot be aborted, and a first move has a time limit.
+
+    @property
+    def speed(self) -> str:
+        if self.limit_s is None:
+            return "correspondence"
+        estimate_s = self.limit_s + 40 * self.increment_s
+        fitting = (speed for speed, bound in _SPEED_BOUNDS.items() if estimate_s < bound)
+        return next(fitting, "correspondence")
+
+    @property
+    def suits_bots(self) -> bool:
+        return self.speed != "ultraBullet"
+
+
+@dataclass
+class Challenge:
+    id: str
+    challenger: User
+    challenged: User
+    terms: Terms
+    color: Literal["white", "black"]  # the challenger's
+    status: Literal["created", "canceled", "declined", "accepted"] = "created"
+    decline_reason: str | None = None

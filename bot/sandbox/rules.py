@@ -1,0 +1,38 @@
+"""Which moves Lichess takes, how it spells them, and when it ends a game by itself."""
+
+import chess
+
+from bot.sandbox.model import RefusalError, Terms
+
+MAX_PLIES = 600
+
+Ending = tuple[str, chess.Color | None]  # a status, and the winner
+
+
+def starting_board(terms: Terms) -> chess.Board:
+    return chess.Board(terms.fen or chess.STARTING_FEN, chess960=True)
+
+
+def read_move(board: chess.Board, uci: str, variant: str) -> chess.Move:
+    try:
+        typed = chess.Move.from_uci(uci)
+    except ValueError:
+        raise RefusalError(f"Invalid UCI: {uci}") from None
+    for move in board.generate_legal_moves(chess.BB_SQUARES[typed.from_square]):
+        if move == typed or (variant != "chess960" and uci == usual_spelling(board, move)):
+            return move
+    raise RefusalError(f"Piece on {uci[:2]} cannot move to {uci[2:4]}")
+
+
+def usual_spelling(board: chess.Board, move: chess.Move) -> str:
+    """e1g1 for castling with the king and rook on their usual files."""
+    usual = {"e1h1": "e1g1", "e1a1": "e1c1", "e8h8": "e8g8", "e8a8": "e8c8"}
+    return usual.get(move.uci(), move.uci()) if board.is_castling(move) else move.uci()
+
+
+def automatic_ending(board: chess.Board) -> Ending | None:
+    if not any(board.legal_moves):
+        return ("mate", not board.turn) if board.is_check() else ("stalemate", None)
+    if board.is_insufficient_material() or board.halfmove_clock >= 100 or board.is_repetition(5):
+        return "draw", None
+    return None

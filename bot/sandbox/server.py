@@ -1,0 +1,112 @@
+"""The HTTP server, and the network in front of it."""
+
+import asyncio
+import socket
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from ssl import SSLContext
+from typing import Self
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from bot.clock import Clock
+from bot.sandbox.faults import Fault, Faults, answer_with, reset
+from bot.sandbox.routes import Routes
+from bot.sandbox.site import Site
+
+KEPT_CALLS = 2000
+
+
+@dataclass
+class Call:
+    at: float
+    route: str
+    path: str
+    peer: object  # the same for calls on one connection
+    fault: Fault | None
+    status: int | None = None  # of the handler's answer, once there is one
+
+
+class Sandbox:
+    """`async with Sandbox(clock) as sandbox`, on the clock's event loop."""
+
+    def __init__(self, clock: Clock, port: int = 0, tls: SSLContext | None = None) -> None:
+        self._clock = clock
+        self._tls = tls
+        self.site = Site(clock)
+        self.faults = Faults()
+        self.calls: deque[Call] = deque(maxlen=KEPT_CALLS)
+        self.on_answer: list[Callable[[Call], None]] = []
+        self._socket = _bind(port)
+        self._port: int = self._socket.getsockname()[1]
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._port}"
+        app = web.Application(middlewares=[self._network])
+        app.add_routes(Routes(self.site, self.faults, clock).table())
+        self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
+        self._listening: web.SockSite | None = None
+
+    async def __aenter__(self) -> Self:
+        await self._runner.setup()
+        await self.come_online()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.go_offline()
+        self._socket.close()
+        await self._runner.cleanup()
+
+    async def come_online(self) -> None:
+        self._listening = web.SockSite(self._runner, self._socket, ssl_context=self._tls)
+        await self._listening.start()
+
+    async def go_offline(self) -> None:
+        """Reset every connection and refuse new ones. The games' clocks run on."""
+        if self._listening is None:
+            return
+        await self._listening.stop()
+        # Bound but not listening: the port stays ours, and refuses.
+        self._listening, self._socket = None, _bind(self._port)
+        for transport in self._transports():
+            reset(transport)
+
+    @property
+    def peers(self) -> list[object]:
+        """One for each open connection."""
+        return [transport.get_extra_info("peername") for transport in self._transports()]
+
+    def _transports(self) -> list[asyncio.Transport]:
+        connections = self._runner.server.connections if self._runner.server else []
+        return [connection.transport for connection in connections if connection.transport]
+
+    @web.middleware
+    async def _network(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        await self._travel()
+        route = request.match_info.route.name or ""
+        peer = request.transport and request.transport.get_extra_info("peername")
+        call = Call(self._clock.now(), route, request.path, peer, self.faults.take(route))
+        self.calls.append(call)
+        if call.fault and not call.fault.takes_effect:
+            return await answer_with(call.fault, request)
+        response = await handler(request)
+        call.status = response.status
+        for listener in self.on_answer:
+            listener(call)
+        await self._travel()
+        return await answer_with(call.fault, request) if call.fault else response
+
+    async def _travel(self) -> None:
+        if self.faults.round_trip_s:
+            await asyncio.sleep(self.faults.round_trip_s / 2)
+
+
+def _bind(port: int) -> socket.socket:
+    sock = socket.socket()
+    try:
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        sock.bind(("127.0.0.1", port))
+    except OSError:
+        sock.close()
+        raise
+    return sock

@@ -1,0 +1,141 @@
+"""The whole of the stand-in's state: accounts, challenges, games and event streams."""
+
+import secrets
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.clock import Clock
+from bot.sandbox import wire
+from bot.sandbox.faults import Break
+from bot.sandbox.feed import Feed
+from bot.sandbox.game import Game
+from bot.sandbox.model import Challenge, Json, RefusalError, Terms, User
+from bot.sandbox.room import Room
+
+# Finished games and closed challenges are forgotten, so that a long run stays the same size.
+KEPT_WHEN_CLOSED = 50
+
+
+@dataclass(frozen=True)
+class Grant:
+    user: User
+    scopes: tuple[str, ...]
+
+
+class Site:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.tokens: dict[str, Grant] = {}
+        self.challenges: dict[str, Challenge] = {}
+        self.rooms: dict[str, Room] = {}
+        self.event_feeds: dict[User, Feed] = {}
+        self.on_game_start: list[Callable[[Game], None]] = []
+        self._closed: deque[str] = deque()
+
+    def issue_token(self, user: User, scopes: tuple[str, ...] = ("bot:play",)) -> str:
+        token = f"lip_sandbox{secrets.token_hex(8)}"
+        self.tokens[token] = Grant(user, scopes)
+        return token
+
+    def listen(self, user: User, feed: Feed) -> None:
+        if earlier := self.event_feeds.get(user):
+            earlier.interrupt(Break.CLOSE)
+        self.event_feeds[user] = feed
+        for game in self.games_of(user):
+            feed.send(wire.game_event(game, user))
+        for offer in self.pending():
+            if offer.challenged == user:
+                feed.send({"type": "challenge", "challenge": wire.challenge(offer)})
+
+    def stop_listening(self, user: User, feed: Feed) -> None:
+        if self.event_feeds.get(user) is feed:
+            del self.event_feeds[user]
+
+    def games_of(self, user: User) -> list[Game]:
+        games = (room.game for room in self.rooms.values())
+        return [game for game in games if not game.is_over and user in game.players.values()]
+
+    def pending(self) -> list[Challenge]:
+        return [offer for offer in self.challenges.values() if offer.status == "created"]
+
+    def challenge(
+        self,
+        challenger: User,
+        challenged: User,
+        terms: Terms,
+        color: Literal["white", "black"] = "white",
+    ) -> Challenge:
+        offer = Challenge(_new_id(), challenger, challenged, terms, color)
+        self.challenges[offer.id] = offer
+        self._announce(offer)
+        return offer
+
+    def accept(self, challenge_id: str, user: User) -> Game:
+        offer = self.challenges.get(challenge_id)
+        if offer and offer.challenged == user and offer.status in ("canceled", "declined"):
+            raise RefusalError(f"The challenge has been {offer.status}.")
+        offer = self._pending(challenge_id, challenged=user)
+        if user.is_bot and not offer.terms.suits_bots:
+            raise RefusalError("Game incompatible with a BOT account")
+        offer.status = "accepted"
+        white, black = (offer.challenger, user)[:: 1 if offer.color == "white" else -1]
+        return self.start_game(white, black, offer.terms, offer.id)
+
+    def decline(self, challenge_id: str, user: User, reason: str) -> None:
+        offer = self._pending(challenge_id, challenged=user)
+        offer.status, offer.decline_reason = "declined", reason
+        self._announce(offer)
+
+    def cancel(self, challenge_id: str, user: User) -> None:
+        offer = self.challenges.get(challenge_id)
+        if not offer or offer.challenger != user or offer.status in ("canceled", "declined"):
+            raise RefusalError("Not found", 404)
+        if offer.status == "accepted":
+            self.rooms[offer.id].game.abort()
+        else:
+            offer.status = "canceled"
+            self._announce(offer)
+
+    def start_game(self, white: User, black: User, terms: Terms, game_id: str = "") -> Game:
+        game = Game(game_id or _new_id(), white, black, terms, self._clock)
+        self.rooms[game.id] = Room(game, self._clock)
+        game.watchers.append(lambda: self._announce_game(game) if game.is_over else None)
+        self._announce_game(game)
+        for listener in self.on_game_start:
+            listener(game)
+        return game
+
+    def _pending(self, challenge_id: str, challenged: User) -> Challenge:
+        offer = self.challenges.get(challenge_id)
+        if not offer or offer.challenged != challenged or offer.status != "created":
+            raise RefusalError("Not found", 404)
+        return offer
+
+    def _announce(self, offer: Challenge) -> None:
+        for user in (offer.challenger, offer.challenged):
+            self._tell(user, wire.challenge_event(offer))
+        if offer.status != "created":
+            self._close(offer.id)
+
+    def _announce_game(self, game: Game) -> None:
+        for user in game.players.values():
+            self._tell(user, wire.game_event(game, user))
+        if game.is_over:
+            self._close(game.id)
+
+    def _tell(self, user: User, event: Json) -> None:
+        if feed := self.event_feeds.get(user):
+            feed.send(event)
+
+    def _close(self, closed_id: str) -> None:
+        self._closed.append(closed_id)
+        if len(self._closed) > KEPT_WHEN_CLOSED:
+            oldest = self._closed.popleft()
+            self.rooms.pop(oldest, None)
+            self.challenges.pop(oldest, None)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(4)
