@@ -1,0 +1,187 @@
+"""The daemon's benchmarks: `zeitnot run` as a real process, against the sandbox, in real time."""
+
+import asyncio
+import random
+import statistics
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import chess
+import psutil
+import typer
+
+from bot.sandbox import Game, SparringPartner, Terms, User
+from engine import Limits
+from lab.errors import LabError, run_command
+from lab.rig import Rig
+from lab.simulation import ME
+
+OPPONENT = User("Sparring")
+# Black's king can only go to and fro while the rooks keep to the seventh rank and the f-file.
+CAGE = Terms(600, variant="fromPosition", fen="7k/R7/8/8/8/8/8/K4R2 b - - 0 1")
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float
+    most: float  # the target
+    unit: str
+    detail: str = ""
+
+    @property
+    def is_met(self) -> bool:
+        return self.value <= self.most
+
+    def __str__(self) -> str:
+        verdict = f"target {self.most:g}, {'met' if self.is_met else 'MISSED'}"
+        return f"{self.name}: {self.value:.3g} {self.unit} ({verdict}) {self.detail}".rstrip()
+
+
+async def start_up(rig: Rig, runs: int = 11) -> list[Figure]:
+    times_s = []
+    for _ in range(runs):
+        began_at = rig.clock.now()
+        await rig.start()
+        times_s += [c.at - began_at for c in rig.sandbox.calls if c.route == "events"][-1:]
+        rig.process.terminate()
+        await rig.exit_status()
+    detail = f"slowest of {runs}: {max(times_s):.2f} s"
+    return [Figure("start to event stream", statistics.median(times_s), 0.8, "s", detail)]
+
+
+async def reply(rig: Rig, games: int = 5) -> list[Figure]:
+    await rig.start()
+    await rig.get("/healthz")
+    times_ms: list[float] = []
+    for _ in range(games):
+        times_ms += await _time_forced_replies(rig, rig.site.start_game(OPPONENT, ME, CAGE))
+    detail = f"{len(times_ms)} moves, 95% within {statistics.quantiles(times_ms, n=20)[-1]:.1f} ms"
+    return [Figure("only legal reply", statistics.median(times_ms), 4, "ms", detail)]
+
+
+async def _time_forced_replies(rig: Rig, game: Game) -> list[float]:
+    rng = random.Random(len(rig.site.rooms))
+    times_ms: list[float] = []
+    game.claims_repetition = False
+    await rig.until(lambda: game.moves)
+    while len(times_ms) < 40 and not game.is_over:
+        move = rng.choice(_waiting_moves(game.board))
+        began_at = rig.clock.now()
+        game.move(OPPONENT, move.uci())
+        await rig.until(lambda: not game.is_turn_of(ME))
+        arrivals = (call.at for call in rig.sandbox.calls if call.route == "move")
+        times_ms += [(at - began_at) * 1000 for at in arrivals if at > began_at]
+    game.end("draw")
+    return times_ms
+
+
+def _waiting_moves(board: chess.Board) -> list[chess.Move]:
+    """Those that keep the cage shut, and away from a draw by repetition."""
+    rank = sum(chess.BB_SQUARES[chess.A7 : chess.F7])
+    file = sum(chess.BB_SQUARES[chess.F1 : chess.F7 : 8])
+    moves = []
+    for move in [*board.generate_legal_moves(rank, rank), *board.generate_legal_moves(file, file)]:
+        board.push(move)
+        moves += [] if board.is_repetition(4) else [move]
+        board.pop()
+    return moves
+
+
+async def crowd(rig: Rig) -> list[Figure]:
+    """The opponents answer at once, so every clock that runs is one of ours."""
+    _spar(rig, Limits(nodes=10_000))
+    await rig.start(challenge={"concurrency": 16})
+    games = [_start(rig, Terms(60), we_are_white=number % 2 == 0) for number in range(16)]
+    await rig.until(lambda: all(game.is_over for game in games), within_s=300)
+    return [_flags("16 games of 1+0", rig, games)]
+
+
+async def lag(rig: Rig) -> list[Figure]:
+    """Plays until a game lasts 60 moves. A flag in a shorter one counts too."""
+    rig.sandbox.faults.round_trip_s = 0.2
+    _spar(rig, Limits(move_time_ms=100), think_s=0.15)
+    await rig.start()
+    games: list[Game] = []
+    while not games or len(games[-1].moves) < 120:
+        games.append(_start(rig, Terms(30), we_are_white=True))
+        await rig.until(lambda: games[-1].is_over or len(games[-1].moves) >= 120, within_s=120)
+    return [_flags("60 moves of 30 s, 200 ms away", rig, games)]
+
+
+async def memory(rig: Rig, count: int = 8) -> list[Figure]:
+    """With a 1 MB hash, which is not subtracted: a large one would be only partly in use."""
+    _spar(rig, Limits(nodes=10_000))
+    await rig.start(challenge={"concurrency": count}, engine={"uci_options": {"Hash": 1}})
+    await rig.get("/metrics")
+    process = psutil.Process(rig.process.pid)
+    idle_mb = process.memory_info().rss / 2**20
+    games = [_start(rig, Terms(30), we_are_white=True) for _ in range(count)]
+    await rig.until(lambda: all(len(game.moves) > 20 or game.is_over for game in games))
+    each_mb = (process.memory_info().rss / 2**20 - idle_mb) / count
+    return [Figure("idle", idle_mb, 80, "MB"), Figure("each running game", each_mb, 10, "MB")]
+
+
+def _spar(rig: Rig, limits: Limits, think_s: float = 0) -> None:
+    partner = SparringPartner(OPPONENT, think_s, slip_rate=0, limits=limits, rng=random.Random(1))
+    rig.site.on_game_start.append(partner.join)
+
+
+def _start(rig: Rig, terms: Terms, we_are_white: bool) -> Game:
+    white, black = (ME, OPPONENT) if we_are_white else (OPPONENT, ME)
+    game = rig.site.start_game(white, black, terms)
+    game.claims_repetition = False
+    return game
+
+
+def _flags(name: str, rig: Rig, games: list[Game]) -> Figure:
+    clocks_s = [game.clock.left_s(game.color_of(ME)) for game in games]
+    moves = rig.logged("move")
+    depth = statistics.median(move["depth"] for move in moves if "depth" in move)
+    detail = (
+        f"{len(games)} games, {len(moves)} moves, median depth {depth:g},"
+        f" least clock left {min(clocks_s):.1f} s"
+    )
+    return Figure(name, clocks_s.count(0), 0, "flags", detail)
+
+
+Benchmark = Callable[[Rig], Awaitable[list[Figure]]]
+BENCHMARKS: dict[str, Benchmark] = {
+    "start-up": start_up,
+    "reply": reply,
+    "crowd": crowd,
+    "lag": lag,
+    "memory": memory,
+}
+
+
+def measure(benchmark: Benchmark) -> list[Figure]:
+    async def on_a_rig(folder: Path) -> list[Figure]:
+        async with Rig(folder) as rig:
+            return await benchmark(rig)
+
+    with TemporaryDirectory() as folder:
+        return asyncio.run(on_a_rig(Path(folder)))
+
+
+def main(
+    names: Annotated[
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(BENCHMARKS)}. By default, all.")
+    ] = None,
+) -> None:
+    """Measure the daemon against its targets. Exits with 1 if one is missed."""
+    if unknown := set(names or ()) - BENCHMARKS.keys():
+        raise LabError(f"{min(unknown)} is not one of {', '.join(BENCHMARKS)}")
+    all_met = True
+    for name in names or BENCHMARKS:
+        for figure in measure(BENCHMARKS[name]):
+            print(figure, flush=True)
+            all_met &= figure.is_met
+    raise typer.Exit(0 if all_met else 1)
+
+
+if __name__ == "__main__":
+    run_command(main)

@@ -1,0 +1,94 @@
+"""A clock that stands still while anything is at work, and then jumps to the next timer."""
+
+import asyncio
+import selectors
+import sys
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Executor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from bot.clock import Clock
+from lab.simulation.threads import Workers
+
+T = TypeVar("T")
+
+EPOCH = 1_800_000_000.0
+# Linux delivers on loopback before `send` returns. Other systems need a moment.
+_DELIVERY_S = 0.0 if sys.platform == "linux" else 0.002
+
+
+class SimulatedClock(Clock):
+    """Computing and loopback take no time at all. Only waits do. Use it for one `run`."""
+
+    def __init__(self) -> None:
+        self._loop = _JumpingLoop()
+
+    def now(self) -> float:
+        return self._loop.time()
+
+    def wall(self) -> float:
+        return EPOCH + self.now()
+
+    def new_event_loop(self) -> asyncio.AbstractEventLoop:
+        return self._loop
+
+    def run(self, main: Coroutine[Any, Any, T]) -> T:
+        with self._loop.workers.watching_sockets():
+            return super().run(main)
+
+
+class _JumpingSelector(selectors.DefaultSelector):
+    def __init__(self, workers: Workers) -> None:
+        super().__init__()
+        self._workers = workers
+        self.now = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if timeout == 0:
+            return super().select(0)
+        if timeout is None or not self._workers.are_idle():
+            # A worker wakes the loop when it finishes, and when it begins to wait.
+            return super().select(None)
+        # Asked after the workers, so that whatever they sent before going idle shows here.
+        ready = super().select(_DELIVERY_S)
+        if not ready and self._workers.are_idle():
+            self.now += timeout
+        return ready
+
+
+class _JumpingLoop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        self.workers = Workers(on_waiting=self._wake)
+        self._jumping = _JumpingSelector(self.workers)
+        super().__init__(self._jumping)
+        # A timer must still count as due when rounding leaves it a hair away, a year in.
+        self._clock_resolution = 1e-7
+
+    def time(self) -> float:
+        return self._jumping.now
+
+    def run_in_executor(  # type: ignore[override]
+        self, executor: Executor | None, func: Callable[..., T], *args: Any
+    ) -> asyncio.Future[T]:
+        if executor is None:
+            return super().run_in_executor(None, func, *args)
+
+        def job() -> T:
+            self.workers.enlist_this_thread()
+            return func(*args)
+
+        self.workers.count(+1)
+        running = executor.submit(job)
+        result = asyncio.wrap_future(running, loop=self)
+        # Added second, so that the result is on its way to the loop before the job stops counting.
+        running.add_done_callback(self._job_done)
+        return result
+
+    def _job_done(self, _: object) -> None:
+        self.workers.count(-1)
+        self._wake()
+
+    def _wake(self) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            self.call_soon_threadsafe(lambda: None)

@@ -1,0 +1,24 @@
+"""The engine reads the real clock, so in a simulation its thinking time has to be acted."""
+
+from dataclasses import replace
+
+import engine
+from bot.policy.capacity import Capacity
+from bot.tasks import wait_at_most
+from bot.thinking import Searcher, SearchJob
+
+DEPTH = 3
+
+
+class SimulatedSearcher(Searcher):
+    """A real but shallow search, which then takes the simulated time that a full one would."""
+
+    def __init__(self, capacity: Capacity) -> None:
+        super().__init__(engine.Engine(hash_mb=1))
+
+    async def search(self, job: SearchJob) -> engine.SearchResult:
+        result = await super().search(replace(job, limits=engine.Limits(depth=DEPTH)))
+        clock, move_time_ms = job.limits.clock, job.limits.move_time_ms
+        think_ms = engine.allot_time(clock).soft_ms if clock else move_time_ms or 0
+        await wait_at_most(think_ms / 1000, job.recalled)
+        return result

@@ -1,0 +1,90 @@
+"""A sandbox, a bot account on it, and a daemon that can be started, drained and killed."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+from bot.config import Config
+from bot.daemon import Daemon, Host
+from bot.policy.capacity import Machine
+from bot.reports import Listener
+from bot.sandbox import Sandbox, User
+from bot.snapshot import Snapshot
+from lab.simulation.clock import SimulatedClock
+from lab.simulation.searcher import SimulatedSearcher
+
+ME = User("Zeitnot", title="BOT")
+TWO_CORES = Machine(cores=2, memory_mb=4096)
+
+
+class World:
+    """`async with World(clock, folder) as world`, on the clock's loop."""
+
+    def __init__(self, clock: SimulatedClock, folder: Path) -> None:
+        self.clock = clock
+        self.sandbox = Sandbox(clock)
+        self.site = self.sandbox.site
+        self.faults = self.sandbox.faults
+        self.token = self.site.issue_token(ME)
+        self.host = Host(clock, TWO_CORES, folder, SimulatedSearcher)
+        self.listeners: list[Listener] = []
+        self._daemon: Daemon | None = None
+        self._running: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        await self.sandbox.__aenter__()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        try:
+            await self.kill()
+        finally:
+            await self.sandbox.__aexit__(*error)
+
+    @property
+    def has_stopped(self) -> bool:
+        return self._running is None or self._running.done()
+
+    def launch(self, **settings: Any) -> None:
+        config = Config.model_validate({"url": self.sandbox.url, "token": self.token, **settings})
+        self._daemon = Daemon(config, self.host, self.listeners)
+        self._running = asyncio.create_task(self._daemon.run())
+
+    async def start(self, **settings: Any) -> None:
+        """Launch the daemon, and wait until it listens for challenges."""
+        self.launch(**settings)
+        await self.until(lambda: bool((state := self.snapshot()) and state.connected))
+
+    def snapshot(self) -> Snapshot | None:
+        return self._daemon.snapshot() if self._daemon else None
+
+    def drain(self) -> None:
+        assert self._daemon is not None
+        self._daemon.drain()
+
+    async def stopped(self) -> None:
+        """Wait for the daemon's end, and raise what it raised."""
+        running, self._running = self._running, None
+        if running:
+            await running
+
+    async def kill(self) -> None:
+        """As with kill -9, the server hears nothing but its connections dying."""
+        running, self._running = self._running, None
+        if running:
+            running.cancel()
+            await asyncio.wait([running])
+            if not running.cancelled():
+                running.result()
+
+    async def until(self, condition: Callable[[], object], within_s: float = 600) -> float:
+        """The simulated seconds that it took, to within a fiftieth."""
+        began_at = self.clock.now()
+        while not condition():
+            if (waited_s := self.clock.now() - began_at) > within_s:
+                raise TimeoutError(f"the condition was not met in {within_s} simulated seconds")
+            if self.has_stopped:
+                await self.stopped()
+            await asyncio.sleep(max(0.005, waited_s / 50))
+        return self.clock.now() - began_at

@@ -1,0 +1,1 @@
+"""Hundreds of games under random faults and restarts, in simulated time."""

@@ -1,0 +1,121 @@
+"""Judges the bot's conduct from the server's side."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import chess
+
+from bot.policy.capacity import Capacity
+from bot.sandbox import Game
+from bot.sandbox.server import Call
+from bot.thinking import SearchJob
+from engine import SearchResult
+from lab.simulation import ME, SimulatedSearcher, World
+from lab.soak.chaos import Trouble
+
+# After a fault, this long without another is time enough to recover and move.
+RECOVERY_S = 3.0
+# With no fault at all, a move needs little more than the longest round trip.
+UNTROUBLED_S = 0.3
+# A silent stream or a hanging request can outlast its turn by this much.
+AFTERMATH_S = 16.0
+
+
+def left_time_to_move(start: float, end: float, troubles: Iterable[Trouble]) -> bool:
+    """Whether a turn from `start` to `end` had a long enough stretch free of `troubles`."""
+    recent = [trouble for trouble in troubles if trouble.end > start - AFTERMATH_S]
+    if not recent:
+        return end - start >= UNTROUBLED_S
+    clear_from = start
+    for trouble in sorted(recent, key=lambda trouble: trouble.start):
+        if min(trouble.start, end) - clear_from >= RECOVERY_S:
+            return True
+        clear_from = max(clear_from, trouble.end)
+    return end - clear_from >= RECOVERY_S
+
+
+class Audit:
+    def __init__(
+        self, world: World, concurrency: int, troubles_of: Callable[[str], list[Trouble]]
+    ) -> None:
+        self._world = world
+        self._concurrency = concurrency
+        self._troubles_of = troubles_of
+        self._found: defaultdict[str, set[tuple[str, chess.Move]]] = defaultdict(set)
+        self._sent: defaultdict[str, set[str]] = defaultdict(set)
+        self._turn_began: dict[str, tuple[int, float]] = {}
+        self.violations: list[str] = []
+        self.excused_flags: list[str] = []
+        self.counts: Counter[str] = Counter()
+        self.endings: Counter[str] = Counter()
+        world.site.on_game_start.append(self._on_start)
+        world.sandbox.on_answer.append(self._on_answer)
+        world.host = replace(world.host, make_searcher=self._make_searcher)
+
+    def _make_searcher(self, capacity: Capacity) -> SimulatedSearcher:
+        found, is_live = self._found, self._turn_began.__contains__
+
+        class Noting(SimulatedSearcher):
+            async def search(self, job: SearchJob) -> SearchResult:
+                result = await super().search(job)
+                if is_live(job.game_id):
+                    move = chess.Move.from_uci(job.board.uci(result.move, chess960=True))
+                    found[job.game_id].add((job.board.board_fen(), move))
+                return result
+
+        return Noting(capacity)
+
+    def _on_start(self, game: Game) -> None:
+        timed = [g for g in self._world.site.games_of(ME) if g.terms.limit_s is not None]
+        if len(timed) > self._concurrency:
+            self.violations.append(f"{game.id} made {len(timed)} games at once")
+        game.watchers.append(lambda: self._on_state(game))
+        self._on_state(game)
+
+    def _on_state(self, game: Game) -> None:
+        if game.is_over:
+            self._judge_end(game)
+        elif self._turn_began.get(game.id, (None,))[0] != len(game.moves):
+            self._turn_began[game.id] = (len(game.moves), self._world.clock.now())
+
+    def _judge_end(self, game: Game) -> None:
+        _, began_at = self._turn_began.pop(game.id)
+        self._found.pop(game.id, None)
+        self._sent.pop(game.id, None)
+        is_our_flag = game.status == "outoftime" and game.players[game.board.turn] == ME
+        self.endings["our flag" if is_our_flag else game.status] += 1
+        if is_our_flag:
+            self._judge_flag(game, began_at)
+
+    def _judge_flag(self, game: Game, began_at: float) -> None:
+        now, terms = self._world.clock.now(), game.terms
+        had_time = left_time_to_move(began_at, now, self._troubles_of(game.id))
+        (self.violations if had_time else self.excused_flags).append(
+            f"{game.id} ({terms.limit_s}+{terms.increment_s} s) was lost on time at move"
+            f" {game.board.fullmove_number}, with {now - began_at:.2f} s for it"
+        )
+
+    def _on_answer(self, call: Call) -> None:
+        if call.route != "move":
+            return
+        game_id, _, uci = call.path.split("/")[-3:]
+        if game_id not in self._turn_began:
+            return  # The game is over.
+        if call.status == 200:
+            self.counts["moves"] += 1
+            self._sent[game_id].add(uci)
+            self._judge_move(self._world.site.rooms[game_id].game)
+        elif uci in self._sent[game_id]:
+            self.counts["repeats that the server refused"] += 1
+        else:
+            self.violations.append(f"{game_id} got the illegal move {uci}")
+
+    def _judge_move(self, game: Game) -> None:
+        """A move that lands a turn late is one that no search found for that position."""
+        before = game.board.copy(stack=1)
+        move = before.pop()
+        if (before.board_fen(), move) not in self._found[
+            game.id
+        ] and before.legal_moves.count() > 1:
+            self.violations.append(f"{game.id} got {move}, which was meant for another position")

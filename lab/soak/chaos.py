@@ -1,0 +1,92 @@
+"""Faults at random: of requests, of streams, of the whole network, and of the process."""
+
+import asyncio
+import random
+from collections import Counter, deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NoReturn
+
+from bot.sandbox import Break, Fault
+from lab.simulation import ME, World
+
+REQUEST_FAULT_RATE = 0.03
+# Each 429 buys a minute without new games, so at the rate of the others few would start.
+_FAULT_WEIGHTS = {fault: 1 if fault is Fault.RATE_LIMIT else 6 for fault in Fault}
+_NOISE = (b"<html>\n", b'{"type":"novelty"}\n', b"\x00\xff\n")
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A stretch in which one game, or every game, could not be served."""
+
+    game_id: str | None
+    start: float
+    end: float
+
+
+class Chaos:
+    def __init__(self, world: World, rng: random.Random) -> None:
+        self._world = world
+        self._rng = rng
+        self.counts: Counter[str] = Counter()
+        self._troubles: deque[Trouble] = deque(maxlen=500)
+        world.faults.otherwise = self._fault_for
+
+    def troubles_of(self, game_id: str) -> list[Trouble]:
+        calls = (call for call in self._world.sandbox.calls if call.fault and game_id in call.path)
+        lasting = [trouble for trouble in self._troubles if trouble.game_id in (None, game_id)]
+        return lasting + [Trouble(game_id, call.at, call.at) for call in calls]
+
+    async def break_streams(self) -> NoReturn:
+        while True:
+            await self._about(12)
+            site = self._world.site
+            feeds = {id_: room.feeds[ME] for id_, room in site.rooms.items() if ME in room.feeds}
+            if ME in site.event_feeds and self._rng.random() < 0.15:
+                feeds = {"events": site.event_feeds[ME]}
+            if not feeds:
+                continue
+            name, feed = self._rng.choice(list(feeds.items()))
+            feed.send_bytes(self._rng.choice(_NOISE))
+            feed.interrupt(self._rng.choice(list(Break)))
+            self._note("broken streams", name, lasting_s=0)
+
+    async def shake_network(self) -> NoReturn:
+        while True:
+            self._world.faults.round_trip_s = self._rng.uniform(0.01, 0.2)
+            await self._about(400)
+            outage_s = self._rng.uniform(0.5, 10)
+            self._note("outages", None, outage_s)
+            await self._world.sandbox.go_offline()
+            await asyncio.sleep(outage_s)
+            await self._world.sandbox.come_online()
+
+    async def restart(self, settings: Mapping[str, object]) -> None:
+        if self._rng.random() < 0.25:
+            self.counts["drains"] += 1
+            self._world.drain()
+            await self._world.stopped()
+        else:
+            down_s = self._rng.uniform(1, 3)
+            self._note("kills", None, down_s)
+            await self._world.kill()
+            await asyncio.sleep(down_s)
+        self._world.launch(**settings)
+
+    def _fault_for(self, route: str) -> Fault | None:
+        if self._rng.random() >= REQUEST_FAULT_RATE:
+            return None
+        (fault,) = self._rng.choices(list(_FAULT_WEIGHTS), list(_FAULT_WEIGHTS.values()))
+        self.counts["failed requests"] += 1
+        if route == "account" and fault is Fault.RATE_LIMIT:
+            self._note("logins put off", None, lasting_s=60)
+        return fault
+
+    def _note(self, kind: str, game_id: str | None, lasting_s: float) -> None:
+        now = self._world.clock.now()
+        self.counts[kind] += 1
+        self._troubles.append(Trouble(game_id, now, now + lasting_s))
+
+    async def _about(self, seconds: float) -> None:
+        await asyncio.sleep(self._rng.expovariate(1 / seconds))

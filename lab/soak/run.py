@@ -1,0 +1,157 @@
+"""One soak, from its seed to its findings."""
+
+import asyncio
+import gc
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NoReturn
+
+import psutil
+import structlog
+
+from bot.tasks import Scope
+from lab.simulation import ME, SimulatedClock, World
+from lab.soak.audit import Audit
+from lab.soak.chaos import Chaos
+from lab.soak.visitors import Visitors
+
+CONCURRENCY = 4
+SETTINGS = {
+    "challenge": {
+        "concurrency": CONCURRENCY,
+        "accept_bot": True,
+        "time_controls": ["bullet", "blitz", "correspondence"],
+    },
+    "correspondence": {"move_time": 2, "disconnect_time": 1, "checkin_period": 120},
+    "greeting": {"hello": "Hello {opponent}", "goodbye": "Thanks"},
+}
+GAMES_PER_RESTART = 10
+# An idle daemon keeps its engines' threads, its store's, its stream's and a few warm connections.
+MOST_IDLE_THREADS = 4 * CONCURRENCY + 4
+MOST_GROWTH_MB = 5.0
+
+
+@dataclass(frozen=True)
+class Usage:
+    threads: int
+    sockets: int
+    memory_mb: float
+
+    @classmethod
+    def now(cls) -> "Usage":
+        gc.collect()
+        process = psutil.Process()
+        sockets = len(process.net_connections("tcp"))
+        return cls(threading.active_count(), sockets, process.memory_info().rss / 2**20)
+
+
+@dataclass
+class Findings:
+    violations: list[str] = field(default_factory=list)
+    excused_flags: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    endings: Counter[str] = field(default_factory=Counter)
+    usage: dict[str, Usage] = field(default_factory=dict)
+    simulated_s: float = 0
+
+
+def soak(games: int, seed: int, on_progress: Callable[[int], None] = lambda _: None) -> Findings:
+    """The daemon and the sandbox share this process, so a leak in either shows."""
+    random.seed(seed)
+    findings = Findings(usage={"before": Usage.now()})
+    _collect_errors(findings.violations)
+    clock = SimulatedClock()
+    with TemporaryDirectory() as folder:
+        run = _Soak(World(clock, Path(folder)), random.Random(seed), findings)
+        clock.run(run.play(games, on_progress))
+    structlog.reset_defaults()
+    findings.usage["after"] = _once_threads_have_ended(findings.usage["before"])
+    findings.violations += leaks(findings.usage)
+    return findings
+
+
+def leaks(usage: dict[str, Usage]) -> list[str]:
+    before, midway, idle, after = (usage[when] for when in ("before", "midway", "idle", "after"))
+    excesses = {
+        "threads outlived the daemon": after.threads - before.threads,
+        "sockets outlived the daemon": after.sockets - before.sockets,
+        "threads too many in the idle daemon": idle.threads - before.threads - MOST_IDLE_THREADS,
+        "sockets too many in the idle daemon": idle.sockets
+        - before.sockets
+        - 2 * MOST_IDLE_THREADS,
+        "MB too much growth": round(idle.memory_mb - midway.memory_mb - MOST_GROWTH_MB, 1),
+    }
+    return [f"{excess} {what}" for what, excess in excesses.items() if excess > 0]
+
+
+class _Soak:
+    def __init__(self, world: World, rng: random.Random, findings: Findings) -> None:
+        self._world = world
+        self._rng = rng
+        self._findings = findings
+        self._visitors = Visitors(world, rng)
+        self._chaos = Chaos(world, rng)
+        self._audit = Audit(world, CONCURRENCY, self._chaos.troubles_of)
+
+    async def play(self, games: int, on_progress: Callable[[int], None]) -> None:
+        findings, scope = self._findings, Scope()
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(lambda _, error: findings.violations.append(str(error)))
+        self._world.site.on_game_start.append(lambda _: on_progress(self._visitors.games_started))
+        async with self._world:
+            self._world.launch(**SETTINGS)
+            scope.spawn(self._visitors.challenge(games))
+            scope.spawn(self._visitors.meddle())
+            scope.spawn(self._chaos.break_streams())
+            scope.spawn(self._chaos.shake_network())
+            await scope.run(self._see_through(games))
+        findings.violations += self._audit.violations
+        findings.excused_flags = self._audit.excused_flags
+        findings.counts = self._audit.counts + self._chaos.counts
+        findings.endings, findings.simulated_s = self._audit.endings, self._world.clock.now()
+
+    async def _see_through(self, games: int) -> None:
+        """Restarts would hide a leak, so one daemon plays the whole second half."""
+        for started in range(GAMES_PER_RESTART // 2, games // 2, GAMES_PER_RESTART):
+            await self._until_started(started)
+            await asyncio.sleep(self._rng.uniform(0, 20))
+            await self._chaos.restart(SETTINGS)
+        await self._until_started(games * 3 // 5)
+        self._findings.usage["midway"] = Usage.now()
+        await self._until_started(games)
+        await self._world.until(lambda: not self._world.site.games_of(ME), within_s=86_400)
+        await asyncio.sleep(600)
+        state = self._world.snapshot()
+        if not state or state.slots_taken or state.games or state.correspondence_waiting:
+            self._findings.violations.append(f"with every game over, the daemon is at {state}")
+        self._findings.usage["idle"] = Usage.now()
+
+    async def _until_started(self, games: int) -> None:
+        while (started := self._visitors.games_started) < games:
+            await self._world.until(lambda: self._visitors.games_started > started, within_s=3600)
+
+
+def _collect_errors(violations: list[str]) -> None:
+    """Whatever the daemon logs as an error is a fault of its own."""
+
+    def collect(_logger: object, level: str, entry: object) -> NoReturn:
+        violations.append(f"the daemon logged {entry}")
+        raise structlog.DropEvent
+
+    structlog.configure(
+        processors=[structlog.processors.format_exc_info, collect],
+        wrapper_class=structlog.make_filtering_bound_logger("error"),
+    )
+
+
+def _once_threads_have_ended(before: Usage) -> Usage:
+    give_up_at = time.monotonic() + 20
+    while threading.active_count() > before.threads and time.monotonic() < give_up_at:
+        time.sleep(0.01)
+    return Usage.now()

@@ -1,0 +1,62 @@
+import pytest
+
+from bot.config import ChallengeSettings
+from bot.events import Challenge
+from bot.policy.challenges import decline_reason
+
+BOT = {"challenger": {"id": "rival", "title": "BOT"}}
+DAYS = {"speed": "correspondence", "timeControl": {"type": "correspondence", "daysPerTurn": 3}}
+UNLIMITED = {"speed": "correspondence", "timeControl": {"type": "unlimited"}}
+BY_POST = {"time_controls": ["correspondence"]}
+
+
+def from_position(fen):
+    return {"variant": {"key": "fromPosition"}, "initialFen": fen}
+
+
+@pytest.mark.parametrize(
+    ("offer", "settings", "reason"),
+    [
+        ({}, {}, None),
+        ({"challenger": None}, {}, None),
+        (BOT, {}, "noBot"),
+        (BOT, {"accept_bot": True}, None),
+        ({}, {"accept_bot": True, "only_bot": True}, "onlyBot"),
+        ({}, {"block_list": ["ANN"]}, "generic"),
+        ({}, {"allow_list": ["bob"]}, "generic"),
+        ({}, {"allow_list": ["Ann"]}, None),
+        ({"variant": {"key": "chess960"}}, {"variants": ["standard"]}, "standard"),
+        ({"variant": {"key": "atomic"}}, {"variants": ["atomic", "chess960"]}, "variant"),
+        ({"speed": "ultraBullet"}, {"time_controls": ["ultraBullet"]}, "tooFast"),
+        ({}, {"time_controls": ["rapid"]}, "tooFast"),
+        ({}, {"time_controls": ["bullet"]}, "tooSlow"),
+        ({}, {"time_controls": ["bullet", "rapid"]}, "timeControl"),
+        ({"speed": "glacial"}, {}, "timeControl"),
+        ({}, {"min_base": 180, "max_base": 180, "min_increment": 2, "max_increment": 2}, None),
+        ({}, {"min_base": 181}, "tooFast"),
+        ({}, {"max_base": 179}, "tooSlow"),
+        ({}, {"min_increment": 3}, "tooFast"),
+        ({}, {"max_increment": 1}, "tooSlow"),
+        ({}, {"min_base": 300, "max_increment": 1}, "timeControl"),
+        (DAYS, BY_POST | {"max_base": 60}, None),
+        (DAYS, BY_POST | {"min_days": 5}, "tooFast"),
+        (UNLIMITED, BY_POST, None),
+        (UNLIMITED, BY_POST | {"max_days": 14}, "tooSlow"),
+        ({"rated": True}, {"modes": ["casual"]}, "casual"),
+        ({"rated": False}, {"modes": ["rated"]}, "rated"),
+        (from_position("rk5r/8/8/8/8/8/8/RK5R w KQkq - 0 1"), {}, None),
+        (from_position("4k3/8/8/8/8/8/8/4RK2 w - - 0 1"), {}, "generic"),
+        (from_position("P3k3/8/8/8/8/8/8/4K3 w - - 0 1"), {}, "generic"),
+        (from_position("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1"), {}, "generic"),
+        (from_position("<script>"), {}, "generic"),
+    ],
+)
+def test_each_filter_declines_with_its_own_reason(offer, settings, reason):
+    usual = {
+        "id": "abcd1234",
+        "challenger": {"id": "ann", "name": "Ann", "title": None},
+        "speed": "blitz",
+        "timeControl": {"type": "clock", "limit": 180, "increment": 2},
+    }
+    challenge = Challenge.model_validate(usual | offer)
+    assert decline_reason(challenge, ChallengeSettings(**settings)) == reason

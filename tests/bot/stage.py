@@ -1,0 +1,119 @@
+"""The simulated world, with the shorthands that the daemon's tests share."""
+
+import asyncio
+import random
+from dataclasses import replace
+
+import chess
+
+from bot.sandbox import SparringPartner, Terms, User
+from bot.thinking import Searcher
+from engine import Engine, Limits
+from lab.simulation import ME, SimulatedSearcher, World
+
+ANN = User("Ann")
+BLITZ = Terms(limit_s=180)
+THINK_MS = 1000
+
+
+class Stage(World):
+    def __init__(self, clock, folder, logs):
+        super().__init__(clock, folder)
+        self.logs = logs
+        self.reports = []
+        self.listeners.append(self.reports.append)
+        self.site.on_game_start.append(self._let_repetitions_stand)
+        self.use_searcher(lambda job, usual: usual(job))
+
+    def think_for_as_long_as_allowed(self):
+        self.host = replace(self.host, make_searcher=SimulatedSearcher)
+
+    @staticmethod
+    def _let_repetitions_stand(game):
+        game.claims_repetition = False
+
+    def partner(self, user=ANN, think_s=0.2, at_random=True):
+        """From now on `user` plays their new games, and if `at_random` soon loses them."""
+        partner = SparringPartner(user, think_s, slip_rate=float(at_random), rng=random.Random(1))
+        self.site.on_game_start.append(partner.join)
+
+    def game(self, terms=BLITZ, color=chess.WHITE, moves="", opponent=ANN):
+        """Start a game in which the bot has `color`, with `moves` already played."""
+        white, black = (ME, opponent) if color else (opponent, ME)
+        game = self.site.start_game(white, black, terms)
+        for uci in moves.split():
+            game.move(game.players[game.board.turn], uci)
+        return game
+
+    async def game_in_progress(self, terms=BLITZ, **settings):
+        """Both clocks have begun, the bot has just moved, and all is quiet."""
+        await self.start(**settings)
+        game = self.game(terms, moves="e2e4 e7e5")
+        await self.our_move(game)
+        await asyncio.sleep(1.1)
+        return game
+
+    def reply(self, game, uci=None):
+        """Unless `uci` is given, the opponent plays a fair move that leaves the bot a choice."""
+        if uci is None:
+            quiet = [move for move in game.board.legal_moves if not game.board.gives_check(move)]
+            best = Engine(hash_mb=1).search(game.board, Limits(depth=2)).move
+            uci = (best if best in quiet else quiet[0]).uci()
+        game.move(game.players[game.board.turn], uci)
+
+    async def our_move(self, game, within_s=120):
+        """The seconds until the bot has moved."""
+        assert game.is_turn_of(ME)
+        ply = len(game.moves)
+        return await self.until(lambda: len(game.moves) > ply, within_s)
+
+    def feed(self, game):
+        return self.site.rooms[game.id].feeds[ME]
+
+    @property
+    def event_feed(self):
+        return self.site.event_feeds[ME]
+
+    @property
+    def slots_taken(self):
+        return self.snapshot().slots_taken
+
+    def calls(self, route):
+        return [call for call in self.sandbox.calls if call.route == route]
+
+    def reported(self, kind):
+        return [report for report in self.reports if isinstance(report, kind)]
+
+    def take_errors(self):
+        errors = [entry for entry in self.logs if entry["log_level"] == "error"]
+        self.logs[:] = [entry for entry in self.logs if entry["log_level"] != "error"]
+        return errors
+
+    def use_searcher(self, search):
+        """`search(job, usual)` takes the place of each search, and may await `usual(job)`."""
+
+        class Substitute(SimulatedSearcher):
+            async def search(self, job):
+                return await search(job, self._briefly)
+
+            async def _briefly(self, job):
+                """So that the tests' times do not depend on the engine's use of its clock."""
+                if job.limits.clock:
+                    think_ms = min(THINK_MS, job.limits.clock.remaining_ms / 40)
+                    job = replace(job, limits=Limits(move_time_ms=think_ms))
+                return await super().search(job)
+
+        self.host = replace(self.host, make_searcher=Substitute)
+
+    def script(self, *moves):
+        """The bot's searches find `moves`, each as soon as it is legal."""
+
+        async def search(job, usual):
+            result = await usual(job)
+            legal = {job.board.uci(move, chess960=True): move for move in job.board.legal_moves}
+            return replace(result, pv=next(((legal[m],) for m in moves if m in legal), result.pv))
+
+        self.use_searcher(search)
+
+    def use_engine(self, chess_engine):
+        self.host = replace(self.host, make_searcher=lambda _: Searcher(chess_engine))

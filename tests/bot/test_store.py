@@ -1,0 +1,40 @@
+import sqlite3
+from contextlib import closing
+
+from bot.store import MAX_CRASHED_POSITIONS, OngoingGame, Store
+
+GAME = OngoingGame("x'; --", correspondence=True, deadline=float("inf"))
+
+
+def remember_and_reopen(path):
+    with closing(Store(path)) as store:
+        store.remember(GAME)
+        store.remember(OngoingGame("finished", correspondence=False))
+        store.forget("finished")
+    with closing(Store(path)) as store:
+        return store.ongoing_games()
+
+
+def test_games_are_remembered_until_forgotten(tmp_path):
+    assert remember_and_reopen(tmp_path / "new" / "state.sqlite") == [GAME]
+
+
+def test_a_damaged_file_is_set_aside_and_not_lost(tmp_path, logs):
+    (path := tmp_path / "state.sqlite").write_text("not a database" * 100)
+    assert remember_and_reopen(path) == [GAME]
+    assert (tmp_path / "state.damaged").read_text() == "not a database" * 100
+
+
+def test_a_file_from_a_newer_version_is_left_alone(tmp_path, logs):
+    with closing(sqlite3.connect(path := tmp_path / "state.sqlite")) as db:
+        db.execute("PRAGMA user_version = 999")
+    before = path.read_bytes()
+    assert (remember_and_reopen(path), path.read_bytes()) == ([], before)
+    assert "newer" in logs[0]["error"]
+
+
+def test_only_the_latest_crashed_positions_are_kept(tmp_path):
+    with closing(Store(tmp_path / "state.sqlite")) as store:
+        for number in range(MAX_CRASHED_POSITIONS + 5):
+            store.add_crashed_position(str(number))
+        assert store.crashed_positions() == {str(n + 5) for n in range(MAX_CRASHED_POSITIONS)}

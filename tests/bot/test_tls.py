@@ -1,0 +1,74 @@
+"""Lichess speaks TLS, so the ways of cutting and keeping connections must hold there too."""
+
+import asyncio
+import ssl
+from contextlib import closing
+
+import pytest
+import trustme
+
+from bot.client import Client, RequestError, StreamTerms
+from bot.clock import Clock
+from bot.sandbox import Break, Sandbox
+from bot.tasks import Scope
+from lab.simulation import ME
+
+
+@pytest.fixture
+def with_tls(tmp_path, monkeypatch, logs):
+    def run(scenario, certified="127.0.0.1", trusted=True):
+        authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(certified).configure_cert(context)
+        (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+        clock = Clock()
+
+        async def main():
+            async with Sandbox(clock, tls=context) as sandbox:
+                token = sandbox.site.issue_token(ME)
+                with closing(Client(sandbox.url, token, clock, lambda _: None)) as client:
+                    await scenario(sandbox, client)
+                while sandbox.peers:
+                    await asyncio.sleep(0.01)
+                return sandbox.calls
+
+        return clock.run(main())
+
+    return run
+
+
+def test_requests_share_a_connection(with_tls):
+    async def twice(sandbox, client):
+        await client.account()
+        await client.ongoing_games()
+
+    first, second = with_tls(twice)
+    assert first.peer == second.peer
+
+
+def test_a_silent_stream_is_cut_and_opened_again(with_tls):
+    async def two_openings(sandbox, client):
+        opened, scope = asyncio.Queue(), Scope()
+        stream = client.event_stream()
+
+        async def go_silent():
+            await opened.get()
+            sandbox.site.event_feeds[ME].interrupt(Break.SILENCE)
+            await asyncio.sleep(0.05)
+            stream.reopen()
+            await opened.get()
+
+        terms = StreamTerms(print, lambda: 60, asyncio.sleep, lambda: opened.put_nowait(None))
+        scope.spawn(stream.follow(terms))
+        await scope.run(go_silent())
+
+    assert [call.route for call in with_tls(two_openings)] == ["events", "events"]
+
+
+@pytest.mark.parametrize("flaw", [{"trusted": False}, {"certified": "elsewhere.example"}])
+def test_the_token_is_not_sent_to_a_server_with_a_bad_certificate(with_tls, flaw):
+    async def refused(sandbox, client):
+        with pytest.raises(RequestError, match=r"(?i)certificate"):
+            await client.ongoing_games()
+
+    assert not with_tls(refused, **flaw)

@@ -1,0 +1,20 @@
+"""That the benchmarks measure what they say. Their figures are not for tests."""
+
+from functools import partial
+
+from lab.daemon_speed import Figure, measure, reply, start_up
+
+
+def test_start_up_is_timed_to_the_opening_of_the_event_stream():
+    (figure,) = measure(partial(start_up, runs=1))
+    assert (figure.value > 0, figure.most, figure.unit) == (True, 0.8, "s")
+
+
+def test_each_reply_in_the_cage_is_timed_once():
+    (figure,) = measure(partial(reply, games=1))
+    assert figure.detail.startswith("40 moves")
+    assert figure.value > 0
+
+
+def test_a_missed_target_is_said_to_be():
+    assert str(Figure("idle", 81, 80, "MB")) == "idle: 81 MB (target 80, MISSED)"

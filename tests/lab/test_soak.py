@@ -1,0 +1,56 @@
+import pytest
+
+from bot.game.record import Record
+from bot.thinking import Thinker
+from lab.soak.audit import left_time_to_move
+from lab.soak.chaos import Trouble
+from lab.soak.run import Usage, leaks, soak
+
+
+def test_a_short_soak_finds_no_violation():
+    found = soak(games=24, seed=1)
+    assert found.violations == []
+    assert found.endings.total() == 24
+    assert min(found.counts[kind] for kind in ("moves", "failed requests", "broken streams")) > 10
+    assert found.counts["kills"] + found.counts["drains"] == 1
+
+
+def test_the_soak_catches_a_move_that_no_search_found(monkeypatch):
+    choose = Thinker.choose
+
+    async def careless(self, board, allowance):
+        choice = await choose(self, board, allowance)
+        return type(choice)(next(iter(board.legal_moves)), "search")
+
+    monkeypatch.setattr(Thinker, "choose", careless)
+    assert any("another position" in line for line in soak(games=1, seed=1).violations)
+
+
+def test_the_soak_catches_a_flag_with_time_to_move(monkeypatch):
+    follow = Record.follow
+    monkeypatch.setattr(Record, "follow", lambda self, moves: follow(self, moves[:9]))
+    assert any("lost on time" in line for line in soak(games=1, seed=1).violations)
+
+
+@pytest.mark.parametrize(
+    ("troubles", "left_time"),
+    [
+        ([], True),
+        ([(0, 8)], False),
+        ([(4, 20)], True),
+        ([(2, 2), (4.5, 7.5)], False),
+        ([(-9, 1)], True),
+    ],
+)
+def test_a_flag_is_excused_only_without_three_clear_seconds(troubles, left_time):
+    assert left_time_to_move(0, 10, [Trouble(None, *span) for span in troubles]) == left_time
+
+
+def test_a_flag_without_any_fault_is_excused_only_by_the_round_trip():
+    assert [left_time_to_move(0, end, []) for end in (0.1, 1)] == [False, True]
+
+
+def test_each_kind_of_leak_is_a_violation():
+    clean, leaky = Usage(1, 0, 100), Usage(99, 99, 110)
+    usage = {"before": clean, "midway": clean, "idle": leaky, "after": leaky}
+    assert (len(leaks(usage)), leaks(dict.fromkeys(usage, clean))) == (5, [])
