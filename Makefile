@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 COMPILED := .venv/compiled
 KERNEL := $(wildcard engine/kernel/*.py engine/kernel/*.h kernel_build/*.py)
 
-.PHONY: demo test lint kernel sanitize
+.PHONY: demo test lint kernel sanitize soak try-install try-image
 
 demo: kernel
 	@$(BIN)/zeitnot demo
@@ -22,6 +22,18 @@ lint: kernel
 sanitize: $(INSTALLED)
 	$(BIN)/python -m kernel_build.sanitize tests/engine
 
+soak: kernel
+	$(BIN)/python -m lab.soak
+
+# Installs the last commit outside the checkout in each way, and runs the demo there.
+WAYS ?= wheel sdist git
+try-install: $(INSTALLED)
+	deploy/try-install.sh $(WAYS)
+
+# Builds the image with buildah, and plays a game from it. Needs root.
+try-image: kernel
+	deploy/try-image.sh
+
 kernel: $(COMPILED)
 
 $(COMPILED): $(KERNEL) | $(INSTALLED)
@@ -32,4 +44,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into .venv"
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@$(BIN)/python -m compileall -q bot engine
 	@touch $@

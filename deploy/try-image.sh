@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Builds the Dockerfile and plays a sandbox game from the image, without a container engine.
+# Needs root, buildah and debootstrap. Set BASE to an image's name to skip the debootstrap.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+for tool in buildah debootstrap; do
+    command -v $tool >/dev/null || { echo "$tool is missing: apt-get install $tool" >&2; exit 2; }
+done
+work=$(mktemp -d)
+daemon= sandbox=
+trap 'kill -KILL $daemon $sandbox 2>/dev/null || true; wait; rm -rf --one-file-system "$work"' EXIT
+export BUILDAH_ISOLATION=chroot
+
+buildah() { command buildah --storage-driver vfs --root "$work/store" --runroot "$work/run" "$@"; }
+inspect() { buildah inspect --type image --format "$1" zeitnot; }
+say() { echo "== $*"; }
+await() { # A pattern in a file.
+    for _ in $(seq 1200); do grep --quiet "$1" "$2" && return; sleep 0.1; done
+    cat "$2"; echo "'$1' never came" >&2; return 1
+}
+
+if [ -z "${BASE:-}" ]; then
+    say "making a stand-in for debian:bookworm-slim"
+    debootstrap --variant=minbase bookworm "$work/base" >"$work/debootstrap.log"
+    # The build must trust what this machine trusts, which may include a caching proxy.
+    cp /etc/ssl/certs/ca-certificates.crt "$work/base/etc/host-certificates.crt"
+    printf '[global]\ncert = /etc/host-certificates.crt\n' >"$work/base/etc/pip.conf"
+    rm "$work"/base/var/cache/apt/archives/*.deb
+    scratch=$(buildah from scratch)
+    buildah add --quiet "$scratch" "$work/base" /
+    BASE=localhost/stand-in
+    buildah commit --quiet --rm "$scratch" $BASE >/dev/null
+fi
+
+say "building"
+buildah build --format docker --build-arg "BASE=$BASE" --tag zeitnot . >"$work/build.log" 2>&1 ||
+    { tail -n 40 "$work/build.log"; exit 1; }
+container=$(buildah from zeitnot)
+read -ra entrypoint <<<"$(inspect '{{range .Docker.Config.Entrypoint}}{{.}} {{end}}')"
+read -ra arguments <<<"$(inspect '{{range .Docker.Config.Cmd}}{{.}} {{end}}')"
+read -ra health_check <<<"$(inspect '{{range slice .Docker.Config.Healthcheck.Test 1}}{{.}} {{end}}')"
+
+say "checking for a compiler, and for root"
+buildah run "$container" -- sh -c '! command -v cc && ! command -v gcc && [ "$(id -u)" != 0 ]'
+
+say "playing"
+.venv/bin/zeitnot sandbox >"$work/sandbox.log" &
+sandbox=$!
+await '^token: ' "$work/sandbox.log"
+grep '^url: http://127.0.0.1:' "$work/sandbox.log" >"$work/config.yml"
+sed -n 's/^token: //p' "$work/sandbox.log" >"$work/token"
+install --directory --owner 10001 "$work/data"
+chmod a+r "$work/config.yml" "$work/token"
+# With chroot isolation, the container shares this machine's loopback and its process ids.
+port=$(.venv/bin/python -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+options=(--env "ZEITNOT_WEB_PORT=$port" --env LICHESS_BOT_TOKEN_FILE=/run/secrets/token
+    --volume "$work/token:/run/secrets/token:ro" --volume "$work/data:/data"
+    --volume "$work/config.yml:/etc/zeitnot/config.yml:ro")
+buildah run "${options[@]}" "$container" -- sh -c 'echo $$ >/data/pid; exec "$@"' - \
+    "${entrypoint[@]}" "${arguments[@]}" 2>"$work/daemon.log" &
+running=$!
+await '"event": "starting"' "$work/daemon.log"
+daemon=$(cat "$work/data/pid")
+await '"event": "move"' "$work/daemon.log"
+buildah run "${options[@]}" "$container" -- "${health_check[@]}"
+
+say "stopping it in mid-game, with SIGTERM to the entry point"
+kill -TERM "$daemon"
+wait $running
+daemon=
+wait $sandbox
+sandbox=
+grep --extended-regexp '^# Zeitnot - Sparring (1-0|0-1|1/2-1/2)' "$work/sandbox.log"
+grep --quiet '"event": "game over"' "$work/daemon.log"
+test -s "$work"/data/zeitnot/127.0.0.1/zeitnot/state.sqlite
+
+say "checking that the health check can fail"
+if buildah run "${options[@]}" "$container" -- "${health_check[@]}" 2>/dev/null; then exit 1; fi
+say "all is well; the image's files take $(du -sm "$(buildah mount "$container")" | cut -f1) MB"
