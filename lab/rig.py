@@ -58,7 +58,9 @@ class Rig:
         config.write_text(yaml.safe_dump({"web": {"port": 0}, **settings, "url": self.sandbox.url}))
         # An installed package has its bytecode, whatever this shell says.
         dropped = ("LICHESS_", "ZEITNOT_WEB_", "PYTHONDONTWRITEBYTECODE")
-        environment = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
+        environment = {
+            key: value for key, value in os.environ.items() if not key.startswith(dropped)
+        }
         data = str(self.folder)
         environment |= {"LICHESS_BOT_TOKEN": self.token, "XDG_DATA_HOME": data, "HOME": data}
         with self._log.open("wb") as log:
