@@ -5,7 +5,9 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -42,15 +44,16 @@ def perft_speed(player: Player, fen: str, depth: int) -> float:
     return leaves / (total_s - count(1)[1])
 
 
-def search_speed(player: Player) -> float:
-    """Nodes a second, by the engine's own count, over the bench positions."""
-    nodes = elapsed_ms = 0
-    with RunningPlayer(player, chess960=True) as running:
-        for fen in read_positions(BENCH_POSITIONS):
+def search_speeds(players: Sequence[Player]) -> list[float]:
+    """Nodes a second, by each engine's own count. They take turns at each bench position."""
+    nodes, elapsed_ms = [0] * len(players), [0] * len(players)
+    with ExitStack() as stack:
+        engines = [stack.enter_context(RunningPlayer(each, chess960=True)) for each in players]
+        for fen, (index, running) in product(read_positions(BENCH_POSITIONS), enumerate(engines)):
             reply = running.go(f"position fen {fen} 0 1", f"movetime {SEARCH_MS}")
-            nodes += reply.number("nodes") or 0
-            elapsed_ms += reply.number("time") or 0
-    return 1000 * nodes / elapsed_ms
+            nodes[index] += reply.number("nodes") or 0
+            elapsed_ms[index] += reply.number("time") or 0
+    return [1000 * count / ms for count, ms in zip(nodes, elapsed_ms, strict=True)]
 
 
 def start_up_s(command: tuple[str, ...]) -> float:
@@ -81,15 +84,16 @@ def main(
     """Measure the two engines in turn. Needs the machine to itself."""
     ours, peer = Player.parse(player), Player.parse("stockfish-classical")
     command_line = (str(Path(sys.executable).with_name("zeitnot")), "uci")
-    measures: dict[str, Callable[[Player], float]] = {
-        "Perft 6, start, M leaves/s": lambda p: perft_speed(p, chess.STARTING_FEN, 6) / 1e6,
-        "Perft 5, Kiwipete, M leaves/s": lambda p: perft_speed(p, KIWIPETE, 5) / 1e6,
-        "Search, M nodes/s": lambda p: search_speed(p) / 1e6,
-        "Start to uciok, s": lambda p: start_up_s(command_line if p is ours else p.command),
+    both = ours, peer
+    measures: dict[str, Callable[[], list[float]]] = {
+        "Perft 6, start, M/s": lambda: [perft_speed(p, chess.STARTING_FEN, 6) / 1e6 for p in both],
+        "Perft 5, Kiwipete, M/s": lambda: [perft_speed(p, KIWIPETE, 5) / 1e6 for p in both],
+        "Search, M nodes/s": lambda: [speed / 1e6 for speed in search_speeds(both)],
+        "Start to uciok, s": lambda: [start_up_s(command_line), start_up_s(peer.command)],
     }
     table = Table("", f"Zeitnot ({engine.processor_level()})", "Stockfish classical", "Ratio")
     for name, measure in measures.items():
-        pairs = [(measure(ours), measure(peer)) for _ in range(rounds)]
+        pairs = [measure() for _ in range(rounds)]
         medians = [f"{statistics.median(column):.3g}" for column in zip(*pairs, strict=True)]
         table.add_row(name, *medians, f"{statistics.median(a / b for a, b in pairs):.2f}")
     table.add_row(f"best_move, worst of {suite.name}, s", f"{worst_best_move_s(suite):.3f}")
