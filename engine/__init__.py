@@ -9,21 +9,26 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
+    "book": ["Book", "BookRules"],
     "clock": ["Clock", "TimeBudget", "allot_time"],
     "control": ["SearchControl"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
     "explanation": ["Explanation", "SearchOpinion"],
     "facade": ["Engine", "best_move", "explain"],
     "fen": ["ParsedFen", "check_position", "parse_fen"],
+    "levels": ["FULL_STRENGTH"],
     "limits": ["Limits"],
     "native.loader": ["processor_level"],
     "notation": ["parse_move"],
-    "results": ["SearchResult"],
+    "results": ["Line", "SearchResult"],
     "rows": ["Row"],
+    "tablebases": ["Tablebases"],
     "weights": ["Weights"],
 }
 
 if TYPE_CHECKING:
+    from engine.book import Book as Book
+    from engine.book import BookRules as BookRules
     from engine.clock import Clock as Clock
     from engine.clock import TimeBudget as TimeBudget
     from engine.clock import allot_time as allot_time
@@ -40,11 +45,14 @@ if TYPE_CHECKING:
     from engine.fen import ParsedFen as ParsedFen
     from engine.fen import check_position as check_position
     from engine.fen import parse_fen as parse_fen
+    from engine.levels import FULL_STRENGTH as FULL_STRENGTH
     from engine.limits import Limits as Limits
     from engine.native.loader import processor_level as processor_level
     from engine.notation import parse_move as parse_move
+    from engine.results import Line as Line
     from engine.results import SearchResult as SearchResult
     from engine.rows import Row as Row
+    from engine.tablebases import Tablebases as Tablebases
     from engine.weights import Weights as Weights
 else:
     __all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names)

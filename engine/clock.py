@@ -16,6 +16,13 @@ TIME_CONTROL_SOFT_CAP = 0.5
 HARD_TO_SOFT = 5
 HARD_CAP = 0.75
 
+# By the number of iterations for which the best move has held.
+STABILITY_FACTORS = (1.6, 1.25, 1.05, 0.95, 0.9, 0.85, 0.8)
+WORRYING_FALL_CP = 60
+MOST_WORRY = 0.5
+EFFORT_BASE = 1.7
+EFFORT_SLOPE = 1.1
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -49,3 +56,14 @@ def allot_time(clock: Clock) -> TimeBudget:
         soft_ms = min(SUDDEN_DEATH_SHARE * pool_ms, SUDDEN_DEATH_SOFT_CAP * usable_ms)
     hard_ms = min(HARD_TO_SOFT * soft_ms, HARD_CAP * min(usable_ms, pool_ms))
     return TimeBudget(min(soft_ms, hard_ms), hard_ms)
+
+
+def patience(stable_iterations: int, fall_cp: int, best_move_share: float) -> float:
+    """The factor by which to stretch the soft limit.
+
+    It is larger when the best move has just changed or the score is falling, and smaller when
+    nearly all of the nodes went to one move, which means that the others were easily refuted.
+    """
+    stability = STABILITY_FACTORS[min(stable_iterations, len(STABILITY_FACTORS) - 1)]
+    worry = 1 + min(max(fall_cp, 0), WORRYING_FALL_CP) / WORRYING_FALL_CP * MOST_WORRY
+    return stability * worry * (EFFORT_BASE - EFFORT_SLOPE * best_move_share)

@@ -1,7 +1,9 @@
 """Steers a search from another thread."""
 
 import threading
+from collections.abc import Callable
 
+from engine.clock import Clock
 from engine.kernel.intrinsics import now_ns
 
 NEVER_NS = 2**63 - 1
@@ -14,7 +16,10 @@ class SearchControl:
         # The kernel polls this word without the GIL.
         self._deadline_ns = memoryview(bytearray(8)).cast("q")
         self._deadline_ns[0] = NEVER_NS
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._was_hit = False
+        self._clock_at_hit: Clock | None = None
+        self._start_clock: Callable[[Clock | None], None] | None = None
 
     def stop(self) -> None:
         """End the search within a millisecond. It still returns a legal move."""
@@ -23,6 +28,19 @@ class SearchControl:
     @property
     def stop_requested(self) -> bool:
         return self._deadline_ns[0] == 0
+
+    def ponder_hit(self, clock: Clock | None = None) -> None:
+        """The expected move was played: start the clock, which may replace that of the limits."""
+        with self._lock:
+            self._was_hit, self._clock_at_hit = True, clock
+            if self._start_clock:
+                self._start_clock(clock)
+
+    def _on_ponder_hit(self, start_clock: Callable[[Clock | None], None]) -> None:
+        with self._lock:
+            self._start_clock = start_clock
+            if self._was_hit:
+                start_clock(self._clock_at_hit)
 
     def _stop_by(self, deadline_ns: int) -> None:
         with self._lock:

@@ -1,60 +1,98 @@
-"""Iterative deepening: searches ever deeper until a limit says that it is enough."""
+"""Iterative deepening: one thread's ever deeper searches of the root."""
 
-import math
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-import chess
-
-from engine.clock import allot_time
-from engine.control import SearchControl
-from engine.encoding import decode_move
-from engine.kernel.types import INFINITE
-from engine.limits import MAX_DEPTH, MAX_NODES, Limits
+from engine.kernel.types import INFINITE, MATE
+from engine.limits import MAX_NODES, Limits
 from engine.native.loader import kernel
-from engine.results import SearchResult
+from engine.results import Bound
+
+# In moves. Trying everything costs some 3,000 nodes for two, and 10 million for four.
+ALWAYS_PROVEN_MATES = 2
+MOST_PROVEN_MATES = 4
 
 
-def deepen(
-    searcher: kernel.Searcher,
-    board: chess.Board,
-    moves: list[int],
-    limits: Limits,
-    control: SearchControl,
-    on_iteration: Callable[[SearchResult], None] | None,
-) -> SearchResult:
-    started = time.perf_counter()
-    soft_ms = math.inf
-    if limits.clock:
-        soft_ms, hard_ms = allot_time(limits.clock)
-        control._stop_after(hard_ms)
-        if len(moves) == 1:
-            soft_ms = 0
-    if limits.move_time_ms is not None:
-        control._stop_after(limits.move_time_ms)
+class RootLine(NamedTuple):
+    """A line in the kernel's own moves."""
 
-    def result() -> SearchResult:
-        return SearchResult(
-            pv=tuple(decode_move(move, board.chess960) for move in best_line),
-            score_cp=best_score,
-            depth=best_depth,
-            seldepth=searcher.deepest_ply(),
-            nodes=searcher.nodes(),
-            elapsed_ms=1000 * (time.perf_counter() - started),
-            hashfull=searcher.hashfull(),
-        )
+    moves: list[int]
+    score: int
+    depth: int
+    bound: Bound | None = None
 
-    best_line, best_score, best_depth = moves[:1], 0, 0
-    for depth in range(1, (limits.depth or MAX_DEPTH) + 1):
-        moves.sort(key=lambda move: move != best_line[0])
-        node_limit = limits.nodes if limits.nodes and depth > 1 else MAX_NODES
-        score, line = searcher.search_root(moves, depth, -INFINITE, INFINITE, node_limit)
-        if line:
-            best_line, best_score, best_depth = line, score, depth
-        if searcher.was_stopped():
-            break
-        if on_iteration:
-            on_iteration(result())
-        if 1000 * (time.perf_counter() - started) >= soft_ms:
-            break
-    return result()
+
+class Deepening:
+    """`lines` always holds the best that is known so far, best first."""
+
+    def __init__(
+        self, searcher: kernel.Searcher, moves: list[int], limits: Limits, threads: int
+    ) -> None:
+        self.searcher = searcher
+        self.lines: list[RootLine] = []
+        # How much of the last search of the first line went into its move.
+        self.best_move_share = 0.0
+        self._moves = moves
+        self._line_count = min(limits.lines, len(moves))
+        self._max_depth = limits.max_depth
+        self._node_limit = max(limits.max_nodes // threads, 1)
+        self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MOST_PROVEN_MATES)
+
+    def iterations(self, on_bound: Callable[[], None] | None = None) -> Iterator[int]:
+        """Yield each depth that is finished, until the search is stopped."""
+        for depth in range(1, self._max_depth + 1):
+            if self._finds_short_mate(depth):
+                yield depth
+                return
+            for rank in range(self._line_count):
+                self._search_line(rank, depth, on_bound)
+                if self.searcher.was_stopped():
+                    return
+            self.lines.sort(key=lambda line: -line.score)
+            yield depth
+
+    def _finds_short_mate(self, depth: int) -> bool:
+        """Once the depth covers a mate in two, or in as many as were asked for, miss none."""
+        if depth % 2 == 0 or not 1 < depth < 2 * self._proven_mates or self._line_count > 1:
+            return False
+        self.searcher.restrict(self._moves, self._node_limit)
+        if moves := self.searcher.prove_mate((depth + 1) // 2):
+            is_news = self.lines[0].score < MATE - depth
+            self.lines = [
+                RootLine(moves, MATE - depth, depth)
+                if is_news
+                else self.lines[0]._replace(depth=depth)
+            ]
+        return bool(moves)
+
+    def _search_line(self, rank: int, depth: int, on_bound: Callable[[], None] | None) -> None:
+        alpha, beta = -INFINITE, INFINITE
+        while True:
+            self._search_window(rank, depth, depth, alpha, beta)
+            return
+
+    def _search_window(self, rank: int, depth: int, plies: int, alpha: int, beta: int) -> int:
+        """Search all moves but those of the better lines, and keep what that shows."""
+        better = [line.moves[0] for line in self.lines[:rank]]
+        candidates = [line.moves[0] for line in self.lines[rank:]]
+        candidates += [m for m in self._moves if m not in better and m not in candidates]
+        # Depth 1 always finishes, so that there is a move with a score.
+        self.searcher.restrict(candidates, self._node_limit if depth > 1 else MAX_NODES)
+        score, moves, share = self.searcher.search_root(plies, alpha, beta)
+        if rank == 0 and moves:
+            self.best_move_share = share
+        if moves:
+            self._keep(rank, RootLine(moves, score, depth, "lower" if score >= beta else None))
+        elif not self.searcher.was_stopped():
+            self.lines[rank] = RootLine(self.lines[rank].moves, score, depth, "upper")
+        elif not self.lines:
+            self.lines = [RootLine(candidates[:1], 0, 0)]
+        return score
+
+    def _keep(self, rank: int, line: RootLine) -> None:
+        others = [old for old in self.lines[rank:] if old.moves[0] != line.moves[0]]
+        earlier = next((old for old in self.lines[rank:] if old.moves[0] == line.moves[0]), None)
+        # A fail high brings no continuation, so the one from before stands in.
+        if line.bound and earlier:
+            line = line._replace(moves=earlier.moves)
+        self.lines[rank:] = [line, *others][: self._line_count - rank]

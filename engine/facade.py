@@ -2,27 +2,35 @@
 
 import contextlib
 import mmap
+import random
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
 import chess
 
+from engine.clock import allot_time
 from engine.control import SearchControl
-from engine.deepening import deepen
-from engine.encoding import SETUP, encode_game
+from engine.encoding import SETUP, decode_move, encode_game
 from engine.errors import InputError, NoLegalMoveError, require_range
 from engine.explanation import Explanation, SearchOpinion
 from engine.fen import parse_fen
+from engine.levels import FULL_STRENGTH, LEVELS
 from engine.limits import Limits
+from engine.margins import shipped_margins
 from engine.native.loader import kernel
 from engine.results import SearchResult
 from engine.rows import break_down
+from engine.tablebases import Tablebases, TableVerdict
+from engine.team import Team
 from engine.weights import Weights
 
 MAX_HASH_MB = 65_536
 MAX_THREADS = 256
 EXPLAINING_SEARCH = Limits(nodes=50_000, depth=20)
+# Probing every root move can take this long, so a shorter clock does without the tables.
+TABLE_PROBE_MS = 20
 
 
 def map_table(hash_mb: int) -> mmap.mmap:
@@ -39,24 +47,47 @@ def map_table(hash_mb: int) -> mmap.mmap:
 
 
 class Engine:
-    """A chess engine with its own table. Engines in different threads search in parallel."""
+    """A chess engine with its own table. Engines in different threads search in parallel.
+
+    `seed` makes the misjudgements of the weaker levels repeatable.
+    """
 
     def __init__(
-        self, hash_mb: int = 32, threads: int = 1, *, weights: Weights | None = None
+        self,
+        hash_mb: int = 32,
+        threads: int = 1,
+        *,
+        weights: Weights | None = None,
+        tablebases: Tablebases | None = None,
+        seed: int | None = None,
     ) -> None:
         require_range("the hash size in MB", hash_mb, 1, MAX_HASH_MB)
         require_range("the number of threads", threads, 1, MAX_THREADS)
         self._hash_mb = hash_mb
+        self._threads = threads
         self._weights = weights or Weights.load()
+        self._margins = shipped_margins()
+        self._tablebases = tablebases
+        self._rng = random.Random(seed)
         self._searching = threading.Lock()
-        self.new_game()
+        self._start_afresh(FULL_STRENGTH)
 
     def new_game(self) -> None:
         """Forget all that earlier searches learnt, and give the table's memory back."""
         with self._searching:
-            self._searcher = kernel.Searcher(map_table(self._hash_mb))
-            self._searcher.set_weights(self._weights.packed)
-            self._searches = 0
+            self._start_afresh(self._level)
+
+    def _start_afresh(self, level: int) -> None:
+        """A new level needs this too: the table holds the judgements of the old one."""
+        table = map_table(self._hash_mb)
+        horizon, _, misjudgement_cp = LEVELS[level]
+        self._level = level
+        self._searchers = [
+            kernel.Searcher(table, self._weights.packed, self._margins)
+            for _ in range(self._threads if level == FULL_STRENGTH else 1)
+        ]
+        for searcher in self._searchers:
+            searcher.set_level(horizon, misjudgement_cp, self._rng.getrandbits(64))
 
     def search(
         self,
@@ -72,15 +103,27 @@ class Engine:
         impossible position and `NoLegalMoveError` for a finished one. Calls on one engine queue.
         """
         setups = encode_game(board)
-        moves = kernel.Rules(setups[: SETUP.size]).moves()
-        if not moves:
-            raise NoLegalMoveError(f"there is no legal move: the position is {_game_over(board)}")
-        control = control or SearchControl()
+        moves = _root_moves(board, setups, limits.root_moves)
         with self._searching:
-            self._searches += 1
-            self._searcher.set_game(setups)
-            self._searcher.begin(self._searches, control._deadline_ns)
-            return deepen(self._searcher, board, moves, limits, control, on_iteration)
+            team = Team(board, limits, control or SearchControl(), is_forced=len(moves) == 1)
+            verdict = self._ask_tables(board, limits)
+            if verdict:
+                moves = [
+                    m for m in moves if decode_move(m, board.chess960) in verdict.moves
+                ] or moves
+            if limits.level != self._level:
+                self._start_afresh(limits.level)
+            for searcher in self._searchers:
+                searcher.set_game(setups)
+            result = team.search(self._searchers, moves, on_iteration)
+        return replace(result, table_result=verdict.result) if verdict else result
+
+    def _ask_tables(self, board: chess.Board, limits: Limits) -> TableVerdict | None:
+        if not self._tablebases or limits.level != FULL_STRENGTH:
+            return None
+        if limits.clock and allot_time(limits.clock).hard_ms < TABLE_PROBE_MS:
+            return None
+        return self._tablebases.probe(board)
 
     def explain(self, board: chess.Board, *, search: bool = True) -> Explanation:
         """The static evaluation row by row, and what a search of a few milliseconds says."""
@@ -98,6 +141,21 @@ def _game_over(board: chess.Board) -> str | None:
     if any(board.legal_moves):
         return None
     return "checkmate" if board.is_check() else "stalemate"
+
+
+def _root_moves(board: chess.Board, setups: bytearray, wanted: tuple[chess.Move, ...]) -> list[int]:
+    moves = kernel.Rules(setups[: SETUP.size]).moves()
+    if not moves:
+        raise NoLegalMoveError(f"there is no legal move: the position is {_game_over(board)}")
+    if wanted:
+        moves = [
+            m
+            for m in moves
+            if decode_move(m, True) in wanted or decode_move(m, board.chess960) in wanted
+        ]
+    if not moves:
+        raise InputError("none of the moves to search is legal")
+    return moves
 
 
 def explain(fen: str, *, weights: Weights | None = None, search: bool = True) -> Explanation:

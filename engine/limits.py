@@ -1,13 +1,19 @@
-"""What ends a search."""
+"""What a search is asked for, and what ends it."""
 
 import math
 from dataclasses import dataclass
 
+import chess
+
 from engine.clock import Clock
 from engine.errors import InputError, require_range
+from engine.levels import FULL_STRENGTH, LEVELS
 
 MAX_DEPTH = 100
 MAX_NODES = 2**62
+MAX_LINES = 256
+# A mate that has not shown this many plies past its length is taken not to be there.
+MATE_SEARCH_SLACK = 16
 
 
 @dataclass(frozen=True)
@@ -18,9 +24,30 @@ class Limits:
     nodes: int | None = None
     move_time_ms: float | None = None
     clock: Clock | None = None
+    # End on finding a mate in this many moves or fewer.
+    mate: int | None = None
+    # The limits of time wait for `SearchControl.ponder_hit`.
+    ponder: bool = False
+    # Choose among these only.
+    root_moves: tuple[chess.Move, ...] = ()
+    # How many of the best moves get a line and a score.
+    lines: int = 1
+    level: int = FULL_STRENGTH
 
     def __post_init__(self) -> None:
         require_range("depth", self.depth, 1, MAX_DEPTH)
         require_range("nodes", self.nodes, 1, MAX_NODES)
+        require_range("mate", self.mate, 1, MAX_DEPTH)
+        require_range("lines", self.lines or 0, 1, MAX_LINES)
+        require_range("level", self.level or 0, 1, FULL_STRENGTH)
         if self.move_time_ms is not None and not 0 <= self.move_time_ms < math.inf:
             raise InputError(f"the move time must be 0 ms or more, not {self.move_time_ms}")
+
+    @property
+    def max_depth(self) -> int:
+        for_mate = 2 * self.mate + MATE_SEARCH_SLACK if self.mate else MAX_DEPTH
+        return min(self.depth or MAX_DEPTH, for_mate, LEVELS[self.level].horizon)
+
+    @property
+    def max_nodes(self) -> int:
+        return min(self.nodes or MAX_NODES, LEVELS[self.level].nodes or MAX_NODES)

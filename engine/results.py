@@ -1,14 +1,16 @@
-"""What a search finds."""
+"""What a search finds. Scores are for the side to move, and moves in the board's own notation."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import chess
 
 from engine.kernel.types import MATE, is_mate
 
+Bound: TypeAlias = Literal["lower", "upper"]
+
 
 def moves_to_mate(score: int) -> int | None:
-    """Negative when the side to move is the one mated."""
     if not is_mate(score):
         return None
     moves = (MATE - abs(score) + 1) // 2
@@ -16,18 +18,37 @@ def moves_to_mate(score: int) -> int | None:
 
 
 @dataclass(frozen=True)
-class SearchResult:
-    """Scores are for the side to move, and moves are in the board's own castling notation."""
-
-    pv: tuple[chess.Move, ...]
+class Line:
+    moves: tuple[chess.Move, ...]
     # Past 30,000 either way for a mate.
     score_cp: int
     depth: int
+    # Set when the search of this line ended before its exact score was known.
+    bound: Bound | None
+
+    @property
+    def mate_in(self) -> int | None:
+        """In moves, and negative when being mated."""
+        return moves_to_mate(self.score_cp)
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """The best lines, best first. The properties describe the first."""
+
+    lines: tuple[Line, ...]
     seldepth: int
     nodes: int
     elapsed_ms: float
     # How full the table is, in thousandths.
     hashfull: int
+    # By the endgame tables, if they know: 2 a win, 0 a draw, -2 a loss, and 1 or -1 a win or a
+    # loss that the fifty-move rule makes a draw.
+    table_result: int | None = None
+
+    @property
+    def pv(self) -> tuple[chess.Move, ...]:
+        return self.lines[0].moves
 
     @property
     def move(self) -> chess.Move:
@@ -39,9 +60,16 @@ class SearchResult:
         return self.pv[1] if len(self.pv) > 1 else None
 
     @property
+    def score_cp(self) -> int:
+        return self.lines[0].score_cp
+
+    @property
     def mate_in(self) -> int | None:
-        """In moves, and negative when being mated."""
-        return moves_to_mate(self.score_cp)
+        return self.lines[0].mate_in
+
+    @property
+    def depth(self) -> int:
+        return self.lines[0].depth
 
     @property
     def nodes_per_second(self) -> int:

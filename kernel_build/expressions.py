@@ -66,6 +66,8 @@ class _Rewriter(ast.NodeTransformer):
                 return ast.Name(f"(&{items}[{start}])")
             case "copy", [target, source]:
                 return ast.Name(f"memcpy({target}, {source}, sizeof({target}[0]))")
+            case "assign", [target, fields]:
+                return ast.Name(f"{target}[0] = {fields}")
             case "squares", _:
                 raise RefusalError(node, "squares() can only be the iterable of a for loop")
             case name, _ if name == "array" or name in self.scope.structs:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +17,7 @@ app = typer.Typer()
 
 Fen = Annotated[str, typer.Argument(metavar="FEN", help="A position in quotes, or `startpos`.")]
 
+Depth = Annotated[int | None, typer.Option(help="Search this many plies deep.")]
 WeightsFile = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Your own evaluation weights, or `material-only`."),
@@ -25,9 +26,19 @@ WeightsFile = Annotated[
 
 def read_board(fen: str) -> "chess.Board":
     board, notices = engine.parse_fen(fen)
+    print_notices(notices)
+    return board
+
+
+def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         print(f"notice: {notice}", file=sys.stderr)
-    return board
+
+
+def move_time_ms(seconds: float | None, depth: int | None, default_s: float) -> float | None:
+    if seconds is None:
+        return 1000 * default_s if depth is None else None
+    return 1000 * seconds
 
 
 @app.command()
@@ -41,17 +52,37 @@ def uci() -> None:
 @app.command()
 def bestmove(
     fen: Fen,
-    depth: Annotated[int | None, typer.Option(help="Search this many plies deep.")] = None,
-    seconds: Annotated[
-        float | None, typer.Option(help="Search this long: 1 unless a depth is given.")
-    ] = None,
+    depth: Depth = None,
+    seconds: Annotated[float | None, typer.Option(help="1, unless a depth is given.")] = None,
     weights: WeightsFile = None,
 ) -> None:
     """Print the best move, in UCI notation."""
-    if seconds is None and depth is None:
-        seconds = 1
-    limits = engine.Limits(depth=depth, move_time_ms=None if seconds is None else 1000 * seconds)
+    limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 1))
     print(engine.Engine(weights=engine.Weights.load(weights)).search(read_board(fen), limits).move)
+
+
+@app.command()
+def analyse(
+    fen: Fen,
+    lines: Annotated[int, typer.Option(help="How many of the best moves to show.")] = 3,
+    depth: Depth = None,
+    seconds: Annotated[float | None, typer.Option(help="5, unless a depth is given.")] = None,
+    threads: int = 1,
+    hash_mb: Annotated[int, typer.Option("--hash", help="The table's size in MB.")] = 128,
+    syzygy: Annotated[str | None, typer.Option(metavar="FOLDER", help="Endgame tables.")] = None,
+    weights: WeightsFile = None,
+) -> None:
+    """Show the best lines as they deepen. Scores are from White's side; Ctrl-C ends it."""
+    from bot.cli.analysis_view import show_analysis
+
+    board = read_board(fen)
+    tablebases = engine.Tablebases(syzygy) if syzygy else None
+    print_notices(tablebases.notices if tablebases else ())
+    analyst = engine.Engine(
+        hash_mb, threads, weights=engine.Weights.load(weights), tablebases=tablebases
+    )
+    limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 5), lines=lines)
+    show_analysis(analyst, board, limits)
 
 
 @app.command()

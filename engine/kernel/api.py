@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from .dialect import I16, I64, U64, Buffer, Int, array, copy, exported, nogil, tail, view
+from .dialect import I16, I64, U64, Buffer, Int, array, assign, copy, exported, nogil, tail, view
 from .draws import is_draw
 from .eval_endgame import drawishness
 from .eval_material import phase_of
 from .evaluation import Evaluator, evaluate, load_weights, trace_terms
 from .legality import is_legal
+from .mates import forces_mate
 from .movegen import list_moves
 from .moves import MAX_MOVES, Move
 from .perft import count_leaves
@@ -103,15 +104,19 @@ class Searcher:
     table_memory: Buffer
     deadline_memory: Buffer
 
-    def __init__(self, table_memory: Buffer) -> None:
+    def __init__(self, table_memory: Buffer, weights: Buffer, margins: dict[str, int]) -> None:
+        search = self.search
         self.table_memory = table_memory
-        self.search.table.words = view(U64, table_memory)
-        self.search.table.buckets = len(table_memory) // (8 * BUCKET_WORDS)
-        link_path(self.search)
+        search.table.words = view(U64, table_memory)
+        search.table.buckets = len(table_memory) // (8 * BUCKET_WORDS)
+        load_weights(search.evaluator, view(Tapered, weights))
+        assign(search.margins, margins)
+        link_path(search)
 
-    def set_weights(self, weights: Buffer) -> None:
-        """Before the first search, since scores are cached."""
-        load_weights(self.search.evaluator, view(Tapered, weights))
+    def set_level(self, horizon: Int, misjudgement: Score, seed: U64) -> None:
+        self.search.horizon = horizon
+        self.search.misjudgement = misjudgement
+        self.search.misjudgement_seed = seed
 
     def set_game(self, setups: Buffer) -> None:
         """The position to search, then those before it that could recur, latest first."""
@@ -126,34 +131,45 @@ class Searcher:
     def is_drawn(self) -> bool:
         return is_draw(self.search, self.search.path[0])
 
-    def begin(self, age: Int, deadline_memory: Buffer) -> None:
+    def begin(self, deadline_memory: Buffer) -> None:
         search = self.search
         self.deadline_memory = deadline_memory
         search.deadline_ns = view(I64, deadline_memory)
-        search.table.age = age & (AGES - 1)
+        search.table.age = (search.table.age + 1) & (AGES - 1)
         search.nodes = 0
         search.deepest_ply = 0
         search.stopped = False
 
-    def search_root(
-        self, moves: Sequence[int], depth: Int, alpha: Score, beta: Score, node_limit: I64
-    ) -> tuple[int, list[int]]:
-        """Search these moves, the first one first, for a score and a line.
-
-        The line is empty if no move beat alpha. After a stop, both come from the moves that were
-        searched in full.
-        """
+    def restrict(self, moves: Sequence[int], node_limit: I64) -> None:
+        """What is searched next keeps to these root moves, and tries the first of them first."""
         search = self.search
-        root = search.path[0]
         search.root_move_count = len(moves)
         for index in range(search.root_move_count):
             search.root_moves[index] = moves[index]
         search.node_limit = node_limit
         search.next_poll = min(max(search.nodes, NODES_BETWEEN_POLLS), node_limit)
+
+    def prove_mate(self, moves: Int) -> list[int]:
+        """A line that mates within this many moves, if there is one."""
+        root = self.search.path[0]
         with nogil():
-            score = negamax(search, root, alpha, beta, depth)
+            is_proven = forces_mate(self.search, root, moves)
+        return [root.line[index] for index in range(root.line_length if is_proven else 0)]
+
+    def search_root(self, depth: Int, alpha: Score, beta: Score) -> tuple[int, list[int], float]:
+        """A score, a line, and that line's share of the nodes.
+
+        The line is empty if no move beat alpha. After a stop, all come from the moves that were
+        searched in full.
+        """
+        search = self.search
+        root = search.path[0]
+        nodes_before = search.nodes
+        with nogil():
+            score = negamax(search, root, alpha, beta, depth, False)
         line = [root.line[index] for index in range(root.line_length)]
-        return search.root_score if search.stopped else score, line
+        share = float(search.root_line_nodes) / max(search.nodes - nodes_before, 1)
+        return search.root_score if search.stopped else score, line, share
 
     def was_stopped(self) -> bool:
         return self.search.stopped

@@ -114,6 +114,11 @@ def copy(target: T, source: T) -> None:
             vars(target)[name] = value
 
 
+def assign(target: object, fields: dict[str, int]) -> None:
+    """Set every field of a struct of numbers, by name. Only in exported code."""
+    vars(target).update({name: fields[name] for name in vars(target)})
+
+
 def cast(number_type: type[int], value: int) -> int:
     """The value as another type, wrapped to fit it."""
     values = c_type(number_type).values

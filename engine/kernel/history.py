@@ -1,4 +1,4 @@
-"""Which moves have caused cutoffs lately."""
+"""What the search has learnt so far about moves, and about its own evaluation."""
 
 from typing import Final
 
@@ -9,6 +9,7 @@ from .position import Position
 from .types import COLOURS
 
 HISTORY_LIMIT: Final[Int] = 16_384
+# A piece and the square that it lands on. 0 stands for no move.
 
 
 @struct

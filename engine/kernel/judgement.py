@@ -1,17 +1,35 @@
-"""The static evaluation as the search sees it."""
+"""The static evaluation as the search sees it: for the side to move, and corrected."""
 
-from typing import Final
-
-from .dialect import inline
+from .dialect import Int, cast, inline
 from .evaluation import evaluate
+from .intrinsics import divide
+from .keys import scramble
+from .position import officers_of
 from .tree import Node, Search
-from .types import WHITE, Score
-
-TEMPO: Final[Score] = 15
+from .types import BLACK, WHITE, Key, Score
 
 
 @inline
-def judge(search: Search, node: Node) -> Score:
-    """For the side to move."""
-    score = evaluate(search.evaluator, node.pos)
-    return (score if node.pos.side == WHITE else -score) + TEMPO
+def whim(search: Search, key: Key) -> Int:
+    """From -128 to 127, and the same for the same key throughout a game."""
+    return cast(Int, scramble(key ^ search.misjudgement_seed) & 255) - 128
+
+
+@inline
+def misjudgement(search: Search, node: Node) -> Score:
+    """Steady likes and dislikes for a pawn structure and for each side's set-up."""
+    pos = node.pos
+    whims = whim(search, pos.pawn_key)
+    whims += whim(search, pos.officer_keys[WHITE]) + whim(search, pos.officer_keys[BLACK])
+    return divide(whims * search.misjudgement, 3 * 128)
+
+
+@inline
+def raw_evaluation(search: Search, node: Node) -> Score:
+    pos = node.pos
+    score = evaluate(search.evaluator, pos)
+    if search.misjudgement:
+        score += misjudgement(search, node)
+    # With only king and pawns, having the move is as often a burden.
+    tempo = search.margins.tempo if officers_of(pos, pos.side) else 0
+    return (score if pos.side == WHITE else -score) + tempo

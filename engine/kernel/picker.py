@@ -3,7 +3,7 @@
 from typing import Final
 
 from .dialect import Int, array, inline, kernel, struct
-from .history import quiet_counter
+from .learning import quiet_history
 from .legality import is_legal
 from .movegen import add_noisy_moves, add_quiet_moves
 from .moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of
@@ -51,7 +51,7 @@ def start_picking(picker: Picker, node: Node, table_move: Move, wants_quiet: boo
 
 
 @inline
-def rank_noisy_moves(picker: Picker, node: Node) -> None:
+def rank_noisy_moves(picker: Picker, search: Search, node: Node) -> None:
     """The most valuable victim first, by the least valuable attacker."""
     for index in range(picker.count):
         move = picker.moves[index]
@@ -62,7 +62,7 @@ def rank_noisy_moves(picker: Picker, node: Node) -> None:
 @inline
 def rank_quiet_moves(picker: Picker, search: Search, node: Node) -> None:
     for index in range(picker.cursor, picker.count):
-        picker.ranks[index] = quiet_counter(search.history, node.pos, picker.moves[index])[0]
+        picker.ranks[index] = quiet_history(search, node, picker.moves[index])
 
 
 @inline
@@ -103,7 +103,7 @@ def next_move(picker: Picker, search: Search, node: Node) -> Move:
     if picker.stage == STAGE_LIST_NOISY:
         picker.stage = STAGE_GOOD_NOISY
         picker.count = add_noisy_moves(node.pos, picker.moves, 0)
-        rank_noisy_moves(picker, node)
+        rank_noisy_moves(picker, search, node)
     if picker.stage == STAGE_GOOD_NOISY:
         move = next_good_noisy_move(picker, node)
         if move:

@@ -88,6 +88,14 @@ def play_move(child: Position, parent: Position, move: Move) -> None:
     survey(child)
 
 
+@kernel
+def play_null_move(child: Position, parent: Position) -> None:
+    """Not in check. What follows a pass repeats nothing from before it."""
+    pass_turn(child, parent)
+    child.reversible_plies = 0
+    survey(child)
+
+
 @inline
 def likely_key_after(pos: Position, move: Move) -> Key:
     """Right for ordinary moves, which is enough to prefetch by."""

@@ -53,6 +53,8 @@ class Position:
     castling_rooks: Bitboard
     key: Key
     pawn_key: Key
+    # Of each side's other men, its king included.
+    officer_keys = array(Key, COLOURS)
     # The enemies that check the side to move, and its own men that are pinned to its king.
     checkers: Bitboard
     pinned: Bitboard
@@ -126,7 +128,9 @@ def toggle_piece(pos: Position, piece: Piece, where: Bitboard, key: Key) -> None
     pos.kinds[kind_of(piece)] ^= where
     pos.colours[colour_of(piece)] ^= where
     pos.key ^= key
-    pos.pawn_key ^= key if kind_of(piece) == PAWN else 0
+    pawn_part = key if kind_of(piece) == PAWN else 0
+    pos.pawn_key ^= pawn_part
+    pos.officer_keys[colour_of(piece)] ^= key ^ pawn_part
 
 
 @inline

@@ -1,34 +1,47 @@
-"""Plays out captures, promotions and checks, so that only quiet positions are judged."""
+"""Plays out captures, promotions and check evasions, so that only quiet positions are judged."""
 
-from .dialect import kernel
-from .draws import is_draw
-from .judgement import judge
+from .dialect import inline, kernel
+from .draws import count_moves, is_draw
+from .judgement import raw_evaluation
 from .moves import NO_MOVE
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
 from .tree import Node, Search, descend, must_stop
-from .types import DRAW, MATE, MAX_PLY, Score
+from .types import DRAW, MATE, MATE_BOUND, Score
+
+
+@inline
+def score_at_horizon(search: Search, node: Node) -> Score:
+    """Even the shortest sight knows a mate when it stands on the board."""
+    if node.pos.checkers and not count_moves(node.pos):
+        return node.ply - MATE
+    return raw_evaluation(search, node)
 
 
 @kernel
 def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
     picker = Picker()
+    pos = node.pos
     node.line_length = 0
     search.deepest_ply = max(search.deepest_ply, node.ply)
     if must_stop(search) or is_draw(search, node):
         return DRAW
-    if node.ply == MAX_PLY:
-        return judge(search, node)
+    if node.ply >= search.horizon:
+        return score_at_horizon(search, node)
 
-    # A side in check cannot stand pat: every evasion is tried, and having none is mate.
-    in_check = node.pos.checkers != 0
-    best = node.ply - MATE if in_check else judge(search, node)
-    start_picking(picker, node, NO_MOVE, in_check)
+    # A side in check cannot stand pat, and having no evasion is mate.
+    best = node.ply - MATE
+    if not pos.checkers:
+        best = raw_evaluation(search, node)
+
+    start_picking(picker, node, NO_MOVE, pos.checkers != 0)
     while best < beta:
         move = next_move(picker, search, node)
-        if not move or (picker.stage == STAGE_BAD_NOISY and not in_check):
+        if not move or (picker.stage == STAGE_BAD_NOISY and best > -MATE_BOUND):
             break
         descend(search, node, move)
-        best = max(best, -quiesce(search, node.child, -beta, -max(alpha, best)))
+        score = -quiesce(search, node.child, -beta, -max(alpha, best))
         if search.stopped:
             return DRAW
+        best = max(best, score)
+
     return best

@@ -1,100 +1,132 @@
-"""Principal variation search."""
+"""Principal variation search. `negamax`, at the end, lists the steps."""
 
-from typing import Final
-
-from .dialect import Array, Int, array, inline, kernel
+from .dialect import Int, inline, kernel
 from .draws import is_draw
-from .history import nudge, quiet_counter
-from .moves import NO_MOVE, Move, is_noisy
+from .learning import learn_from_cutoff
+from .moves import NO_MOVE, Move
 from .picker import Picker, next_move, start_picking
 from .quiescence import quiesce
-from .table import EXACT, LOWER_BOUND, UPPER_BOUND, probe, proves, store
+from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, settles, store
 from .tree import Node, Search, descend, extend_line, is_root_move, must_stop
 from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score
-
-MAX_BLAMED_MOVES: Final[Int] = 32
-# The key omits the halfmove clock, so near the fifty-move limit a stored score may be stale.
-TABLE_CUTOFF_MAX_CLOCK: Final[Int] = 90
+from .visit import MAX_BLAMED_MOVES, Visit
 
 
 @inline
-def reward_quiet_move(
-    search: Search, node: Node, move: Move, depth: Int, failed: Array[Move], failures: Int
-) -> None:
-    node.killer = move
-    bonus = min(150 * depth, 1500)
-    nudge(quiet_counter(search.history, node.pos, move), bonus)
-    for index in range(failures):
-        nudge(quiet_counter(search.history, node.pos, failed[index]), -bonus)
+def remember(search: Search, node: Node, visit: Visit, bound: Bound) -> None:
+    entry = Entry()
+    entry.move = visit.best_move
+    entry.score = visit.best
+    entry.evaluation = NO_SCORE
+    entry.depth = visit.depth
+    entry.bound = bound
+    entry.was_pv = visit.was_pv
+    store(search.table, node.pos.key, node.ply, entry)
+
+
+@inline
+def search_move(search: Search, node: Node, visit: Visit, depth: Int, reduction: Int) -> Score:
+    """The first move gets the full window. The others must first show that they beat alpha."""
+    child = node.child
+    alpha = visit.alpha
+    if visit.move_count > 1 or not visit.is_pv:
+        score = -negamax(search, child, -alpha - 1, -alpha, depth, not visit.expects_cutoff)
+        if score <= alpha or not visit.is_pv:
+            return score
+    return -negamax(search, child, -visit.beta, -alpha, depth, False)
+
+
+@inline
+def record_score(node: Node, visit: Visit, move: Move, score: Score) -> None:
+    visit.best = max(visit.best, score)
+    if score > visit.alpha:
+        visit.alpha = score
+        visit.best_move = move
+        if visit.is_pv:
+            extend_line(node, move)
+    elif visit.failures < MAX_BLAMED_MOVES:
+        visit.failed[visit.failures] = move
+        visit.failures += 1
+
+
+@inline
+def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> None:
+    is_root = node.ply == 0
+    start_picking(picker, node, search.root_moves[0] if is_root else visit.entry.move, True)
+    while visit.best < visit.beta:
+        move = next_move(picker, search, node)
+        if not move:
+            return
+        if is_root and not is_root_move(search, move):
+            continue
+        visit.move_count += 1
+        depth = visit.depth - 1
+
+        nodes_before = search.nodes
+        descend(search, node, move)
+        score = search_move(search, node, visit, depth, 0)
+        if search.stopped:
+            return
+        if is_root and score > visit.alpha:
+            search.root_score = score
+            search.root_line_nodes = search.nodes - nodes_before
+        record_score(node, visit, move, score)
+
+
+@inline
+def conclude(search: Search, node: Node, visit: Visit) -> None:
+    """Pass on what the node has found to the histories and the table."""
+    bound = LOWER_BOUND if visit.best >= visit.beta else EXACT if visit.best_move else UPPER_BOUND
+    if bound == LOWER_BOUND:
+        learn_from_cutoff(search, node, visit)
+    # Neither the root nor a singular search need have tried every move.
+    if node.ply == 0:
+        return
+    remember(search, node, visit, bound)
 
 
 @kernel
-def negamax(search: Search, node: Node, alpha: Score, beta: Score, depth: Int) -> Score:
+def negamax(
+    search: Search, node: Node, alpha: Score, beta: Score, depth: Int, expects_cutoff: bool
+) -> Score:
+    """The score for the side to move. After a stop it means nothing, and must leave no trace."""
+    visit = Visit()
     picker = Picker()
-    failed = array(Move, MAX_BLAMED_MOVES)
-    if depth <= 0 or node.ply == MAX_PLY:
+    if depth <= 0 or node.ply >= search.horizon:
         return quiesce(search, node, alpha, beta)
-    pos = node.pos
-    entry = node.entry
-    is_root = node.ply == 0
-    is_pv = beta - alpha > 1
+    visit.is_pv = beta - alpha > 1
     node.line_length = 0
-    if not is_root:
+
+    # 1. Draws, and mates that could not beat a shorter one already found.
+    if node.ply > 0:
         if must_stop(search) or is_draw(search, node):
             return DRAW
-        # No line from here can beat a shorter mate that is already known.
         alpha = max(alpha, node.ply - MATE)
         beta = min(beta, MATE - node.ply - 1)
         if alpha >= beta:
             return alpha
 
-    probe(search.table, pos.key, node.ply, entry)
-    is_trusted = entry.depth >= depth and pos.halfmove_clock < TABLE_CUTOFF_MAX_CLOCK
-    if not is_pv and not is_root and is_trusted and proves(entry, beta):
-        return entry.score
-
-    best = -INFINITE
-    best_move = NO_MOVE
-    searched = 0
-    failures = 0
+    # 2. The table.
+    probe(search.table, node.pos.key, node.ply, visit.entry)
+    if not visit.is_pv and settles(visit.entry, node.pos, depth, beta):
+        return visit.entry.score
+    visit.alpha = alpha
+    visit.beta = beta
+    visit.depth = min(depth, MAX_PLY)
+    visit.was_pv = visit.is_pv or visit.entry.was_pv
+    visit.expects_cutoff = expects_cutoff
     node.child.killer = NO_MOVE
-    start_picking(picker, node, search.root_moves[0] if is_root else entry.move, True)
-    while best < beta:
-        move = next_move(picker, search, node)
-        if not move:
-            break
-        if is_root and not is_root_move(search, move):
-            continue
-        descend(search, node, move)
-        score = INFINITE
-        if searched:
-            score = -negamax(search, node.child, -alpha - 1, -alpha, depth - 1)
-        if not searched or (is_pv and score > alpha):
-            score = -negamax(search, node.child, -beta, -alpha, depth - 1)
-        # After a stop the score means nothing, and must leave no trace.
-        if search.stopped:
-            return DRAW
-        searched += 1
-        best = max(best, score)
-        if score > alpha:
-            alpha = score
-            best_move = move
-            extend_line(node, move)
-            if is_root:
-                search.root_score = score
-        elif not is_noisy(move) and failures < MAX_BLAMED_MOVES:
-            failed[failures] = move
-            failures += 1
 
-    if not searched:
-        return node.ply - MATE if pos.checkers else DRAW
-    if best >= beta and not is_noisy(best_move):
-        reward_quiet_move(search, node, best_move, depth, failed, failures)
-    entry.move = best_move
-    entry.score = best
-    entry.evaluation = NO_SCORE
-    entry.depth = depth
-    entry.bound = LOWER_BOUND if best >= beta else EXACT if best_move else UPPER_BOUND
-    entry.was_pv = is_pv
-    store(search.table, pos.key, node.ply, entry)
-    return best
+    # 5. The moves.
+    visit.best = -INFINITE
+    visit.best_move = NO_MOVE
+    visit.move_count = visit.failures = 0
+    search_moves(search, node, visit, picker)
+    if search.stopped:
+        return DRAW
+    if not visit.move_count:
+        return node.ply - MATE if node.pos.checkers else DRAW
+
+    # 6. What was learnt.
+    conclude(search, node, visit)
+    return visit.best

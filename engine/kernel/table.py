@@ -10,6 +10,7 @@ from typing import Final, TypeAlias
 from .dialect import I16, U64, Array, Int, cast, inline, kernel, struct, tail
 from .intrinsics import divide, prefetch
 from .moves import NO_MOVE, Move
+from .position import Position
 from .types import MATE_BOUND, NO_SCORE, Key, Score
 
 Bound: TypeAlias = Int
@@ -37,6 +38,8 @@ AGES: Final[Int] = 32
 DEPTH_PER_AGE: Final[Int] = 4
 # A position's entry outlives a new one that is shallower by more than this.
 REPLACEMENT_SLACK: Final[Int] = 4
+# The key omits the halfmove clock, so near the fifty-move limit a stored score may be stale.
+TRUSTED_HALFMOVES: Final[Int] = 90
 
 
 @struct
@@ -114,6 +117,12 @@ def probe(table: Table, key: Key, ply: Int, entry: Entry) -> None:
 def proves(entry: Entry, limit: Score) -> bool:
     """Whether the entry's bound shows on which side of `limit` the true score lies."""
     return entry.bound & (LOWER_BOUND if entry.score >= limit else UPPER_BOUND) != 0
+
+
+@inline
+def settles(entry: Entry, pos: Position, depth: Int, beta: Score) -> bool:
+    """Whether the entry can stand in for a search with a null window."""
+    return entry.depth >= depth and proves(entry, beta) and pos.halfmove_clock < TRUSTED_HALFMOVES
 
 
 @inline

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
-from .dialect import I64, Array, Int, array, inline, kernel, struct
+from .dialect import I64, U64, Array, Int, array, inline, kernel, struct
 from .evaluation import Evaluator
 from .history import History
 from .intrinsics import now_ns, read_shared
+from .margins import Margins
 from .moves import MAX_MOVES, Move
-from .play import likely_key_after, play_move
+from .play import likely_key_after, play_move, play_null_move
 from .position import Position
-from .table import Entry, Table, prefetch_entry
+from .table import Table, prefetch_entry
 from .types import FIFTY_MOVES, MAX_PLY, Key, Score
 
 # About a third of a millisecond.
@@ -23,10 +24,11 @@ class Node:
     """One ply of the line being searched."""
 
     pos = Position()
-    entry = Entry()
     parent: Node
     child: Node
     ply: Int
+    # The move that led here, which is NO_MOVE at the root and after a null move.
+    last_move: Move
     killer: Move
     line = array(Move, MAX_PLY)
     line_length: Int
@@ -35,16 +37,25 @@ class Node:
 @struct
 class Search:
     path = array(Node, MAX_PLY + 1)
+    # The root's parent, and its own, so that any node can look back without a test.
+    before_root = Node()
     # The game's positions before the root, then the line's, with the root's at FIFTY_MOVES.
     keys = array(Key, FIFTY_MOVES + MAX_PLY + 1)
     table = Table()
     history = History()
     evaluator = Evaluator()
+    margins = Margins()
+
+    # A weaker level looks no further than this ply, and errs by up to this much.
+    horizon: Int
+    misjudgement: Score
+    misjudgement_seed: U64
 
     root_moves = array(Move, MAX_MOVES)
     root_move_count: Int
-    # The score of the root's line, which may come from an iteration that was cut short.
+    # Of the root's line, which may come from an iteration that was cut short.
     root_score: Score
+    root_line_nodes: I64
 
     nodes: I64
     deepest_ply: Int
@@ -57,18 +68,26 @@ class Search:
 
 @kernel
 def link_path(search: Search) -> None:
+    search.before_root.parent = search.before_root
     for ply in range(MAX_PLY + 1):
         node = search.path[ply]
         node.ply = ply
-        node.parent = search.path[max(ply - 1, 0)]
         node.child = search.path[min(ply + 1, MAX_PLY)]
+        node.parent = search.path[max(ply - 1, 0)]
+    search.path[0].parent = search.before_root
 
 
 @inline
 def descend(search: Search, node: Node, move: Move) -> None:
-    prefetch_entry(search.table, likely_key_after(node.pos, move))
-    play_move(node.child.pos, node.pos, move)
-    search.keys[FIFTY_MOVES + node.ply + 1] = node.child.pos.key
+    """Set up the child, after a legal move or, with NO_MOVE, after a pass."""
+    child = node.child
+    child.last_move = move
+    if move:
+        prefetch_entry(search.table, likely_key_after(node.pos, move))
+        play_move(child.pos, node.pos, move)
+    else:
+        play_null_move(child.pos, node.pos)
+    search.keys[FIFTY_MOVES + child.ply] = child.pos.key
     search.nodes += 1
 
 

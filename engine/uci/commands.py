@@ -1,6 +1,7 @@
 """Parses the arguments of `position` and `go`."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import chess
 
@@ -9,10 +10,23 @@ from engine.errors import InputError
 from engine.fen import ParsedFen, parse_fen
 from engine.limits import MAX_DEPTH, MAX_NODES, Limits
 from engine.notation import parse_move
+from engine.uci.options import Settings
 
-GO_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "movetime", "perft")
-GO_FLAGS = ("infinite",)
+GO_NUMBERS = (
+    "wtime",
+    "btime",
+    "winc",
+    "binc",
+    "movestogo",
+    "depth",
+    "nodes",
+    "movetime",
+    "mate",
+    "perft",
+)
+GO_FLAGS = ("infinite", "ponder", "searchmoves")
 LONGEST_TIME_MS = 2**40
+MOVE = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][nbrq]?")
 
 
 def parse_position(words: list[str], chess960: bool) -> ParsedFen:
@@ -29,24 +43,30 @@ def parse_position(words: list[str], chess960: bool) -> ParsedFen:
 class Go:
     numbers: dict[str, int]
     flags: set[str]
+    root_moves: list[chess.Move]
     # What could not be understood. The search goes on without it, as the protocol asks.
     ignored: list[str]
 
     @property
-    def needs_stop(self) -> bool:
-        """Whether it would run until told to stop."""
-        return "infinite" in self.flags or not self.numbers
+    def waits_to_answer(self) -> bool:
+        return not self.flags.isdisjoint(("infinite", "ponder"))
 
-    def limits(self, board: chess.Board, overhead_ms: int) -> Limits:
+    def limits(self, board: chess.Board, settings: Settings) -> Limits:
+        endless = Limits(
+            root_moves=tuple(self.root_moves), lines=settings.lines, level=settings.level
+        )
         if "infinite" in self.flags:
-            return Limits()
+            return endless
         side = "w" if board.turn == chess.WHITE else "b"
         remaining_ms = self._number(f"{side}time", 0, LONGEST_TIME_MS)
         increment_ms = self._number(f"{side}inc", 0, LONGEST_TIME_MS) or 0
         moves_to_go = self._number("movestogo", 0, 1000)
         has_clock = remaining_ms is not None or increment_ms
-        clock = Clock(remaining_ms or 0, increment_ms, moves_to_go, overhead_ms)
-        return Limits(
+        clock = Clock(remaining_ms or 0, increment_ms, moves_to_go, settings.overhead_ms)
+        return replace(
+            endless,
+            mate=self._number("mate", 1, MAX_DEPTH),
+            ponder="ponder" in self.flags,
             depth=self._number("depth", 1, MAX_DEPTH),
             nodes=self._number("nodes", 1, MAX_NODES),
             move_time_ms=self._number("movetime", 0, LONGEST_TIME_MS),
@@ -59,13 +79,15 @@ class Go:
 
 
 def parse_go(words: list[str]) -> Go:
-    go = Go({}, set(), [])
+    go = Go({}, set(), [], [])
     name = None
     for word in words:
         if name and len(word) < 25 and word.isascii() and word.removeprefix("-").isdigit():
             go.numbers[name] = int(word)
         elif word in GO_FLAGS:
             go.flags.add(word)
+        elif "searchmoves" in go.flags and MOVE.fullmatch(word):
+            go.root_moves.append(chess.Move.from_uci(word))
         elif word not in GO_NUMBERS:
             go.ignored.append(word)
         name = word if word in GO_NUMBERS else None

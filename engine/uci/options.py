@@ -1,14 +1,21 @@
 """The options that `setoption` changes."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from engine.book import Book
 from engine.errors import InputError
 from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
+from engine.levels import FULL_STRENGTH
+from engine.limits import MAX_LINES
+from engine.tablebases import Tablebases
 from engine.weights import Weights
 
 EMPTY = "<empty>"
+# Changing any other keeps what the table has learnt.
+ENGINE_FIELDS = ("hash_mb", "threads", "weights_file", "syzygy_path")
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,12 @@ class Option:
 OPTIONS = (
     Option("Hash", "hash_mb", (1, MAX_HASH_MB)),
     Option("Threads", "threads", (1, MAX_THREADS)),
+    Option("MultiPV", "lines", (1, MAX_LINES)),
+    Option("Ponder", "ponder"),
+    Option("Level", "level", (1, FULL_STRENGTH)),
+    Option("OwnBook", "uses_book"),
+    Option("BookFile", "book_file"),
+    Option("SyzygyPath", "syzygy_path"),
     Option("Move Overhead", "overhead_ms", (0, 10_000)),
     Option("UCI_Chess960", "chess960"),
     Option("WeightsFile", "weights_file"),
@@ -35,9 +48,27 @@ class Settings:
     overhead_ms: int = 10
     chess960: bool = False
     weights_file: str = ""
+    lines: int = 1
+    # GUIs look for this option before they send `go ponder`, which works either way.
+    ponder: bool = False
+    level: int = FULL_STRENGTH
+    uses_book: bool = False
+    # Empty for the book that Zeitnot ships.
+    book_file: str = ""
+    syzygy_path: str = ""
 
-    def new_engine(self) -> Engine:
-        return Engine(self.hash_mb, self.threads, weights=Weights.load(self.weights_file or None))
+    def new_engine(self, warn: Callable[[str], None]) -> Engine:
+        tablebases = Tablebases(self.syzygy_path) if self.syzygy_path else None
+        for notice in tablebases.notices if tablebases else ():
+            warn(notice)
+        weights = Weights.load(self.weights_file or None)
+        return Engine(self.hash_mb, self.threads, weights=weights, tablebases=tablebases)
+
+    def needs_other_engine_than(self, old: Self) -> bool:
+        return any(getattr(self, field) != getattr(old, field) for field in ENGINE_FIELDS)
+
+    def open_book(self) -> Book | None:
+        return Book(self.book_file) if self.uses_book else None
 
     def changed_by(self, arguments: str) -> Self:
         """Apply `name NAME value VALUE`."""

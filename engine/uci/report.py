@@ -1,15 +1,23 @@
 """Writes results as UCI lines."""
 
-from engine.results import SearchResult
+from engine.results import Line, SearchResult
 
 
 def info_lines(result: SearchResult) -> str:
-    score = f"cp {result.score_cp}" if result.mate_in is None else f"mate {result.mate_in}"
-    return (
-        f"info depth {result.depth} seldepth {result.seldepth} score {score} nodes {result.nodes}"
-        f" nps {result.nodes_per_second} hashfull {result.hashfull} time {result.elapsed_ms:.0f}"
-        f" pv {' '.join(move.uci() for move in result.pv)}"
+    effort = (
+        f"nodes {result.nodes} nps {result.nodes_per_second} hashfull {result.hashfull}"
+        f" time {result.elapsed_ms:.0f}"
     )
+    return "\n".join(
+        f"info depth {line.depth} seldepth {result.seldepth} multipv {rank} score {_score(line)}"
+        f" {effort} pv {' '.join(move.uci() for move in line.moves)}"
+        for rank, line in enumerate(result.lines, start=1)
+    )
+
+
+def _score(line: Line) -> str:
+    score = f"cp {line.score_cp}" if line.mate_in is None else f"mate {line.mate_in}"
+    return f"{score} {line.bound}bound" if line.bound else score
 
 
 def bestmove_line(result: SearchResult) -> str:

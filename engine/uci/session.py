@@ -30,13 +30,22 @@ COMMAND = re.compile(
 class PendingSearch:
     go: Go
     control: SearchControl = field(default_factory=SearchControl)
-    # An infinite search may end early, but must not answer before it is asked to.
+    # An infinite or pondering search may end early, but must not answer before it is asked to.
     may_answer: threading.Event = field(default_factory=threading.Event)
     answered: bool = False
 
     def stop(self) -> None:
         self.control.stop()
         self.may_answer.set()
+
+    def ponder_hit(self) -> None:
+        if "ponder" in self.go.flags and "infinite" not in self.go.flags:
+            self.control.ponder_hit()
+            self.may_answer.set()
+
+    @property
+    def needs_stop(self) -> bool:
+        return not self.go.numbers or (self.go.waits_to_answer and not self.may_answer.is_set())
 
 
 class Session:
@@ -45,7 +54,8 @@ class Session:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="uci")
         self._searches: list[PendingSearch] = []
         self._settings = Settings()
-        self._engine = self._settings.new_engine()
+        self._engine = self._settings.new_engine(self._inform)
+        self._book = self._settings.open_book()
         # None after a bad `position`: a move for the one before would be worse than no move.
         self._board: chess.Board | None = chess.Board()
 
@@ -76,10 +86,13 @@ class Session:
             case "stop":
                 for search in self._searches:
                     search.stop()
+            case "ponderhit":
+                for search in self._searches:
+                    search.ponder_hit()
             case "quit":
                 return False
             case None if line.strip():
-                self._say(f"info string error: unknown command {line.strip()[:40]!r}")
+                self._inform(f"error: unknown command {line.strip()[:40]!r}")
         return True
 
     def finish(self) -> None:
@@ -93,7 +106,7 @@ class Session:
 
     def _stop_endless_searches(self) -> None:
         for search in self._searches:
-            if search.go.needs_stop:
+            if search.needs_stop:
                 search.stop()
 
     def _enqueue(self, task: Callable[[], None]) -> None:
@@ -101,24 +114,27 @@ class Session:
 
     def _report_failure(self, task: Future[None]) -> None:
         if error := task.exception():
-            self._say(
-                f"info string error: {error if isinstance(error, InputError) else repr(error)}"
-            )
+            self._inform(f"error: {error if isinstance(error, InputError) else repr(error)}")
 
     def _set_option(self, arguments: str) -> None:
         settings = self._settings.changed_by(arguments)
-        self._engine = settings.new_engine()
-        self._settings = settings
+        book = settings.open_book()
+        if settings.needs_other_engine_than(self._settings):
+            self._engine = settings.new_engine(self._inform)
+        self._settings, self._book = settings, book
+
+    def _inform(self, text: str) -> None:
+        self._say(f"info string {text}")
 
     def _set_position(self, arguments: str) -> None:
         self._board = None
         self._board, notices = parse_position(arguments.split(), self._settings.chess960)
         for notice in notices:
-            self._say(f"info string {notice}")
+            self._inform(f"{notice}")
 
     def _go(self, search: PendingSearch) -> None:
         if search.go.ignored:
-            self._say(f"info string ignored {' '.join(search.go.ignored)[:80]!r}")
+            self._inform(f"ignored {' '.join(search.go.ignored)[:80]!r}")
         try:
             answer = self._count(search) if "perft" in search.go.numbers else self._think(search)
         finally:
@@ -140,18 +156,26 @@ class Session:
     def _think(self, search: PendingSearch) -> str:
         try:
             board = self._current_board()
-            result = self._engine.search(
-                board,
-                search.go.limits(board, self._settings.overhead_ms),
-                control=search.control,
-                on_iteration=lambda result: self._say(info_lines(result)),
-            )
-            answer = f"{info_lines(result)}\n{bestmove_line(result)}"
+            answer = self._book_answer(board, search.go) or self._search_answer(board, search)
         except NoLegalMoveError as error:
             score = "mate 0" if board.is_check() else "cp 0"
             answer = f"info string {error}\ninfo depth 0 score {score}\nbestmove (none)"
         except InputError as error:
             answer = f"info string error: {error}\nbestmove (none)"
-        if "infinite" in search.go.flags:
+        if search.go.waits_to_answer:
             search.may_answer.wait()
         return answer
+
+    def _book_answer(self, board: chess.Board, go: Go) -> str | None:
+        is_analysis = "infinite" in go.flags or go.root_moves or "mate" in go.numbers
+        move = self._book.choose(board) if self._book and not is_analysis else None
+        return f"info string book move\nbestmove {move}" if move else None
+
+    def _search_answer(self, board: chess.Board, search: PendingSearch) -> str:
+        result = self._engine.search(
+            board,
+            search.go.limits(board, self._settings),
+            control=search.control,
+            on_iteration=lambda result: self._say(info_lines(result)),
+        )
+        return f"{info_lines(result)}\n{bestmove_line(result)}"

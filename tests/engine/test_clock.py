@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Clock, allot_time
+from engine.clock import patience
 
 clocks = st.builds(
     Clock,
@@ -48,3 +49,11 @@ def test_running_to_the_hard_limit_on_every_move_never_flags(
         remaining_ms -= budget.hard_ms + overhead_ms
         assert remaining_ms > 0
         remaining_ms += increment_ms + (start_ms if to_go == 1 else 0)
+
+
+def test_an_unsettled_search_gets_more_time_and_an_obvious_move_less():
+    usual = patience(stable_iterations=3, fall_cp=0, best_move_share=0.6)
+    assert 0.8 < usual < 1.2
+    assert patience(0, 0, 0.6) > 1.3 * usual
+    assert patience(3, 50, 0.6) > 1.2 * usual
+    assert patience(3, 0, 0.98) < 0.75 * usual

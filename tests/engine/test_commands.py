@@ -105,3 +105,10 @@ def test_explain_reads_a_fen_a_line_and_goes_on_after_a_bad_one():
     assert [(shown["phase"], shown["total"]) for shown in objects] == [(1, 0), (1, 0)]
     assert run.returncode == 2
     assert "line 3" in run.stderr
+
+
+def test_analyse_shows_the_best_lines_in_san_from_whites_side():
+    output = zeitnot("analyse", "r5k1/8/8/8/8/8/5PPP/6K1 b", "--depth", "4", "--lines", "2").stdout
+    assert output.count("Depth ") == 4
+    assert "#-1  1...Ra1#" in output.replace("... ", "...")
+    assert output.endswith("Best move: Ra1#\n")

@@ -5,9 +5,8 @@ import re
 import chess
 import pytest
 
-from engine import parse_fen
+from engine import Engine, parse_fen
 from engine.encoding import decode_move, encode_game, encode_position
-from engine.facade import map_table
 from engine.native.loader import kernel
 from engine.perft import perft
 from tests.engine.helpers import KIWIPETE, board_after, random_game
@@ -50,7 +49,7 @@ def test_perft_suites(outside_data, name, most):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_moves_keys_and_game_ends_agree_with_python_chess(seed):
-    searcher = kernel.Searcher(map_table(1))
+    searcher = Engine(hash_mb=1)._searchers[0]
     keys_by_position = {}
     rules = codes = None
     for board in random_game(seed):

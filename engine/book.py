@@ -1,0 +1,78 @@
+"""Polyglot opening books."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import chess
+import chess.polyglot
+
+from engine.errors import InputError
+
+SHIPPED_BOOK = Path(__file__).parent / "data" / "book.bin"
+ENTRY_BYTES = 16
+# How many entries are read to see that a file is sorted by key, as a book must be.
+SAMPLED_ENTRIES = 64
+
+
+@dataclass(frozen=True)
+class BookRules:
+    """How to choose among a position's moves, as lichess-bot does."""
+
+    selection: Literal["weighted_random", "uniform_random", "best_move"] = "weighted_random"
+    # Moves below this are ignored, except by `weighted_random`.
+    min_weight: float = 1
+    # Whether weights are taken raw, or scaled so that their sum or their greatest is 100.
+    normalization: Literal["none", "sum", "max"] = "none"
+    # In full moves.
+    max_depth: int = 8
+
+
+class Book:
+    """A book file, by default the one that Zeitnot ships. Raises `InputError` for a bad one."""
+
+    def __init__(self, path: str | PathLike[str] | None = None) -> None:
+        self.path = Path(path).expanduser() if path else SHIPPED_BOOK
+        # Opened for each look-up, so that a book may be replaced while the bot runs.
+        with self._open() as reader:
+            stride = len(reader) // SAMPLED_ENTRIES + 1
+            keys = [reader[index].key for index in range(0, len(reader), stride)]
+        if not keys or keys != sorted(keys):
+            raise InputError(f"{self.path} is not a Polyglot book")
+
+    def _open(self) -> chess.polyglot.MemoryMappedReader:
+        try:
+            if self.path.stat().st_size % ENTRY_BYTES or not self.path.is_file():
+                raise InputError(f"{self.path} is not a Polyglot book, or is cut short")
+            return chess.polyglot.open_reader(self.path)
+        except OSError as error:
+            raise InputError(f"cannot read the book {self.path}: {error.strerror}") from None
+
+    def moves(self, board: chess.Board) -> dict[chess.Move, int]:
+        """The position's legal book moves, with their weights."""
+        weights: Counter[chess.Move] = Counter()
+        with self._open() as reader:
+            for entry in reader.find_all(board, minimum_weight=0):
+                weights[entry.move] += entry.weight
+        return dict(weights)
+
+    def choose(
+        self, board: chess.Board, rules: BookRules | None = None, rng: random.Random | None = None
+    ) -> chess.Move | None:
+        """A book move, or None once the game has left the book."""
+        rules, rng = rules or BookRules(), rng or random.Random()
+        if len(board.move_stack) >= 2 * rules.max_depth:
+            return None
+        weights = self.moves(board)
+        total, greatest = sum(weights.values()), max(weights.values(), default=0)
+        if rules.selection == "weighted_random":
+            return rng.choices(list(weights), list(weights.values()))[0] if total else None
+        unit = {"none": 100, "sum": total, "max": greatest}[rules.normalization] or 100
+        allowed = [move for move in weights if 100 * weights[move] / unit >= rules.min_weight]
+        if not allowed:
+            return None
+        is_best = rules.selection == "best_move"
+        return max(allowed, key=weights.__getitem__) if is_best else rng.choice(allowed)

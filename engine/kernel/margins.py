@@ -1,0 +1,15 @@
+"""Every number that the search is tuned by. The values are in `engine/data/margins.toml`.
+
+Scores are in centipawns, and reductions in 1024ths of a ply.
+"""
+
+from .dialect import Int, struct
+from .types import Score
+
+
+@struct
+class Margins:
+    tempo: Score
+
+    bonus_per_ply: Int
+    penalty_per_ply: Int

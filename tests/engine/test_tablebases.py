@@ -1,0 +1,87 @@
+import random
+import shutil
+
+import chess
+import pytest
+
+from engine import Engine, Limits, Tablebases
+from tests.engine.helpers import board_after
+
+ROOK_ENDING = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1"
+
+
+@pytest.fixture
+def syzygy(outside_data):
+    return outside_data("syzygy")
+
+
+@pytest.fixture
+def tables(syzygy):
+    return Tablebases(str(syzygy))
+
+
+@pytest.mark.parametrize("move_quality", ["best", "suggest"])
+@pytest.mark.parametrize("fen", ["8/8/8/4k3/8/8/8/KBN5 w", "8/8/3r4/4k3/8/8/8/KQ6 w"])
+def test_a_hard_win_is_finished_by_the_shallowest_search(syzygy, fen, move_quality):
+    engine = Engine(hash_mb=1, tablebases=Tablebases([syzygy], move_quality=move_quality))
+    board = board_after(fen)
+    while not board.is_game_over(claim_draw=True):
+        result = engine.search(board, Limits(depth=1))
+        assert result.table_result == (2 if board.turn else -2)
+        board.push(result.move)
+    assert board.is_checkmate()
+
+
+def test_only_moves_that_hold_the_draw_are_kept(tables):
+    verdict = tables.probe(board_after("8/4k3/8/8/4K3/4P3/8/8 b"))
+    assert (verdict.result, [move.uci() for move in verdict.moves]) == (0, ["e7e6"])
+
+
+def test_a_win_that_the_fifty_move_rule_spoils_is_no_win(tables):
+    assert tables.probe(board_after(ROOK_ENDING)).result == 2
+    assert tables.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"))).result == 1
+    assert tables.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"), "a1a2")).result == -1
+
+
+def test_a_win_is_never_repeated_away(tables):
+    board = board_after(ROOK_ENDING)
+    best = tables.probe(board).moves[0]
+    for _ in range(2):
+        board.push(best)
+        reply = next(iter(board.legal_moves))
+        board.push(reply)
+        board.push(chess.Move(best.to_square, best.from_square))
+        board.push(chess.Move(reply.to_square, reply.from_square))
+    verdict = tables.probe(board)
+    assert verdict.result == 2
+    assert best not in verdict.moves
+
+
+def test_positions_beyond_the_tables_are_left_to_the_search(syzygy, tables):
+    assert tables.probe(chess.Board()) is None
+    assert tables.probe(board_after("4k3/8/8/8/8/8/8/R3K3 w Q")) is None
+    assert Tablebases([syzygy], max_pieces=3).probe(board_after("8/8/8/4k3/8/8/8/KBN5 w")) is None
+
+
+def test_a_missing_folder_is_a_warning(tmp_path):
+    tables = Tablebases([tmp_path / "absent", tmp_path])
+    assert ["cannot read" in tables.notices[0], "no Syzygy" in tables.notices[1]] == [True, True]
+    assert (
+        Engine(tablebases=tables).search(board_after(ROOK_ENDING), Limits(depth=2)).table_result
+        is None
+    )
+
+
+@pytest.mark.parametrize("damage", ["missing", "cut", "scrambled"])
+def test_a_damaged_table_is_one_warning_and_the_search_plays_on(syzygy, tmp_path, caplog, damage):
+    shutil.copyfile(syzygy / "KRvK.rtbw", tmp_path / "KRvK.rtbw")
+    whole = (syzygy / "KRvK.rtbz").read_bytes()
+    if damage != "missing":
+        content = whole[:1000] if damage == "cut" else random.Random(1).randbytes(len(whole))
+        (tmp_path / "KRvK.rtbz").write_bytes(content)
+    tables = Tablebases([tmp_path])
+    engine = Engine(tablebases=tables)
+    for _ in range(2):
+        assert engine.search(board_after(ROOK_ENDING), Limits(depth=3)).table_result is None
+    assert len(tables.notices) == (damage == "cut")
+    assert ["KRvK" in message or "KvKR" in message for message in caplog.messages] == [True]
