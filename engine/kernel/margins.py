@@ -11,5 +11,9 @@ from .types import Score
 class Margins:
     tempo: Score
 
+    null_move_base: Score
+    null_move_per_ply: Score
+    null_move_lead_per_ply: Score
+
     bonus_per_ply: Int
     penalty_per_ply: Int

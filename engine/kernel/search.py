@@ -1,15 +1,34 @@
 """Principal variation search. `negamax`, at the end, lists the steps."""
 
+from typing import Final
+
 from .dialect import Int, inline, kernel
 from .draws import is_draw
+from .judgement import raw_evaluation
 from .learning import learn_from_cutoff
 from .moves import NO_MOVE, Move
 from .picker import Picker, next_move, start_picking
+from .pruning import (
+    may_pass,
+    null_move_depth,
+)
 from .quiescence import quiesce
 from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, settles, store
 from .tree import Node, Search, descend, extend_line, is_root_move, must_stop
-from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score
+from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
 from .visit import MAX_BLAMED_MOVES, Visit
+
+NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
+
+
+@inline
+def judge_position(search: Search, node: Node, visit: Visit) -> None:
+    if node.pos.checkers:
+        visit.raw_evaluation = visit.estimate = node.evaluation = NO_SCORE
+        return
+    visit.raw_evaluation = raw_evaluation(search, node)
+    node.evaluation = visit.raw_evaluation
+    visit.estimate = node.evaluation
 
 
 @inline
@@ -22,6 +41,34 @@ def remember(search: Search, node: Node, visit: Visit, bound: Bound) -> None:
     entry.bound = bound
     entry.was_pv = visit.was_pv
     store(search.table, node.pos.key, node.ply, entry)
+
+
+@inline
+def try_null_move(search: Search, node: Node, visit: Visit) -> Score:
+    """If even passing holds beta, a real move will."""
+    beta = visit.beta
+    depth = null_move_depth(search, visit)
+    descend(search, node, NO_MOVE)
+    score = -negamax(search, node.child, -beta, 1 - beta, depth, not visit.expects_cutoff)
+    if score < beta:
+        return NO_SCORE
+    if visit.depth >= NULL_MOVE_VERIFIED_DEPTH and not search.null_move_from_ply:
+        # A zugzwang missed this high in the tree would cost too much.
+        search.null_move_from_ply = node.ply + 1 + max(3 * depth >> 2, 0)
+        verified = negamax(search, node, beta - 1, beta, depth, False)
+        search.null_move_from_ply = 0
+        if verified < beta:
+            return NO_SCORE
+    # A mate found after a pass is not proven.
+    return beta if is_mate(score) else score
+
+
+@inline
+def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> Score:
+    """A score that spares the node its move loop, or NO_SCORE."""
+    if visit.is_pv or node.pos.checkers or is_mate(visit.beta):
+        return NO_SCORE
+    return try_null_move(search, node, visit) if may_pass(search, node, visit) else NO_SCORE
 
 
 @inline
@@ -116,6 +163,12 @@ def negamax(
     visit.was_pv = visit.is_pv or visit.entry.was_pv
     visit.expects_cutoff = expects_cutoff
     node.child.killer = NO_MOVE
+
+    # 3. The static evaluation, and the shortcuts that it allows.
+    judge_position(search, node, visit)
+    shortcut = try_shortcuts(search, node, visit, picker)
+    if shortcut != NO_SCORE:
+        return shortcut
 
     # 5. The moves.
     visit.best = -INFINITE

@@ -13,7 +13,7 @@ from .moves import MAX_MOVES, Move
 from .play import likely_key_after, play_move, play_null_move
 from .position import Position
 from .table import Table, prefetch_entry
-from .types import FIFTY_MOVES, MAX_PLY, Key, Score
+from .types import FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
 
 # About a third of a millisecond.
 NODES_BETWEEN_POLLS: Final[Int] = 1024
@@ -29,6 +29,8 @@ class Node:
     ply: Int
     # The move that led here, which is NO_MOVE at the root and after a null move.
     last_move: Move
+    # NO_SCORE in check.
+    evaluation: Score
     killer: Move
     line = array(Move, MAX_PLY)
     line_length: Int
@@ -45,6 +47,8 @@ class Search:
     history = History()
     evaluator = Evaluator()
     margins = Margins()
+    # No null move is tried before this ply, while one is being verified.
+    null_move_from_ply: Int
 
     # A weaker level looks no further than this ply, and errs by up to this much.
     horizon: Int
@@ -69,6 +73,7 @@ class Search:
 @kernel
 def link_path(search: Search) -> None:
     search.before_root.parent = search.before_root
+    search.before_root.evaluation = NO_SCORE
     for ply in range(MAX_PLY + 1):
         node = search.path[ply]
         node.ply = ply

@@ -21,6 +21,10 @@ class Visit:
     expects_cutoff: bool
     entry = Entry()
 
+    # The static evaluation as the table keeps it, and the best guess at the true score.
+    raw_evaluation: Score
+    estimate: Score
+
     best: Score
     best_move: Move
     # Moves handed out so far, including those that were pruned.
