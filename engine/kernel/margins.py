@@ -11,6 +11,9 @@ from .types import Score
 class Margins:
     tempo: Score
 
+    reverse_futility_per_ply: Score
+    reverse_futility_improving: Score
+    razoring_per_ply: Score
     null_move_base: Score
     null_move_per_ply: Score
     null_move_lead_per_ply: Score

@@ -6,11 +6,30 @@ from .dialect import Int, inline
 from .intrinsics import divide
 from .position import officers_of
 from .tree import Node, Search
+from .types import is_mate
 from .visit import Visit
 
+REVERSE_FUTILITY_MAX_DEPTH: Final[Int] = 9
+RAZORING_MAX_DEPTH: Final[Int] = 3
 NULL_MOVE_MIN_DEPTH: Final[Int] = 3
 NULL_MOVE_REDUCTION: Final[Int] = 4
 NULL_MOVE_MAX_LEAD_REDUCTION: Final[Int] = 3
+
+
+@inline
+def is_far_ahead(search: Search, visit: Visit) -> bool:
+    """Reverse futility: a lead this large rarely vanishes in so few plies."""
+    margin = search.margins.reverse_futility_per_ply * visit.depth
+    margin -= search.margins.reverse_futility_improving * visit.improving
+    is_shallow = visit.depth <= REVERSE_FUTILITY_MAX_DEPTH and not is_mate(visit.estimate)
+    return is_shallow and visit.estimate - margin >= visit.beta
+
+
+@inline
+def is_far_behind(search: Search, visit: Visit) -> bool:
+    """Razoring: only a capture could close this gap in so few plies."""
+    margin = search.margins.razoring_per_ply * visit.depth
+    return visit.depth <= RAZORING_MAX_DEPTH and visit.estimate + margin < visit.alpha
 
 
 @inline

@@ -9,6 +9,8 @@ from .learning import learn_from_cutoff
 from .moves import NO_MOVE, Move
 from .picker import Picker, next_move, start_picking
 from .pruning import (
+    is_far_ahead,
+    is_far_behind,
     may_pass,
     null_move_depth,
 )
@@ -23,12 +25,17 @@ NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
 
 @inline
 def judge_position(search: Search, node: Node, visit: Visit) -> None:
+    visit.improving = False
     if node.pos.checkers:
         visit.raw_evaluation = visit.estimate = node.evaluation = NO_SCORE
         return
     visit.raw_evaluation = raw_evaluation(search, node)
     node.evaluation = visit.raw_evaluation
     visit.estimate = node.evaluation
+    earlier = node.parent.parent
+    if earlier.evaluation == NO_SCORE:
+        earlier = earlier.parent.parent
+    visit.improving = earlier.evaluation == NO_SCORE or node.evaluation > earlier.evaluation
 
 
 @inline
@@ -68,6 +75,12 @@ def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> S
     """A score that spares the node its move loop, or NO_SCORE."""
     if visit.is_pv or node.pos.checkers or is_mate(visit.beta):
         return NO_SCORE
+    if is_far_ahead(search, visit):
+        return (visit.estimate + visit.beta) >> 1
+    if is_far_behind(search, visit):
+        score = quiesce(search, node, visit.alpha, visit.beta)
+        if score <= visit.alpha:
+            return score
     return try_null_move(search, node, visit) if may_pass(search, node, visit) else NO_SCORE
 
 

@@ -24,6 +24,8 @@ class Visit:
     # The static evaluation as the table keeps it, and the best guess at the true score.
     raw_evaluation: Score
     estimate: Score
+    # The evaluation is higher than it was on this side's last turn.
+    improving: bool
 
     best: Score
     best_move: Move
