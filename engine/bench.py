@@ -8,7 +8,7 @@ from engine.fen import parse_fen
 from engine.limits import Limits
 
 BENCH_POSITIONS = Path(__file__).parent / "data" / "bench.epd"
-BENCH_DEPTH = 7
+BENCH_DEPTH = 12
 
 
 class BenchResult(NamedTuple):

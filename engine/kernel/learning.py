@@ -17,6 +17,11 @@ def quiet_history(search: Search, node: Node, move: Move) -> Int:
     return quiet_counter(search.history, node.pos, move)[0]
 
 
+@inline
+def move_history(search: Search, node: Node, move: Move) -> Int:
+    return 0 if is_noisy(move) else quiet_history(search, node, move)
+
+
 @kernel
 def reward_move(search: Search, node: Node, move: Move, bonus: Int) -> None:
     if is_noisy(move):

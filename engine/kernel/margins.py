@@ -18,5 +18,14 @@ class Margins:
     null_move_per_ply: Score
     null_move_lead_per_ply: Score
 
+    reduction_base: Int
+    reduction_growth: Int
+    reduction_noisy: Int
+    reduction_not_improving: Int
+    reduction_was_pv: Int
+    reduction_check: Int
+    reduction_killer: Int
+    reduction_per_history: Int
+
     bonus_per_ply: Int
     penalty_per_ply: Int

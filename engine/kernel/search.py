@@ -5,7 +5,7 @@ from typing import Final
 from .dialect import Int, inline, kernel
 from .draws import is_draw
 from .judgement import raw_evaluation
-from .learning import learn_from_cutoff
+from .learning import learn_from_cutoff, move_history
 from .moves import NO_MOVE, Move
 from .picker import Picker, next_move, start_picking
 from .pruning import (
@@ -15,6 +15,7 @@ from .pruning import (
     null_move_depth,
 )
 from .quiescence import quiesce
+from .reductions import final_reduction, usual_reduction
 from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, settles, store
 from .tree import Node, Search, descend, extend_line, is_root_move, must_stop
 from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
@@ -90,7 +91,11 @@ def search_move(search: Search, node: Node, visit: Visit, depth: Int, reduction:
     child = node.child
     alpha = visit.alpha
     if visit.move_count > 1 or not visit.is_pv:
-        score = -negamax(search, child, -alpha - 1, -alpha, depth, not visit.expects_cutoff)
+        reduced = min(depth, max(depth - reduction, 1))
+        expects_cutoff = reduced < depth or not visit.expects_cutoff
+        score = -negamax(search, child, -alpha - 1, -alpha, reduced, expects_cutoff)
+        if score > alpha and reduced < depth:
+            score = -negamax(search, child, -alpha - 1, -alpha, depth, not visit.expects_cutoff)
         if score <= alpha or not visit.is_pv:
             return score
     return -negamax(search, child, -visit.beta, -alpha, depth, False)
@@ -121,10 +126,14 @@ def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> No
             continue
         visit.move_count += 1
         depth = visit.depth - 1
+        history = move_history(search, node, move)
+        usual = usual_reduction(search, visit, move, history)
 
         nodes_before = search.nodes
         descend(search, node, move)
-        score = search_move(search, node, visit, depth, 0)
+        is_late = visit.move_count > 1 + is_root
+        reduction = final_reduction(search, node, visit, move, usual) if is_late else 0
+        score = search_move(search, node, visit, depth, reduction)
         if search.stopped:
             return
         if is_root and score > visit.alpha:
