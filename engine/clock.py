@@ -13,7 +13,9 @@ SUDDEN_DEATH_SHARE = 1 / 36
 SUDDEN_DEATH_SOFT_CAP = 0.2
 TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5
-HARD_TO_SOFT = 5
+# When the overheads alone would use up the clock, a little thought costs next to nothing more.
+LEAST_POOL_SHARE = 0.1
+HARD_TO_SOFT = 4
 HARD_CAP = 0.75
 
 # By the number of iterations for which the best move has held.
@@ -49,7 +51,8 @@ def allot_time(clock: Clock) -> TimeBudget:
     # One overhead for this move, and one in hand for the move that costs more than usual.
     usable_ms = max(clock.remaining_ms - 2 * clock.overhead_ms, 0)
     moves = min(max(clock.moves_to_go or HORIZON_MOVES, 1), HORIZON_MOVES)
-    pool_ms = max(usable_ms + (moves - 1) * (clock.increment_ms - clock.overhead_ms), 0)
+    pool_ms = usable_ms + (moves - 1) * (clock.increment_ms - clock.overhead_ms)
+    pool_ms = max(pool_ms, 0 if clock.moves_to_go else LEAST_POOL_SHARE * usable_ms)
     if clock.moves_to_go:
         soft_ms = min(TIME_CONTROL_SHARE * pool_ms / moves, TIME_CONTROL_SOFT_CAP * usable_ms)
     else:

@@ -57,3 +57,7 @@ def test_an_unsettled_search_gets_more_time_and_an_obvious_move_less():
     assert patience(0, 0, 0.6) > 1.3 * usual
     assert patience(3, 50, 0.6) > 1.2 * usual
     assert patience(3, 0, 0.98) < 0.75 * usual
+
+
+def test_heavy_lag_still_leaves_a_moment_to_think():
+    assert 5 < allot_time(Clock(8000, overhead_ms=200)).soft_ms < 50
