@@ -111,7 +111,8 @@ class Stage(World):
         async def search(job, usual):
             result = await usual(job)
             legal = {job.board.uci(move, chess960=True): move for move in job.board.legal_moves}
-            return replace(result, pv=next(((legal[m],) for m in moves if m in legal), result.pv))
+            pv = next(((legal[m],) for m in moves if m in legal), result.pv)
+            return replace(result, lines=(replace(result.lines[0], moves=pv),))
 
         self.use_searcher(search)
 
