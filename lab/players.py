@@ -20,7 +20,7 @@ from lab.builds import command_at
 from lab.errors import LabError
 
 MATE_SCORE = 32_000
-START_UP_TIMEOUT_S = 30.0
+START_UP_TIMEOUT_S = 120.0
 DEBIAN_GAMES_FOLDER = "/usr/games"
 
 NAMED_PLAYERS = {
@@ -77,6 +77,14 @@ class Reply:
         if name not in self.last_info:
             return None
         return int(self.last_info[self.last_info.index(name) + 1])
+
+    @property
+    def line(self) -> list[str]:
+        """The best line. It is empty when there is no legal move."""
+        if self.move in ("(none)", "0000"):
+            return []
+        line = self.last_info[self.last_info.index("pv") + 1 :] if "pv" in self.last_info else []
+        return line if line[:1] == [self.move] else [self.move]
 
     @property
     def score(self) -> int | None:

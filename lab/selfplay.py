@@ -10,15 +10,19 @@ from lab.players import Game, Player, RunningPlayer
 from lab.samples import Samples, Snapshot, pack, snapshot
 
 MAX_RANDOM_PLIES = 2
+# Neighbouring positions teach much the same, so a game may follow a line for several plies.
+MAX_STRIDE = 3
 LOPSIDED_SHARE = 0.12
 # Most games are adjudicated. These go on, so that the samples show how a won game is finished.
 PLAYED_OUT_SHARE = 0.12
 WON_SCORE = 450
-WON_PLIES = 4
+WON_SEARCHES = 3
 DRAWN_SCORE = 8
-DRAWN_PLIES = 16
-MAX_PLIES = 300
+DRAWN_SEARCHES = 8
+MAX_SEARCHES = 120
 MAX_SAMPLE_SCORE = 3000
+# A shorter line was cut off before the position that gave it its score.
+MIN_FULL_LINE = 3
 # Engines shrink their scores as the fifty moves run out, which a sample does not record.
 MAX_SAMPLE_HALFMOVE_CLOCK = 24
 
@@ -41,9 +45,9 @@ def play_shard(job: ShardJob) -> tuple[int, Samples]:
     with RunningPlayer(job.teacher, chess960=True) as teacher:
         for opening in job.openings:
             game = Game(vary(chess.Board(opening, chess960=True), rng))
-            kept, result = play_game(teacher, job.limits, game, rng.random() < PLAYED_OUT_SHARE)
-            snapshots += [position for position, _ in kept]
-            scores += [score for _, score in kept]
+            kept, result = play_game(teacher, job.limits, game, rng)
+            snapshots += kept
+            scores += kept.values()
             results += [result] * len(kept)
     samples = pack(snapshots, scores, results)
     return job.index, samples[np.random.default_rng(rng.getrandbits(64)).permutation(len(samples))]
@@ -67,29 +71,43 @@ def vary(board: chess.Board, rng: random.Random) -> chess.Board:
 
 
 def play_game(
-    teacher: RunningPlayer, limits: str, game: Game, play_out: bool
-) -> tuple[list[tuple[Snapshot, int]], int]:
+    teacher: RunningPlayer, limits: str, game: Game, rng: random.Random
+) -> tuple[dict[Snapshot, int], int]:
     """The game's quiet positions with their scores, and its result in White's half-points."""
     board = game.board
-    kept: list[tuple[Snapshot, int]] = []
-    won_plies = drawn_plies = 0
-    for _ in range(MAX_PLIES):
-        if outcome := game.outcome():
-            return kept, 1 if outcome.winner is None else 2 * outcome.winner
+    is_played_out = rng.random() < PLAYED_OUT_SHARE
+    kept: dict[Snapshot, int] = {}
+    won = drawn = 0
+    for _ in range(MAX_SEARCHES):
         reply = teacher.go(game.position, limits)
-        move = chess.Move.from_uci(reply.move)
+        line = [chess.Move.from_uci(move) for move in reply.line]
+        if not line:
+            return kept, 2 * (board.turn == chess.BLACK) if board.is_checkmate() else 1
         if reply.score is not None:
             score = reply.score if board.turn == chess.WHITE else -reply.score
-            won_plies = won_plies + 1 if abs(score) >= WON_SCORE else 0
-            drawn_plies = drawn_plies + 1 if abs(score) <= DRAWN_SCORE else 0
-            if abs(score) > MAX_SAMPLE_SCORE or (won_plies >= WON_PLIES and not play_out):
+            won = won + 1 if abs(score) >= WON_SCORE else 0
+            drawn = drawn + 1 if abs(score) <= DRAWN_SCORE else 0
+            if abs(score) > MAX_SAMPLE_SCORE or (won >= WON_SEARCHES and not is_played_out):
                 return kept, 2 if score > 0 else 0
-            if drawn_plies >= DRAWN_PLIES:
+            if drawn >= DRAWN_SEARCHES:
                 break
-            if is_quiet(board, move) and board.halfmove_clock <= MAX_SAMPLE_HALFMOVE_CLOCK:
-                kept.append((snapshot(board), score))
-        game.play(move)
+            if board.halfmove_clock <= MAX_SAMPLE_HALFMOVE_CLOCK:
+                kept |= dict.fromkeys(quiet_ends(board, line), score)
+        for move in line[: rng.randint(1, MAX_STRIDE)]:
+            game.play(move)
     return kept, 1
+
+
+def quiet_ends(board: chess.Board, line: list[chess.Move]) -> list[Snapshot]:
+    """Both ends of the best line have its score, which gives two samples for one search."""
+    ends = [snapshot(board)] if is_quiet(board, line[0]) else []
+    if len(line) >= MIN_FULL_LINE:
+        last = board.copy(stack=False)
+        for move in line:
+            last.push(move)
+        if not last.is_check():
+            ends.append(snapshot(last))
+    return ends
 
 
 def is_quiet(board: chess.Board, best_move: chess.Move) -> bool:
