@@ -16,13 +16,16 @@ from lab.samples import SUFFIX, shard_length, write_shard
 from lab.selfplay import ShardJob, play_shard
 from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
+# Each further line is a further sample, at a fraction of a search's cost.
+DEFAULT_TEACHER = "stockfish,Hash=2,MultiPV=5"
+
 
 def main(
     folder: Annotated[Path, typer.Argument(help="Where the shards go. Run again to resume.")],
     openings: Annotated[list[Path], typer.Argument(help="Files of start positions.")],
     positions: Annotated[int, typer.Option(min=1, help="Stop at this many.")] = 3_000_000,
-    teacher: Annotated[str, typer.Option(help="Who plays and scores.")] = "stockfish,Hash=2",
-    limits: Annotated[str, typer.Option(help="What follows `go`.")] = "depth 4",
+    teacher: Annotated[str, typer.Option(help="Who plays and scores.")] = DEFAULT_TEACHER,
+    limits: Annotated[str, typer.Option(help="What follows `go`.")] = "depth 3",
     games_per_shard: Annotated[int, typer.Option(min=1)] = 500,
     seed: int = 1,
     workers: WorkersOption = CORES,

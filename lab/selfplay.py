@@ -1,17 +1,19 @@
 """An engine plays itself, and its quiet positions become samples."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import chess
 import numpy as np
 
-from lab.players import Game, Player, RunningPlayer
+from lab.players import Game, Info, Player, RunningPlayer
 from lab.samples import Samples, Snapshot, pack, snapshot
 
 MAX_RANDOM_PLIES = 2
 # Neighbouring positions teach much the same, so a game may follow a line for several plies.
-MAX_STRIDE = 3
+STRIDES = (2, 3)
 LOPSIDED_SHARE = 0.12
 # Most games are adjudicated. These go on, so that the samples show how a won game is finished.
 PLAYED_OUT_SHARE = 0.12
@@ -21,10 +23,10 @@ DRAWN_SCORE = 8
 DRAWN_SEARCHES = 8
 MAX_SEARCHES = 120
 MAX_SAMPLE_SCORE = 3000
-# A shorter line was cut off before the position that gave it its score.
-MIN_FULL_LINE = 3
 # Engines shrink their scores as the fifty moves run out, which a sample does not record.
 MAX_SAMPLE_HALFMOVE_CLOCK = 24
+
+parse_move = cache(chess.Move.from_uci)
 
 
 @dataclass(frozen=True)
@@ -80,34 +82,40 @@ def play_game(
     won = drawn = 0
     for _ in range(MAX_SEARCHES):
         reply = teacher.go(game.position, limits)
-        line = [chess.Move.from_uci(move) for move in reply.line]
-        if not line:
+        if not reply.best.moves or reply.best.score is None:
             return kept, 2 * (board.turn == chess.BLACK) if board.is_checkmate() else 1
-        if reply.score is not None:
-            score = reply.score if board.turn == chess.WHITE else -reply.score
-            won = won + 1 if abs(score) >= WON_SCORE else 0
-            drawn = drawn + 1 if abs(score) <= DRAWN_SCORE else 0
-            if abs(score) > MAX_SAMPLE_SCORE or (won >= WON_SEARCHES and not is_played_out):
-                return kept, 2 if score > 0 else 0
-            if drawn >= DRAWN_SEARCHES:
-                break
-            if board.halfmove_clock <= MAX_SAMPLE_HALFMOVE_CLOCK:
-                kept |= dict.fromkeys(quiet_ends(board, line), score)
-        for move in line[: rng.randint(1, MAX_STRIDE)]:
+        score = for_white(board, reply.best.score)
+        won = won + 1 if abs(score) >= WON_SCORE else 0
+        drawn = drawn + 1 if abs(score) <= DRAWN_SCORE else 0
+        if abs(score) > MAX_SAMPLE_SCORE or (won >= WON_SEARCHES and not is_played_out):
+            return kept, 2 if score > 0 else 0
+        if drawn >= DRAWN_SEARCHES:
+            break
+        moves = [parse_move(move) for move in reply.best.moves[: rng.randint(*STRIDES)]]
+        if board.halfmove_clock <= MAX_SAMPLE_HALFMOVE_CLOCK:
+            kept.update(line_ends(board, reply.lines))
+            if is_quiet(board, moves[0]):
+                kept[snapshot(board)] = score
+        for move in moves:
             game.play(move)
     return kept, 1
 
 
-def quiet_ends(board: chess.Board, line: list[chess.Move]) -> list[Snapshot]:
-    """Both ends of the best line have its score, which gives two samples for one search."""
-    ends = [snapshot(board)] if is_quiet(board, line[0]) else []
-    if len(line) >= MIN_FULL_LINE:
-        last = board.copy(stack=False)
-        for move in line:
-            last.push(move)
-        if not last.is_check():
-            ends.append(snapshot(last))
-    return ends
+def for_white(board: chess.Board, score: int) -> int:
+    return score if board.turn == chess.WHITE else -score
+
+
+def line_ends(board: chess.Board, lines: list[Info]) -> Iterator[tuple[Snapshot, int]]:
+    """A line's last position is quiet, and gave the line its score: one search, many samples."""
+    for line in lines:
+        # A score of 0 is most often a repetition.
+        if not (score := line.score) or abs(score) > MAX_SAMPLE_SCORE:
+            continue
+        end = board.copy(stack=False)
+        for move in line.moves:
+            end.push(parse_move(move))
+        if not end.is_check():
+            yield snapshot(end), for_white(board, score)
 
 
 def is_quiet(board: chess.Board, best_move: chess.Move) -> bool:
