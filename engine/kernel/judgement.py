@@ -5,8 +5,9 @@ from .evaluation import evaluate
 from .intrinsics import divide
 from .keys import scramble
 from .position import officers_of
+from .table import Entry
 from .tree import Node, Search
-from .types import BLACK, WHITE, Key, Score
+from .types import BLACK, NO_SCORE, WHITE, Key, Score
 
 
 @inline
@@ -33,3 +34,8 @@ def raw_evaluation(search: Search, node: Node) -> Score:
     # With only king and pawns, having the move is as often a burden.
     tempo = search.margins.tempo if officers_of(pos, pos.side) else 0
     return (score if pos.side == WHITE else -score) + tempo
+
+
+@inline
+def recall_evaluation(search: Search, node: Node, entry: Entry) -> Score:
+    return raw_evaluation(search, node) if entry.evaluation == NO_SCORE else entry.evaluation

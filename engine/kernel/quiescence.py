@@ -2,11 +2,12 @@
 
 from .dialect import inline, kernel
 from .draws import count_moves, is_draw
-from .judgement import raw_evaluation
+from .judgement import raw_evaluation, recall_evaluation
 from .moves import NO_MOVE
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
+from .table import LOWER_BOUND, UPPER_BOUND, Entry, probe, proves, settles, store
 from .tree import Node, Search, descend, must_stop
-from .types import DRAW, MATE, MATE_BOUND, Score
+from .types import DRAW, MATE, MATE_BOUND, Score, is_mate
 
 
 @inline
@@ -20,6 +21,7 @@ def score_at_horizon(search: Search, node: Node) -> Score:
 @kernel
 def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
     picker = Picker()
+    entry = Entry()
     pos = node.pos
     node.line_length = 0
     search.deepest_ply = max(search.deepest_ply, node.ply)
@@ -27,13 +29,20 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
         return DRAW
     if node.ply >= search.horizon:
         return score_at_horizon(search, node)
+    probe(search.table, pos.key, node.ply, entry)
+    if beta - alpha == 1 and settles(entry, pos, 0, beta):
+        return entry.score
 
     # A side in check cannot stand pat, and having no evasion is mate.
     best = node.ply - MATE
     if not pos.checkers:
-        best = raw_evaluation(search, node)
+        entry.evaluation = recall_evaluation(search, node, entry)
+        best = entry.evaluation
+        if proves(entry, best) and not is_mate(entry.score):
+            best = entry.score
 
-    start_picking(picker, node, NO_MOVE, pos.checkers != 0)
+    best_move = NO_MOVE
+    start_picking(picker, node, entry.move, pos.checkers != 0)
     while best < beta:
         move = next_move(picker, search, node)
         if not move or (picker.stage == STAGE_BAD_NOISY and best > -MATE_BOUND):
@@ -42,6 +51,12 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
         score = -quiesce(search, node.child, -beta, -max(alpha, best))
         if search.stopped:
             return DRAW
+        best_move = move if score > max(alpha, best) else best_move
         best = max(best, score)
 
+    entry.move = best_move
+    entry.score = best
+    entry.depth = 0
+    entry.bound = LOWER_BOUND if best >= beta else UPPER_BOUND
+    store(search.table, pos.key, node.ply, entry)
     return best

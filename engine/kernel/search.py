@@ -4,7 +4,7 @@ from typing import Final
 
 from .dialect import Int, inline, kernel
 from .draws import is_draw
-from .judgement import raw_evaluation
+from .judgement import recall_evaluation
 from .learning import learn_from_cutoff, move_history
 from .moves import NO_MOVE, Move
 from .picker import Picker, next_move, start_picking
@@ -16,7 +16,7 @@ from .pruning import (
 )
 from .quiescence import quiesce
 from .reductions import final_reduction, usual_reduction
-from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, settles, store
+from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, proves, settles, store
 from .tree import Node, Search, descend, extend_line, is_root_move, must_stop
 from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
 from .visit import MAX_BLAMED_MOVES, Visit
@@ -30,9 +30,9 @@ def judge_position(search: Search, node: Node, visit: Visit) -> None:
     if node.pos.checkers:
         visit.raw_evaluation = visit.estimate = node.evaluation = NO_SCORE
         return
-    visit.raw_evaluation = raw_evaluation(search, node)
+    visit.raw_evaluation = recall_evaluation(search, node, visit.entry)
     node.evaluation = visit.raw_evaluation
-    visit.estimate = node.evaluation
+    visit.estimate = visit.entry.score if proves(visit.entry, node.evaluation) else node.evaluation
     earlier = node.parent.parent
     if earlier.evaluation == NO_SCORE:
         earlier = earlier.parent.parent
@@ -44,7 +44,7 @@ def remember(search: Search, node: Node, visit: Visit, bound: Bound) -> None:
     entry = Entry()
     entry.move = visit.best_move
     entry.score = visit.best
-    entry.evaluation = NO_SCORE
+    entry.evaluation = visit.raw_evaluation
     entry.depth = visit.depth
     entry.bound = bound
     entry.was_pv = visit.was_pv
