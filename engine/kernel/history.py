@@ -2,19 +2,25 @@
 
 from typing import Final
 
+from .bitboards import has_square
 from .dialect import I16, Array, Int, array, inline, struct, tail
 from .intrinsics import divide
-from .moves import PATHS, Move, path_of
-from .position import Position
-from .types import COLOURS
+from .moves import PATHS, Move, origin_of, path_of, target_of
+from .position import Position, captured_kind, moved_piece
+from .types import COLOURS, KINDS, PIECES, SQUARES
 
 HISTORY_LIMIT: Final[Int] = 16_384
 # A piece and the square that it lands on. 0 stands for no move.
+ARRIVALS: Final[Int] = PIECES * SQUARES
 
 
 @struct
 class History:
-    quiet = array(I16, COLOURS, PATHS)
+    # By whether the move's origin and target are attacked.
+    quiet = array(I16, COLOURS, 4, PATHS)
+    noisy = array(I16, ARRIVALS, KINDS)
+    # By an earlier move, and then by the move itself.
+    continuation = array(I16, ARRIVALS, ARRIVALS)
 
 
 @inline
@@ -25,5 +31,16 @@ def nudge(counter: Array[I16], bonus: Int) -> None:
 
 
 @inline
+def arrival_of(pos: Position, move: Move) -> Int:
+    return moved_piece(pos, move) * SQUARES + target_of(move)
+
+
+@inline
 def quiet_counter(history: History, pos: Position, move: Move) -> Array[I16]:
-    return tail(history.quiet[pos.side], path_of(move))
+    danger = 2 * has_square(pos.threats, origin_of(move)) + has_square(pos.threats, target_of(move))
+    return tail(history.quiet[pos.side][danger], path_of(move))
+
+
+@inline
+def noisy_counter(history: History, pos: Position, move: Move) -> Array[I16]:
+    return tail(history.noisy[arrival_of(pos, move)], captured_kind(pos, move))

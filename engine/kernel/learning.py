@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from .dialect import Int, inline, kernel
-from .history import nudge, quiet_counter
+from .dialect import I16, Array, Int, inline, kernel, tail
+from .history import arrival_of, noisy_counter, nudge, quiet_counter
 from .moves import Move, is_noisy
 from .tree import Node, Search
 from .visit import Visit
@@ -13,20 +13,39 @@ MAX_LESSON_DEPTH: Final[Int] = 9
 
 
 @inline
+def continuation_counter(search: Search, earlier: Node, arrival: Int) -> Array[I16]:
+    """For a move that follows the one which led to `earlier`."""
+    return tail(search.history.continuation[earlier.last_arrival], arrival)
+
+
+@inline
 def quiet_history(search: Search, node: Node, move: Move) -> Int:
-    return quiet_counter(search.history, node.pos, move)[0]
+    arrival = arrival_of(node.pos, move)
+    return (
+        quiet_counter(search.history, node.pos, move)[0]
+        + continuation_counter(search, node, arrival)[0]
+        + continuation_counter(search, node.parent, arrival)[0]
+        + (continuation_counter(search, node.parent.parent.parent, arrival)[0] >> 1)
+    )
 
 
 @inline
 def move_history(search: Search, node: Node, move: Move) -> Int:
-    return 0 if is_noisy(move) else quiet_history(search, node, move)
+    if is_noisy(move):
+        return noisy_counter(search.history, node.pos, move)[0]
+    return quiet_history(search, node, move)
 
 
 @kernel
 def reward_move(search: Search, node: Node, move: Move, bonus: Int) -> None:
     if is_noisy(move):
+        nudge(noisy_counter(search.history, node.pos, move), bonus)
         return
     nudge(quiet_counter(search.history, node.pos, move), bonus)
+    arrival = arrival_of(node.pos, move)
+    nudge(continuation_counter(search, node, arrival), bonus)
+    nudge(continuation_counter(search, node.parent, arrival), bonus)
+    nudge(continuation_counter(search, node.parent.parent.parent, arrival), bonus)
 
 
 @inline

@@ -3,14 +3,15 @@
 from typing import Final
 
 from .dialect import Int, array, inline, kernel, struct
+from .history import noisy_counter
 from .learning import quiet_history
 from .legality import is_legal
 from .movegen import add_noisy_moves, add_quiet_moves
 from .moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of
-from .position import captured_kind, moved_piece
+from .position import captured_kind
 from .see import EXCHANGE_VALUES, wins_at_least
 from .tree import Node, Search
-from .types import NO_KIND, QUEEN, kind_of
+from .types import NO_KIND, QUEEN
 
 STAGE_TABLE_MOVE: Final[Int] = 0
 STAGE_LIST_NOISY: Final[Int] = 1
@@ -22,6 +23,8 @@ STAGE_BAD_NOISY: Final[Int] = 6
 
 # Leaves room for a move's index beneath its rank, so that one maximum finds both.
 INDEX_SPAN: Final[Int] = 512
+# The history that a centipawn of captured material is worth.
+VICTIM_WEIGHT: Final[Int] = 24
 
 
 @struct
@@ -52,11 +55,13 @@ def start_picking(picker: Picker, node: Node, table_move: Move, wants_quiet: boo
 
 @inline
 def rank_noisy_moves(picker: Picker, search: Search, node: Node) -> None:
-    """The most valuable victim first, by the least valuable attacker."""
+    """The most valuable victim first, unless its history says otherwise."""
     for index in range(picker.count):
         move = picker.moves[index]
         gain = EXCHANGE_VALUES[captured_kind(node.pos, move)] + EXCHANGE_VALUES[promotion_of(move)]
-        picker.ranks[index] = 8 * gain - kind_of(moved_piece(node.pos, move))
+        picker.ranks[index] = (
+            VICTIM_WEIGHT * gain + noisy_counter(search.history, node.pos, move)[0]
+        )
 
 
 @inline

@@ -6,7 +6,7 @@ from typing import Final
 
 from .dialect import I64, U64, Array, Int, array, inline, kernel, struct
 from .evaluation import Evaluator
-from .history import History
+from .history import History, arrival_of
 from .intrinsics import now_ns, read_shared
 from .margins import Margins
 from .moves import MAX_MOVES, Move
@@ -29,6 +29,7 @@ class Node:
     ply: Int
     # The move that led here, which is NO_MOVE at the root and after a null move.
     last_move: Move
+    last_arrival: Int
     # NO_SCORE in check.
     evaluation: Score
     killer: Move
@@ -87,6 +88,7 @@ def descend(search: Search, node: Node, move: Move) -> None:
     """Set up the child, after a legal move or, with NO_MOVE, after a pass."""
     child = node.child
     child.last_move = move
+    child.last_arrival = arrival_of(node.pos, move) if move else 0
     if move:
         prefetch_entry(search.table, likely_key_after(node.pos, move))
         play_move(child.pos, node.pos, move)
