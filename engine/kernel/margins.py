@@ -18,6 +18,10 @@ class Margins:
     null_move_per_ply: Score
     null_move_lead_per_ply: Score
 
+    late_moves_base: Int
+    futility_base: Score
+    futility_per_ply: Score
+
     reduction_base: Int
     reduction_growth: Int
     reduction_noisy: Int

@@ -4,9 +4,11 @@ from typing import Final
 
 from .dialect import Int, inline
 from .intrinsics import divide
+from .moves import Move, is_noisy
+from .picker import Picker
 from .position import officers_of
 from .tree import Node, Search
-from .types import is_mate
+from .types import MATE_BOUND, is_mate
 from .visit import Visit
 
 REVERSE_FUTILITY_MAX_DEPTH: Final[Int] = 9
@@ -14,6 +16,7 @@ RAZORING_MAX_DEPTH: Final[Int] = 3
 NULL_MOVE_MIN_DEPTH: Final[Int] = 3
 NULL_MOVE_REDUCTION: Final[Int] = 4
 NULL_MOVE_MAX_LEAD_REDUCTION: Final[Int] = 3
+FUTILITY_MAX_DEPTH: Final[Int] = 8
 
 
 @inline
@@ -48,3 +51,36 @@ def null_move_depth(search: Search, visit: Visit) -> Int:
     lead_plies = divide(visit.estimate - visit.beta, search.margins.null_move_lead_per_ply)
     reduction = NULL_MOVE_REDUCTION + min(lead_plies, NULL_MOVE_MAX_LEAD_REDUCTION)
     return visit.depth - divide(visit.depth, 3) - reduction
+
+
+@inline
+def may_skip_moves(node: Node, visit: Visit) -> bool:
+    """Not before a move has escaped mate, nor while only a shorter mate could raise alpha."""
+    is_about_mate = visit.best <= -MATE_BOUND or visit.alpha >= MATE_BOUND
+    return node.ply > 0 and not is_about_mate and officers_of(node.pos, node.pos.side) != 0
+
+
+@inline
+def has_seen_enough_quiet_moves(search: Search, node: Node, visit: Visit, depth: Int) -> bool:
+    """`depth` is what would be left after the move's reduction."""
+    margins = search.margins
+    # Late move pruning: the ordering is rarely this wrong.
+    allowance = margins.late_moves_base + visit.depth * visit.depth
+    if visit.move_count > (allowance if visit.improving else allowance >> 1):
+        return True
+    # Futility: a quiet move does not gain this much.
+    hope = node.evaluation + margins.futility_base + margins.futility_per_ply * depth
+    return depth <= FUTILITY_MAX_DEPTH and not node.pos.checkers and hope <= visit.alpha
+
+
+@inline
+def is_hopeless(
+    search: Search, node: Node, visit: Visit, picker: Picker, move: Move, depth: Int, history: Int
+) -> bool:
+    """`depth` is what would be left after the move's reduction."""
+    if is_noisy(move):
+        return False
+    if has_seen_enough_quiet_moves(search, node, visit, depth):
+        picker.wants_quiet = False
+        return True
+    return False

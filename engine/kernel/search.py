@@ -11,11 +11,13 @@ from .picker import Picker, next_move, start_picking
 from .pruning import (
     is_far_ahead,
     is_far_behind,
+    is_hopeless,
     may_pass,
+    may_skip_moves,
     null_move_depth,
 )
 from .quiescence import quiesce
-from .reductions import final_reduction, usual_reduction
+from .reductions import PLY_SHIFT, final_reduction, usual_reduction
 from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, proves, settles, store
 from .tree import Node, Search, descend, extend_line, is_root_move, must_stop
 from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
@@ -128,6 +130,11 @@ def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> No
         depth = visit.depth - 1
         history = move_history(search, node, move)
         usual = usual_reduction(search, visit, move, history)
+        reduced = max(depth - (usual >> PLY_SHIFT), 0)
+        if may_skip_moves(node, visit) and is_hopeless(
+            search, node, visit, picker, move, reduced, history
+        ):
+            continue
 
         nodes_before = search.nodes
         descend(search, node, move)
