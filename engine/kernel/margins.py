@@ -21,6 +21,10 @@ class Margins:
     late_moves_base: Int
     futility_base: Score
     futility_per_ply: Score
+    history_pruning_per_ply: Int
+    quiet_exchange_per_ply: Score
+    noisy_exchange_per_ply: Score
+    quiescence_futility: Score
 
     reduction_base: Int
     reduction_growth: Int

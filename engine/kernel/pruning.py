@@ -5,8 +5,9 @@ from typing import Final
 from .dialect import Int, inline
 from .intrinsics import divide
 from .moves import Move, is_noisy
-from .picker import Picker
+from .picker import STAGE_GOOD_NOISY, Picker
 from .position import officers_of
+from .see import wins_at_least
 from .tree import Node, Search
 from .types import MATE_BOUND, is_mate
 from .visit import Visit
@@ -17,6 +18,7 @@ NULL_MOVE_MIN_DEPTH: Final[Int] = 3
 NULL_MOVE_REDUCTION: Final[Int] = 4
 NULL_MOVE_MAX_LEAD_REDUCTION: Final[Int] = 3
 FUTILITY_MAX_DEPTH: Final[Int] = 8
+HISTORY_PRUNING_MAX_DEPTH: Final[Int] = 4
 
 
 @inline
@@ -78,9 +80,14 @@ def is_hopeless(
     search: Search, node: Node, visit: Visit, picker: Picker, move: Move, depth: Int, history: Int
 ) -> bool:
     """`depth` is what would be left after the move's reduction."""
+    margins = search.margins
     if is_noisy(move):
-        return False
+        loss = margins.noisy_exchange_per_ply * visit.depth
+        return picker.stage > STAGE_GOOD_NOISY and not wins_at_least(node.pos, move, -loss)
     if has_seen_enough_quiet_moves(search, node, visit, depth):
         picker.wants_quiet = False
         return True
-    return False
+    has_kept_failing = history < -margins.history_pruning_per_ply * visit.depth
+    if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
+        return True
+    return not wins_at_least(node.pos, move, -margins.quiet_exchange_per_ply * depth)

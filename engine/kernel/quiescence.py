@@ -3,11 +3,22 @@
 from .dialect import inline, kernel
 from .draws import count_moves, is_draw
 from .judgement import raw_evaluation, recall_evaluation
-from .moves import NO_MOVE
+from .moves import NO_MOVE, Move, target_of
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
+from .see import wins_at_least
 from .table import LOWER_BOUND, UPPER_BOUND, Entry, probe, proves, settles, store
 from .tree import Node, Search, descend, must_stop
 from .types import DRAW, MATE, MATE_BOUND, Score, is_mate
+
+
+@inline
+def is_futile_capture(search: Search, node: Node, move: Move, shortfall: Score) -> bool:
+    """With the evaluation far below alpha, an even trade will not do. A recapture still may."""
+    if shortfall < search.margins.quiescence_futility or target_of(move) == target_of(
+        node.last_move
+    ):
+        return False
+    return not wins_at_least(node.pos, move, 1)
 
 
 @inline
@@ -40,6 +51,7 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
         best = entry.evaluation
         if proves(entry, best) and not is_mate(entry.score):
             best = entry.score
+    standing = best
 
     best_move = NO_MOVE
     start_picking(picker, node, entry.move, pos.checkers != 0)
@@ -47,12 +59,17 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
         move = next_move(picker, search, node)
         if not move or (picker.stage == STAGE_BAD_NOISY and best > -MATE_BOUND):
             break
+        if not pos.checkers and is_futile_capture(search, node, move, alpha - standing):
+            best = max(best, min(standing + search.margins.quiescence_futility, alpha))
+            continue
         descend(search, node, move)
         score = -quiesce(search, node.child, -beta, -max(alpha, best))
         if search.stopped:
             return DRAW
         best_move = move if score > max(alpha, best) else best_move
         best = max(best, score)
+        # One way out of check is enough to show that it is not mate.
+        picker.wants_quiet &= best <= -MATE_BOUND
 
     entry.move = best_move
     entry.score = best
