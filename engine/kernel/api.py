@@ -164,6 +164,7 @@ class Searcher:
         """
         search = self.search
         root = search.path[0]
+        search.root_depth = depth
         nodes_before = search.nodes
         with nogil():
             score = negamax(search, root, alpha, beta, depth, False)

@@ -26,6 +26,10 @@ class Margins:
     noisy_exchange_per_ply: Score
     quiescence_futility: Score
 
+    # In sixteenths of a centipawn.
+    singular_per_ply: Int
+    double_extension: Score
+
     reduction_base: Int
     reduction_growth: Int
     reduction_noisy: Int

@@ -24,6 +24,8 @@ from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
 from .visit import MAX_BLAMED_MOVES, Visit
 
 NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
+SINGULAR_MIN_DEPTH: Final[Int] = 6
+SINGULAR_TABLE_SLACK: Final[Int] = 3
 
 
 @inline
@@ -76,7 +78,7 @@ def try_null_move(search: Search, node: Node, visit: Visit) -> Score:
 @inline
 def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> Score:
     """A score that spares the node its move loop, or NO_SCORE."""
-    if visit.is_pv or node.pos.checkers or is_mate(visit.beta):
+    if visit.is_pv or node.pos.checkers or node.excluded or is_mate(visit.beta):
         return NO_SCORE
     if is_far_ahead(search, visit):
         return (visit.estimate + visit.beta) >> 1
@@ -85,6 +87,29 @@ def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> S
         if score <= visit.alpha:
             return score
     return try_null_move(search, node, visit) if may_pass(search, node, visit) else NO_SCORE
+
+
+@inline
+def test_singularity(search: Search, node: Node, visit: Visit) -> Int:
+    """Search all but the table's move, and return the plies by which to extend that one.
+
+    If the others hold beta by themselves, `visit.best` is set and the node is done.
+    """
+    entry = visit.entry
+    is_reliable = (
+        entry.bound & LOWER_BOUND != 0 and entry.depth >= visit.depth - SINGULAR_TABLE_SLACK
+    )
+    if visit.depth < SINGULAR_MIN_DEPTH or not is_reliable or is_mate(entry.score):
+        return 0
+    bar = entry.score - (search.margins.singular_per_ply * visit.depth >> 4)
+    node.excluded = entry.move
+    score = negamax(search, node, bar - 1, bar, (visit.depth - 1) >> 1, visit.expects_cutoff)
+    node.excluded = NO_MOVE
+    if score < bar:
+        return 2 if not visit.is_pv and score < bar - search.margins.double_extension else 1
+    if score >= visit.beta and not visit.is_pv and not is_mate(score):
+        visit.best = score
+    return -2 if entry.score >= visit.beta or visit.expects_cutoff else 0
 
 
 @inline
@@ -124,7 +149,7 @@ def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> No
         move = next_move(picker, search, node)
         if not move:
             return
-        if is_root and not is_root_move(search, move):
+        if move == node.excluded or (is_root and not is_root_move(search, move)):
             continue
         visit.move_count += 1
         depth = visit.depth - 1
@@ -135,6 +160,12 @@ def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> No
             search, node, visit, picker, move, reduced, history
         ):
             continue
+        # Extensions stop at twice the root's depth, or they could go on for ever.
+        may_extend = 0 < node.ply < 2 * search.root_depth and not node.excluded
+        if may_extend and visit.move_count == 1 and move == visit.entry.move:
+            depth += test_singularity(search, node, visit)
+            if visit.best >= visit.beta:
+                return
 
         nodes_before = search.nodes
         descend(search, node, move)
@@ -156,7 +187,7 @@ def conclude(search: Search, node: Node, visit: Visit) -> None:
     if bound == LOWER_BOUND:
         learn_from_cutoff(search, node, visit)
     # Neither the root nor a singular search need have tried every move.
-    if node.ply == 0:
+    if node.ply == 0 or node.excluded:
         return
     remember(search, node, visit, bound)
 
@@ -184,7 +215,7 @@ def negamax(
 
     # 2. The table.
     probe(search.table, node.pos.key, node.ply, visit.entry)
-    if not visit.is_pv and settles(visit.entry, node.pos, depth, beta):
+    if not visit.is_pv and not node.excluded and settles(visit.entry, node.pos, depth, beta):
         return visit.entry.score
     visit.alpha = alpha
     visit.beta = beta
@@ -207,7 +238,9 @@ def negamax(
     if search.stopped:
         return DRAW
     if not visit.move_count:
-        return node.ply - MATE if node.pos.checkers else DRAW
+        return alpha if node.excluded else node.ply - MATE if node.pos.checkers else DRAW
+    if visit.best >= beta and not visit.best_move:
+        return visit.best
 
     # 6. What was learnt.
     conclude(search, node, visit)

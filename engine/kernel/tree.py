@@ -33,6 +33,8 @@ class Node:
     # NO_SCORE in check.
     evaluation: Score
     killer: Move
+    # A singular search leaves this move out.
+    excluded: Move
     line = array(Move, MAX_PLY)
     line_length: Int
 
@@ -58,6 +60,7 @@ class Search:
 
     root_moves = array(Move, MAX_MOVES)
     root_move_count: Int
+    root_depth: Int
     # Of the root's line, which may come from an iteration that was cut short.
     root_score: Score
     root_line_nodes: I64
