@@ -12,6 +12,7 @@ from .types import COLOURS, KINDS, PIECES, SQUARES
 HISTORY_LIMIT: Final[Int] = 16_384
 # A piece and the square that it lands on. 0 stands for no move.
 ARRIVALS: Final[Int] = PIECES * SQUARES
+CORRECTION_SLOTS: Final[Int] = 1 << 14
 
 
 @struct
@@ -21,6 +22,11 @@ class History:
     noisy = array(I16, ARRIVALS, KINDS)
     # By an earlier move, and then by the move itself.
     continuation = array(I16, ARRIVALS, ARRIVALS)
+
+    # How far searches have ended from the static evaluation, by the side to move and then by:
+    by_pawns = array(I16, COLOURS, CORRECTION_SLOTS)
+    by_officers = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
+    by_last_moves = array(I16, COLOURS, CORRECTION_SLOTS)
 
 
 @inline

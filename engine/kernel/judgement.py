@@ -1,13 +1,20 @@
 """The static evaluation as the search sees it: for the side to move, and corrected."""
 
-from .dialect import Int, cast, inline
-from .evaluation import evaluate
+from typing import Final
+
+from .dialect import I16, Array, Int, cast, inline, tail
+from .evaluation import evaluate, within_limits
+from .history import ARRIVALS, CORRECTION_SLOTS, HISTORY_LIMIT, nudge
 from .intrinsics import divide
 from .keys import scramble
 from .position import officers_of
 from .table import Entry
 from .tree import Node, Search
-from .types import BLACK, NO_SCORE, WHITE, Key, Score
+from .types import BLACK, NO_SCORE, WHITE, Colour, Key, Score
+
+# An evaluation would fade to nothing after this many plies without progress.
+FADING_PLIES: Final[Int] = 256
+MAX_CORRECTION_STEP: Final[Int] = HISTORY_LIMIT >> 2
 
 
 @inline
@@ -39,3 +46,43 @@ def raw_evaluation(search: Search, node: Node) -> Score:
 @inline
 def recall_evaluation(search: Search, node: Node, entry: Entry) -> Score:
     return raw_evaluation(search, node) if entry.evaluation == NO_SCORE else entry.evaluation
+
+
+@inline
+def pawn_error(search: Search, node: Node) -> Array[I16]:
+    slot = cast(Int, node.pos.pawn_key & (CORRECTION_SLOTS - 1))
+    return tail(search.history.by_pawns[node.pos.side], slot)
+
+
+@inline
+def officer_error(search: Search, node: Node, colour: Colour) -> Array[I16]:
+    slot = cast(Int, node.pos.officer_keys[colour] & (CORRECTION_SLOTS - 1))
+    return tail(search.history.by_officers[node.pos.side][colour], slot)
+
+
+@inline
+def last_moves_error(search: Search, node: Node) -> Array[I16]:
+    slot = (node.parent.last_arrival * (ARRIVALS + 1) + node.last_arrival) & (CORRECTION_SLOTS - 1)
+    return tail(search.history.by_last_moves[node.pos.side], slot)
+
+
+@inline
+def corrected(search: Search, node: Node, raw: Score) -> Score:
+    """Shifted by how searches of similar positions turned out."""
+    margins = search.margins
+    officers = officer_error(search, node, WHITE)[0] + officer_error(search, node, BLACK)[0]
+    error = margins.officer_correction * officers
+    error += margins.pawn_correction * pawn_error(search, node)[0]
+    error += margins.move_correction * last_moves_error(search, node)[0]
+    faded = divide(raw * (FADING_PLIES - node.pos.halfmove_clock), FADING_PLIES)
+    return within_limits(faded + divide(error, HISTORY_LIMIT))
+
+
+@inline
+def learn_correction(search: Search, node: Node, score: Score, depth: Int) -> None:
+    step = 2 * depth * (score - node.evaluation)
+    step = max(-MAX_CORRECTION_STEP, min(step, MAX_CORRECTION_STEP))
+    nudge(pawn_error(search, node), step)
+    nudge(officer_error(search, node, WHITE), step)
+    nudge(officer_error(search, node, BLACK), step)
+    nudge(last_moves_error(search, node), step)

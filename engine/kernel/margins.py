@@ -17,6 +17,7 @@ class Margins:
     null_move_base: Score
     null_move_per_ply: Score
     null_move_lead_per_ply: Score
+    probcut: Score
 
     late_moves_base: Int
     futility_base: Score
@@ -41,3 +42,7 @@ class Margins:
 
     bonus_per_ply: Int
     penalty_per_ply: Int
+    # The most that each kind of correction can add.
+    pawn_correction: Score
+    officer_correction: Score
+    move_correction: Score

@@ -17,6 +17,7 @@ RAZORING_MAX_DEPTH: Final[Int] = 3
 NULL_MOVE_MIN_DEPTH: Final[Int] = 3
 NULL_MOVE_REDUCTION: Final[Int] = 4
 NULL_MOVE_MAX_LEAD_REDUCTION: Final[Int] = 3
+PROBCUT_MIN_DEPTH: Final[Int] = 5
 FUTILITY_MAX_DEPTH: Final[Int] = 8
 HISTORY_PRUNING_MAX_DEPTH: Final[Int] = 4
 
@@ -53,6 +54,14 @@ def null_move_depth(search: Search, visit: Visit) -> Int:
     lead_plies = divide(visit.estimate - visit.beta, search.margins.null_move_lead_per_ply)
     reduction = NULL_MOVE_REDUCTION + min(lead_plies, NULL_MOVE_MAX_LEAD_REDUCTION)
     return visit.depth - divide(visit.depth, 3) - reduction
+
+
+@inline
+def may_probcut(search: Search, visit: Visit) -> bool:
+    raised_beta = visit.beta + search.margins.probcut
+    entry = visit.entry
+    table_doubts = entry.bound != 0 and entry.depth >= visit.depth - 3 and entry.score < raised_beta
+    return visit.depth >= PROBCUT_MIN_DEPTH and not is_mate(raised_beta) and not table_doubts
 
 
 @inline

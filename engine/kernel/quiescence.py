@@ -2,7 +2,7 @@
 
 from .dialect import inline, kernel
 from .draws import count_moves, is_draw
-from .judgement import raw_evaluation, recall_evaluation
+from .judgement import corrected, raw_evaluation, recall_evaluation
 from .moves import NO_MOVE, Move, target_of
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
 from .see import wins_at_least
@@ -48,7 +48,7 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
     best = node.ply - MATE
     if not pos.checkers:
         entry.evaluation = recall_evaluation(search, node, entry)
-        best = entry.evaluation
+        best = corrected(search, node, entry.evaluation)
         if proves(entry, best) and not is_mate(entry.score):
             best = entry.score
     standing = best

@@ -4,28 +4,32 @@ from typing import Final
 
 from .dialect import Int, inline, kernel
 from .draws import is_draw
-from .judgement import recall_evaluation
+from .judgement import corrected, learn_correction, recall_evaluation
 from .learning import learn_from_cutoff, move_history
-from .moves import NO_MOVE, Move
-from .picker import Picker, next_move, start_picking
+from .moves import NO_MOVE, Move, is_noisy
+from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
 from .pruning import (
     is_far_ahead,
     is_far_behind,
     is_hopeless,
     may_pass,
+    may_probcut,
     may_skip_moves,
     null_move_depth,
 )
 from .quiescence import quiesce
 from .reductions import PLY_SHIFT, final_reduction, usual_reduction
+from .see import wins_at_least
 from .table import EXACT, LOWER_BOUND, UPPER_BOUND, Bound, Entry, probe, proves, settles, store
 from .tree import Node, Search, descend, extend_line, is_root_move, must_stop
 from .types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
 from .visit import MAX_BLAMED_MOVES, Visit
 
 NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
+PROBCUT_REDUCTION: Final[Int] = 4
 SINGULAR_MIN_DEPTH: Final[Int] = 6
 SINGULAR_TABLE_SLACK: Final[Int] = 3
+UNGUIDED_MIN_DEPTH: Final[Int] = 4
 
 
 @inline
@@ -35,7 +39,7 @@ def judge_position(search: Search, node: Node, visit: Visit) -> None:
         visit.raw_evaluation = visit.estimate = node.evaluation = NO_SCORE
         return
     visit.raw_evaluation = recall_evaluation(search, node, visit.entry)
-    node.evaluation = visit.raw_evaluation
+    node.evaluation = corrected(search, node, visit.raw_evaluation)
     visit.estimate = visit.entry.score if proves(visit.entry, node.evaluation) else node.evaluation
     earlier = node.parent.parent
     if earlier.evaluation == NO_SCORE:
@@ -76,6 +80,32 @@ def try_null_move(search: Search, node: Node, visit: Visit) -> Score:
 
 
 @inline
+def try_probcut(search: Search, node: Node, visit: Visit, picker: Picker) -> Score:
+    """A capture that beats beta by far in a shallow search would beat it in a deep one."""
+    raised = visit.beta + search.margins.probcut
+    depth = visit.depth - PROBCUT_REDUCTION
+    start_picking(picker, node, visit.entry.move, False)
+    while True:
+        move = next_move(picker, search, node)
+        if not move or picker.stage == STAGE_BAD_NOISY or search.stopped:
+            return NO_SCORE
+        if not wins_at_least(node.pos, move, raised - node.evaluation):
+            continue
+        descend(search, node, move)
+        score = -quiesce(search, node.child, -raised, 1 - raised)
+        if score >= raised:
+            score = -negamax(
+                search, node.child, -raised, 1 - raised, depth, not visit.expects_cutoff
+            )
+        if score >= raised and not search.stopped:
+            visit.best = score
+            visit.best_move = move
+            visit.depth = depth + 1
+            remember(search, node, visit, LOWER_BOUND)
+            return score
+
+
+@inline
 def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> Score:
     """A score that spares the node its move loop, or NO_SCORE."""
     if visit.is_pv or node.pos.checkers or node.excluded or is_mate(visit.beta):
@@ -86,7 +116,10 @@ def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> S
         score = quiesce(search, node, visit.alpha, visit.beta)
         if score <= visit.alpha:
             return score
-    return try_null_move(search, node, visit) if may_pass(search, node, visit) else NO_SCORE
+    score = try_null_move(search, node, visit) if may_pass(search, node, visit) else NO_SCORE
+    if score == NO_SCORE and may_probcut(search, visit):
+        score = try_probcut(search, node, visit, picker)
+    return score
 
 
 @inline
@@ -190,6 +223,9 @@ def conclude(search: Search, node: Node, visit: Visit) -> None:
     if node.ply == 0 or node.excluded:
         return
     remember(search, node, visit, bound)
+    is_quiet = not node.pos.checkers and not is_noisy(visit.best_move)
+    if is_quiet and bound & (LOWER_BOUND if visit.best > node.evaluation else UPPER_BOUND):
+        learn_correction(search, node, visit.best, visit.depth)
 
 
 @kernel
@@ -229,6 +265,10 @@ def negamax(
     shortcut = try_shortcuts(search, node, visit, picker)
     if shortcut != NO_SCORE:
         return shortcut
+
+    # 4. Without a move from the table, ordering is poor: look less deep now, and better later.
+    is_unguided = not visit.entry.move and node.ply > 0 and depth >= UNGUIDED_MIN_DEPTH
+    visit.depth -= is_unguided and (visit.is_pv or expects_cutoff)
 
     # 5. The moves.
     visit.best = -INFINITE
