@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from engine.kernel.types import INFINITE, MATE
+from engine.kernel.types import INFINITE, MATE, MATE_BOUND, MAX_EVALUATION
 from engine.limits import MAX_NODES, Limits
 from engine.native.loader import kernel
 from engine.results import Bound
@@ -11,6 +11,7 @@ from engine.results import Bound
 # In moves. Trying everything costs some 3,000 nodes for two, and 10 million for four.
 ALWAYS_PROVEN_MATES = 2
 MOST_PROVEN_MATES = 4
+ASPIRATION_MIN_DEPTH = 4
 
 
 class RootLine(NamedTuple):
@@ -67,9 +68,25 @@ class Deepening:
 
     def _search_line(self, rank: int, depth: int, on_bound: Callable[[], None] | None) -> None:
         alpha, beta = -INFINITE, INFINITE
+        # Aspiration: the score rarely moves far, and a narrow window cuts off much more.
+        window = self.searcher.aspiration_window()
+        if depth >= ASPIRATION_MIN_DEPTH and abs(self.lines[rank].score) < MATE_BOUND:
+            alpha, beta = self.lines[rank].score - window, self.lines[rank].score + window
+        fail_highs = 0
         while True:
-            self._search_window(rank, depth, depth, alpha, beta)
-            return
+            # A move that has failed high is cheaper to confirm a little shallower.
+            score = self._search_window(rank, depth, depth - min(fail_highs, 2), alpha, beta)
+            if self.searcher.was_stopped() or alpha < score < beta:
+                return
+            if on_bound:
+                on_bound()
+            window += window // 2 + 1
+            if score <= alpha:
+                fail_highs, beta = 0, (alpha + beta + 1) // 2 + 1
+                alpha = score - window if score - window > -MAX_EVALUATION else -INFINITE
+            else:
+                fail_highs += abs(score) < MATE_BOUND
+                beta = score + window if score + window < MAX_EVALUATION else INFINITE
 
     def _search_window(self, rank: int, depth: int, plies: int, alpha: int, beta: int) -> int:
         """Search all moves but those of the better lines, and keep what that shows."""

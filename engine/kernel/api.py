@@ -165,12 +165,16 @@ class Searcher:
         search = self.search
         root = search.path[0]
         search.root_depth = depth
+        root.child.cutoffs = 0
         nodes_before = search.nodes
         with nogil():
             score = negamax(search, root, alpha, beta, depth, False)
         line = [root.line[index] for index in range(root.line_length)]
         share = float(search.root_line_nodes) / max(search.nodes - nodes_before, 1)
         return search.root_score if search.stopped else score, line, share
+
+    def aspiration_window(self) -> Score:
+        return self.search.margins.aspiration_window
 
     def was_stopped(self) -> bool:
         return self.search.stopped

@@ -6,10 +6,12 @@ from .dialect import I16, Array, Int, inline, kernel, tail
 from .history import arrival_of, noisy_counter, nudge, quiet_counter
 from .moves import Move, is_noisy
 from .tree import Node, Search
+from .types import NO_SCORE
 from .visit import Visit
 
 # A cutoff deeper than this teaches no more.
 MAX_LESSON_DEPTH: Final[Int] = 9
+MAX_EVALUATION_BONUS: Final[Int] = 1200
 
 
 @inline
@@ -64,3 +66,22 @@ def learn_from_cutoff(search: Search, node: Node, visit: Visit) -> None:
     for index in range(visit.failures):
         if best_is_quiet or is_noisy(visit.failed[index]):
             reward_move(search, node, visit.failed[index], penalty)
+
+
+@inline
+def learn_from_fail_low(search: Search, node: Node, visit: Visit) -> None:
+    """Nothing answers the quiet move that led here."""
+    if node.last_move and not is_noisy(node.last_move):
+        bonus = lesson(visit.depth, search.margins.parent_bonus_per_ply)
+        reward_move(search, node.parent, node.last_move, bonus)
+
+
+@inline
+def learn_from_evaluation(search: Search, node: Node) -> None:
+    """A quiet move that raised its side's evaluation is worth trying sooner."""
+    before = node.parent.evaluation
+    if node.last_move and not is_noisy(node.last_move) and before != NO_SCORE:
+        gain = 2 * search.margins.tempo - node.evaluation - before
+        bonus = search.margins.evaluation_bonus * gain
+        counter = quiet_counter(search.history, node.parent.pos, node.last_move)
+        nudge(counter, max(-MAX_EVALUATION_BONUS, min(bonus, MAX_EVALUATION_BONUS)))

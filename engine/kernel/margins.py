@@ -10,6 +10,7 @@ from .types import Score
 @struct
 class Margins:
     tempo: Score
+    aspiration_window: Score
 
     reverse_futility_per_ply: Score
     reverse_futility_improving: Score
@@ -35,13 +36,19 @@ class Margins:
     reduction_growth: Int
     reduction_noisy: Int
     reduction_not_improving: Int
+    reduction_cut_node: Int
     reduction_was_pv: Int
     reduction_check: Int
     reduction_killer: Int
+    reduction_noisy_table_move: Int
+    reduction_easy_replies: Int
     reduction_per_history: Int
+    search_deeper: Score
 
     bonus_per_ply: Int
     penalty_per_ply: Int
+    parent_bonus_per_ply: Int
+    evaluation_bonus: Int
     # The most that each kind of correction can add.
     pawn_correction: Score
     officer_correction: Score

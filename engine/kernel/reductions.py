@@ -10,6 +10,8 @@ from .visit import Visit
 
 # Reductions are counted in 1024ths of a ply.
 PLY_SHIFT: Final[Int] = 10
+# After this many cutoffs among the replies to earlier moves, the next will be refuted too.
+EASY_REPLIES: Final[Int] = 3
 
 # Close to the natural logarithm, in 32nds. It serves depths too, which are all smaller.
 LOGARITHMS = array(Int, MAX_MOVES + 1)
@@ -38,6 +40,9 @@ def final_reduction(search: Search, node: Node, visit: Visit, move: Move, usual:
     margins = search.margins
     reduction = usual
     reduction += margins.reduction_not_improving * (not visit.improving)
+    reduction += margins.reduction_cut_node * visit.expects_cutoff
+    reduction += margins.reduction_noisy_table_move * is_noisy(visit.entry.move)
+    reduction += margins.reduction_easy_replies * (node.child.cutoffs >= EASY_REPLIES)
     reduction -= margins.reduction_was_pv * visit.was_pv
     reduction -= margins.reduction_check * (node.child.pos.checkers != 0)
     reduction -= margins.reduction_killer * (move == node.killer)

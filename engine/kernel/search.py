@@ -5,7 +5,7 @@ from typing import Final
 from .dialect import Int, inline, kernel
 from .draws import is_draw
 from .judgement import corrected, learn_correction, recall_evaluation
-from .learning import learn_from_cutoff, move_history
+from .learning import learn_from_cutoff, learn_from_evaluation, learn_from_fail_low, move_history
 from .moves import NO_MOVE, Move, is_noisy
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
 from .pruning import (
@@ -45,6 +45,8 @@ def judge_position(search: Search, node: Node, visit: Visit) -> None:
     if earlier.evaluation == NO_SCORE:
         earlier = earlier.parent.parent
     visit.improving = earlier.evaluation == NO_SCORE or node.evaluation > earlier.evaluation
+    if not node.excluded:
+        learn_from_evaluation(search, node)
 
 
 @inline
@@ -146,6 +148,13 @@ def test_singularity(search: Search, node: Node, visit: Visit) -> Int:
 
 
 @inline
+def is_forcing_check(node: Node, visit: Visit, move: Move) -> bool:
+    """A check that loses nothing, too near the leaves for the singular test to have noticed it."""
+    is_check = node.child.pos.checkers != 0
+    return is_check and visit.depth < SINGULAR_MIN_DEPTH and wins_at_least(node.pos, move, 0)
+
+
+@inline
 def search_move(search: Search, node: Node, visit: Visit, depth: Int, reduction: Int) -> Score:
     """The first move gets the full window. The others must first show that they beat alpha."""
     child = node.child
@@ -155,6 +164,7 @@ def search_move(search: Search, node: Node, visit: Visit, depth: Int, reduction:
         expects_cutoff = reduced < depth or not visit.expects_cutoff
         score = -negamax(search, child, -alpha - 1, -alpha, reduced, expects_cutoff)
         if score > alpha and reduced < depth:
+            depth += score > visit.best + search.margins.search_deeper + 2 * depth
             score = -negamax(search, child, -alpha - 1, -alpha, depth, not visit.expects_cutoff)
         if score <= alpha or not visit.is_pv:
             return score
@@ -202,6 +212,8 @@ def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> No
 
         nodes_before = search.nodes
         descend(search, node, move)
+        if may_extend and depth < visit.depth and is_forcing_check(node, visit, move):
+            depth += 1
         is_late = visit.move_count > 1 + is_root
         reduction = final_reduction(search, node, visit, move, usual) if is_late else 0
         score = search_move(search, node, visit, depth, reduction)
@@ -218,7 +230,10 @@ def conclude(search: Search, node: Node, visit: Visit) -> None:
     """Pass on what the node has found to the histories and the table."""
     bound = LOWER_BOUND if visit.best >= visit.beta else EXACT if visit.best_move else UPPER_BOUND
     if bound == LOWER_BOUND:
+        node.cutoffs += 1
         learn_from_cutoff(search, node, visit)
+    elif bound == UPPER_BOUND and visit.expects_cutoff:
+        learn_from_fail_low(search, node, visit)
     # Neither the root nor a singular search need have tried every move.
     if node.ply == 0 or node.excluded:
         return
@@ -259,6 +274,7 @@ def negamax(
     visit.was_pv = visit.is_pv or visit.entry.was_pv
     visit.expects_cutoff = expects_cutoff
     node.child.killer = NO_MOVE
+    node.child.child.cutoffs = 0
 
     # 3. The static evaluation, and the shortcuts that it allows.
     judge_position(search, node, visit)

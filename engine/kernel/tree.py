@@ -35,6 +35,8 @@ class Node:
     killer: Move
     # A singular search leaves this move out.
     excluded: Move
+    # Among this node and its earlier siblings.
+    cutoffs: Int
     line = array(Move, MAX_PLY)
     line_length: Int
 
