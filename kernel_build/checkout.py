@@ -15,8 +15,8 @@ def build_in_place(builds: list[str]) -> None:
     command = BuildKernel(Distribution({"packages": []}))
     command.inplace = True
     command.builds = ",".join(builds)
-    command.ensure_finalized()
     try:
+        command.ensure_finalized()
         command.run()
     except (BaseError, CCompilerError) as error:
         sys.exit(str(error))

@@ -4,13 +4,16 @@ import os
 import platform
 import shlex
 import shutil
+import subprocess
 import sysconfig
+import tempfile
 from pathlib import Path
 
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, PlatformError
 
+from engine.native.choice import builds_for
 from engine.native.digest import source_digest
 from kernel_build.source import KernelSourceError, Origin
 from kernel_build.translate import translate
@@ -26,6 +29,7 @@ BUILD_FLAGS = {
     "plain": RELEASE,
     "v1": [*RELEASE, "-march=x86-64"],
     "v3": [*RELEASE, "-march=x86-64-v3"],
+    "v3_without_pext": [*RELEASE, "-march=x86-64-v3", "-DSLOW_PEXT"],
     "v4": [*RELEASE, "-march=x86-64-v4", "-mprefer-vector-width=512"],
     "sanitized": ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
 }
@@ -34,7 +38,15 @@ BUILD_FLAGS = {
 PROCESSOR_MODULE = """\
 cdef extern from "intrinsics.h":
     int x86_level()
+    bint has_slow_pext()
 X86_LEVEL = x86_level()
+HAS_SLOW_PEXT = has_slow_pext()
+"""
+
+HOST_PROBE = """\
+#include <stdio.h>
+#include "intrinsics.h"
+int main(void) { printf("%d %d", x86_level(), has_slow_pext()); }
 """
 
 MISSING_TOOLS = """\
@@ -46,18 +58,24 @@ Zeitnot compiles its engine as it installs, and {missing}. Install the build too
 
 
 def portable_builds() -> list[str]:
-    return ["v1", "v3", "v4"] if platform.machine().lower() in ("x86_64", "amd64") else ["plain"]
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return ["v1", "v3_without_pext", "v3", "v4"] if is_x86 else ["plain"]
 
 
 def host_build() -> str:
-    """The one build that a checkout needs."""
+    """The one build that a checkout needs, by asking the compiler about this processor."""
     if portable_builds() == ["plain"]:
         return "plain"
-    cpuinfo = Path("/proc/cpuinfo")
-    flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
-    if not {"avx2", "bmi1", "bmi2", "fma"} <= flags:
-        return "v1"
-    return "v4" if {"avx512bw", "avx512cd", "avx512dq", "avx512vl"} <= flags else "v3"
+    with tempfile.TemporaryDirectory() as folder:
+        probe = Path(folder, "probe")
+        compile_probe = [*compiler(), f"-I{KERNEL}", "-x", "c", "-", "-o", str(probe)]
+        subprocess.run(compile_probe, input=HOST_PROBE, text=True, check=True)
+        level, has_slow_pext = map(int, subprocess.check_output([probe]).split())
+    return builds_for(level, bool(has_slow_pext))[0]
+
+
+def compiler() -> list[str]:
+    return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")
 
 
 def extension(name: str) -> Extension:
@@ -72,9 +90,8 @@ def extension(name: str) -> Extension:
 
 
 def require_build_tools() -> None:
-    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")[0]
-    if not shutil.which(compiler):
-        raise PlatformError(MISSING_TOOLS.format(missing=f"the C compiler {compiler} is missing"))
+    if not shutil.which(name := compiler()[0]):
+        raise PlatformError(MISSING_TOOLS.format(missing=f"the C compiler {name} is missing"))
     if not Path(sysconfig.get_path("include"), "Python.h").exists():
         raise PlatformError(MISSING_TOOLS.format(missing="Python's C headers are missing"))
 
@@ -89,6 +106,7 @@ class BuildKernel(build_ext):
         self.builds = None
 
     def finalize_options(self) -> None:
+        require_build_tools()
         in_checkout = self.inplace or self.editable_mode
         names = [host_build()] if in_checkout else portable_builds()
         if self.builds:
@@ -98,7 +116,6 @@ class BuildKernel(build_ext):
         super().finalize_options()
 
     def run(self) -> None:
-        require_build_tools()
         folder = Path(self.build_temp)
         try:
             unit = join_kernel(KERNEL)

@@ -1,14 +1,13 @@
 """What each piece attacks.
 
-Sliders use kindergarten bitboards: one multiplication gathers the six inner squares of a line into
-an index. The tables take a sixth of the cache that PEXT tables do, which makes the search as fast,
-and they need neither that instruction nor magic numbers.
+A slider's attacks are looked up one line at a time, by which of the line's six inner squares are
+occupied. Those tables take a sixth of the cache that whole-piece tables do, and need no magic
+numbers where PEXT is missing.
 """
 
 from typing import Final
 
 from .bitboards import (
-    ALL_SQUARES,
     BACK_RANKS,
     FILE_A,
     FILE_B,
@@ -17,7 +16,8 @@ from .bitboards import (
     king_attacks,
     pawn_attacks,
 )
-from .dialect import U64, Int, array, inline, kernel, squares
+from .dialect import U8, U64, Int, array, inline, kernel, squares, struct
+from .intrinsics import gather_line
 from .types import (
     BISHOP,
     BLACK,
@@ -45,28 +45,40 @@ LINE_RANK_STEP: Final[tuple[Int, ...]] = (0, 1, 1, 1)
 # Multiplying by this diagonal turns the a-file's inner squares into the top six bits.
 DIAGONAL_C2_H7: Final[Bitboard] = 0x0080402010080400
 
+
+@struct
+class SightLines:
+    """From one square."""
+
+    blockers = array(Bitboard, LINES)
+    attacks = array(Bitboard, LINES, 64)
+
+
 PAWN_ATTACKS = array(Bitboard, COLOURS, SQUARES)
 KNIGHT_ATTACKS = array(Bitboard, SQUARES)
 KING_ATTACKS = array(Bitboard, SQUARES)
-LINE_BLOCKERS = array(Bitboard, SQUARES, LINES)
-LINE_ATTACKS = array(Bitboard, SQUARES, LINES, 64)
+# Nine squares around a king, moved inwards when it stands at an edge.
+KING_ZONES = array(Bitboard, SQUARES)
+SIGHT_LINES = array(SightLines, SQUARES)
 # On an empty board.
 BISHOP_RAYS = array(Bitboard, SQUARES)
 ROOK_RAYS = array(Bitboard, SQUARES)
 # For two squares on a line, the squares strictly between them, and the whole line; else empty.
 BETWEEN = array(Bitboard, SQUARES, SQUARES)
 THROUGH = array(Bitboard, SQUARES, SQUARES)
+# In king steps.
+DISTANCE = array(U8, SQUARES, SQUARES)
 
 
 @inline
 def line_index(square: Square, line: Int, occupied: Bitboard) -> U64:
     gatherer = DIAGONAL_C2_H7 >> file_of(square) if line == ALONG_FILE else FILE_B
-    return ((occupied & LINE_BLOCKERS[square][line]) * gatherer & ALL_SQUARES) >> 58
+    return gather_line(occupied, SIGHT_LINES[square].blockers[line], gatherer)
 
 
 @inline
 def line_attacks(square: Square, line: Int, occupied: Bitboard) -> Bitboard:
-    return LINE_ATTACKS[square][line][line_index(square, line, occupied)]
+    return SIGHT_LINES[square].attacks[line][line_index(square, line, occupied)]
 
 
 @inline
@@ -114,12 +126,13 @@ def walk_line(origin: Square, line: Int, occupied: Bitboard) -> Bitboard:
 def fill_line_tables(square: Square, line: Int) -> None:
     whole_line = walk_line(square, line, 0)
     # A piece at the end of a line blocks nothing.
-    blockers = whole_line & ~(BACK_RANKS if line == ALONG_FILE else FILE_A | FILE_H)
-    LINE_BLOCKERS[square][line] = blockers
+    blockers = whole_line & ~(0 if line == ALONG_RANK else BACK_RANKS)
+    blockers &= ~(0 if line == ALONG_FILE else FILE_A | FILE_H)
+    SIGHT_LINES[square].blockers[line] = blockers
     subset: Bitboard = 0
     while True:
         attacks = walk_line(square, line, subset)
-        LINE_ATTACKS[square][line][line_index(square, line, subset)] = attacks
+        SIGHT_LINES[square].attacks[line][line_index(square, line, subset)] = attacks
         subset = (subset - blockers) & blockers
         if not subset:
             break
@@ -143,6 +156,11 @@ def fill_attack_tables() -> None:
         # A knight reaches the squares two steps away that a queen does not.
         queen_rays = BISHOP_RAYS[square] | ROOK_RAYS[square] | here
         KNIGHT_ATTACKS[square] = king_attacks(KING_ATTACKS[square]) & ~queen_rays
+        centre = bit(8 * max(1, min(rank_of(square), 6)) + max(1, min(file_of(square), 6)))
+        KING_ZONES[square] = king_attacks(centre) | centre
+        for other in range(SQUARES):
+            files = abs(file_of(square) - file_of(other))
+            DISTANCE[square][other] = max(files, abs(rank_of(square) - rank_of(other)))
 
 
 fill_attack_tables()

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from .attacks import DISTANCE
 from .bitboards import FILE_A, FILE_H, LIGHT_SQUARES, QUEENSIDE, bit, has_several, has_square
 from .dialect import Int, inline, kernel
 from .intrinsics import lowest_square, popcount
@@ -39,7 +40,6 @@ from .types import (
     ROOK,
     WHITE,
     Colour,
-    distance,
     file_of,
     rank_of,
     seen_by,
@@ -99,6 +99,8 @@ def assess_bare_king_hunt(tally: Tally, pos: Position, us: Colour) -> None:
         on_light = pos.kinds[BISHOP] & LIGHT_SQUARES
         from_wrong_diagonal = abs(file - rank) if on_light else abs(7 - file - rank)
         credit(tally, us, BARE_KING_CORNER, from_wrong_diagonal, bit(prey))
+        knight = lowest_square(pos.kinds[KNIGHT])
+        credit(tally, us, BARE_KING_APPROACH, 7 - DISTANCE[knight][prey], bit(knight))
 
 
 @inline
@@ -111,7 +113,7 @@ def has_wrong_rook_pawn(pos: Position, us: Colour) -> bool:
     wrong_colour = ~LIGHT_SQUARES if has_square(LIGHT_SQUARES, corner) else LIGHT_SQUARES
     if officers_of(pos, us) & ~(pos.kinds[BISHOP] & wrong_colour):
         return False
-    return distance(king_square(pos, us ^ 1), corner) <= 1
+    return DISTANCE[king_square(pos, us ^ 1)][corner] <= 1
 
 
 @inline

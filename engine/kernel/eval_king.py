@@ -2,7 +2,13 @@
 
 from typing import Final
 
-from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
+from .attacks import (
+    KING_ATTACKS,
+    KING_ZONES,
+    KNIGHT_ATTACKS,
+    bishop_attacks,
+    rook_attacks,
+)
 from .bitboards import RANK_1, ahead_of, bit, file_through, king_attacks, rearmost
 from .dialect import Int, inline
 from .intrinsics import popcount
@@ -29,9 +35,7 @@ from .types import (
     PAWN,
     QUEEN,
     ROOK,
-    Bitboard,
     Colour,
-    Square,
     file_of,
     pawn_step,
     rank_of,
@@ -39,13 +43,6 @@ from .types import (
 )
 
 SHELTER_RANKS: Final[Int] = 7
-
-
-@inline
-def king_zone(king: Square) -> Bitboard:
-    """Nine squares around the king, moved inwards when it stands at an edge."""
-    centre = 8 * max(1, min(rank_of(king), 6)) + max(1, min(file_of(king), 6))
-    return KING_ATTACKS[centre] | bit(centre)
 
 
 @inline
@@ -74,7 +71,7 @@ def assess_shelter_file(tally: Tally, pos: Position, us: Colour, file: Int) -> N
 
 @inline
 def assess_king_and_pawns(tally: Tally, pos: Position, us: Colour) -> None:
-    """Reads only pawns and kings, so that it can be cached."""
+    """Reads only pawns and this king, so that it can be cached."""
     king = tally.kings[us]
     credit(tally, us, KING_PLACEMENT + seen_by(us, king), 1, bit(king))
     credit(tally, us, KING_ACTIVITY + seen_by(us, king), 1, bit(king))
@@ -105,7 +102,7 @@ def assess_king_attack(tally: Tally, pos: Position, us: Colour) -> None:
     # Neither a king nor a queen can afford to recapture on a square that is attacked again.
     thinly_held = ~tally.attacked[them] | theirs[KING] | theirs[QUEEN]
     weak = tally.attacked[us] & ~tally.attacked_twice[them] & thinly_held
-    weak_at_king = weak & king_zone(king)
+    weak_at_king = weak & KING_ZONES[king]
     credit(tally, us, WEAK_KING_SQUARES, attackers * popcount(weak_at_king), weak_at_king)
 
     occupied = occupied_squares(pos)

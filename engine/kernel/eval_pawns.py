@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from .attacks import DISTANCE
 from .bitboards import ahead_of, beside, bit, forward, pawn_attacks
 from .dialect import Int, inline, squares
 from .intrinsics import popcount
@@ -24,7 +25,7 @@ from .terms import (
     ROOK_BEHIND_PASSER,
     UNSTOPPABLE_PASSER,
 )
-from .types import PAWN, ROOK, Colour, distance, file_of, pawn_step, rank_for, seen_by
+from .types import PAWN, ROOK, Colour, colour_of, file_of, pawn_step, rank_for, seen_by
 
 # A king is neither near a passed pawn nor far from it at this distance.
 USUAL_KING_DISTANCE: Final[Int] = 3
@@ -49,7 +50,7 @@ def assess_pawn_weaknesses(tally: Tally, pos: Position, us: Colour) -> None:
 
 @inline
 def assess_pawn_structure(tally: Tally, pos: Position, us: Colour) -> None:
-    """Reads only pawns and kings, so that it can be cached."""
+    """Reads only pawns, so that it can be cached."""
     them = us ^ 1
     ours = pieces_of(pos, us, PAWN)
     theirs = pieces_of(pos, them, PAWN)
@@ -73,11 +74,16 @@ def assess_pawn_structure(tally: Tally, pos: Position, us: Colour) -> None:
             continue
         tally.passed_pawns |= pawn
         credit(tally, us, PASSED_PAWN + rank, 1, pawn)
-        stop = square + pawn_step(us)
-        escort = USUAL_KING_DISTANCE - distance(tally.kings[us], stop)
-        guard = USUAL_KING_DISTANCE - distance(tally.kings[them], stop)
-        credit(tally, us, KING_ESCORTS_PASSER + rank, escort, pawn | bit(tally.kings[us]))
-        credit(tally, them, KING_STOPS_PASSER + rank, guard, pawn | bit(tally.kings[them]))
+
+
+@inline
+def assess_king_and_passers(tally: Tally, pos: Position, us: Colour) -> None:
+    king = tally.kings[us]
+    for square in squares(tally.passed_pawns):
+        owner = colour_of(pos.board[square])
+        term = KING_ESCORTS_PASSER if owner == us else KING_STOPS_PASSER
+        nearness = USUAL_KING_DISTANCE - DISTANCE[king][square + pawn_step(owner)]
+        credit(tally, us, term + rank_for(owner, square), nearness, bit(square) | bit(king))
 
 
 @inline
@@ -100,5 +106,5 @@ def assess_passed_pawns(tally: Tally, pos: Position, us: Colour) -> None:
         if not officers_of(pos, them) and not path & occupied:
             # The rule of the square.
             queening_square = seen_by(us, 56 + file_of(square))
-            chase = distance(tally.kings[them], queening_square) - (pos.side == them)
+            chase = DISTANCE[tally.kings[them]][queening_square] - (pos.side == them)
             credit(tally, us, UNSTOPPABLE_PASSER, chase > min(7 - rank, 5), pawn)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from .attacks import KING_ATTACKS, piece_attacks
+from .attacks import DISTANCE, KING_ATTACKS, KING_ZONES, piece_attacks
 from .bitboards import (
     CENTRE,
     LIGHT_SQUARES,
@@ -18,7 +18,6 @@ from .bitboards import (
     west,
 )
 from .dialect import Int, inline, squares
-from .eval_king import king_zone
 from .intrinsics import popcount
 from .position import Position, occupied_squares, pieces_of
 from .tally import Tally, credit, credit_each
@@ -51,7 +50,6 @@ from .types import (
     Colour,
     Kind,
     Square,
-    distance,
     seen_by,
 )
 
@@ -97,7 +95,7 @@ def assess_kind(tally: Tally, pos: Position, us: Colour, kind: Kind, mobility: W
     occupied = occupied_squares(pos)
     stuck_pawns = pieces_of(pos, us, PAWN) & forward(them, occupied)
     roaming_area = ~(tally.attacked_by[them][PAWN] | stuck_pawns | bit(tally.kings[us]))
-    zone = king_zone(tally.kings[them]) & ~tally.attacked_by[them][PAWN]
+    zone = KING_ZONES[tally.kings[them]] & ~tally.attacked_by[them][PAWN]
     # A battery attacks as one, so bishops look through queens, and rooks through their fellows too.
     if kind != QUEEN:
         occupied ^= pos.kinds[QUEEN] | (pieces_of(pos, us, ROOK) if kind == ROOK else 0)
@@ -115,7 +113,7 @@ def assess_kind(tally: Tally, pos: Position, us: Colour, kind: Kind, mobility: W
         credit(tally, us, mobility + popcount(attacks & roaming_area), 1, piece)
         credit(tally, us, pressure, popcount(attacks & zone), attacks & zone)
         if kind <= BISHOP:
-            nearness = USUAL_DEFENDER_DISTANCE - distance(square, tally.kings[us])
+            nearness = USUAL_DEFENDER_DISTANCE - DISTANCE[square][tally.kings[us]]
             credit(tally, us, KING_DEFENDERS + kind - KNIGHT, nearness, piece)
         if kind == BISHOP:
             assess_bishop(tally, pos, us, square)

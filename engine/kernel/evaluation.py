@@ -6,18 +6,30 @@ from .dialect import Array, Int, array, inline, kernel, struct
 from .eval_endgame import assess_bare_king_hunt, drawishness, has_bare_king
 from .eval_king import assess_king_and_pawns, assess_king_attack
 from .eval_material import count_material, phase_of
-from .eval_pawns import assess_passed_pawns, assess_pawn_structure
+from .eval_pawns import assess_king_and_passers, assess_passed_pawns, assess_pawn_structure
 from .eval_pieces import assess_pieces, map_pawn_and_king_attacks
 from .eval_space import assess_space
 from .eval_threats import assess_threats
 from .intrinsics import divide
-from .keys import PIECE_KEYS
 from .position import Position, king_square
 from .tally import Tally, Tapered, Trace, endgame_of, middlegame_of
 from .terms import FULL_PHASE, FULL_SCALE, WEIGHT_COUNT
-from .types import BLACK, KING, MAX_EVALUATION, PAWN, WHITE, Bitboard, Key, Score, piece_of
+from .types import (
+    BLACK,
+    COLOURS,
+    MAX_EVALUATION,
+    PAWN,
+    SQUARES,
+    WHITE,
+    Bitboard,
+    Colour,
+    Key,
+    Score,
+    Square,
+)
 
-PAWN_CACHE_SIZE: Final[Int] = 1 << 14
+PAWN_CACHE_SHIFT: Final[Int] = 64 - 13
+PAWN_CACHE_SIZE: Final[Int] = 1 << 64 - PAWN_CACHE_SHIFT
 
 
 @struct
@@ -25,6 +37,9 @@ class PawnCacheEntry:
     key: Key
     score: Tapered
     passed_pawns: Bitboard
+    # What each king made of these pawns, from the square where it last stood.
+    king_scores = array(Tapered, COLOURS)
+    kings = array(Square, COLOURS)
 
 
 @struct
@@ -41,23 +56,38 @@ def load_weights(evaluator: Evaluator, weights: Array[Tapered]) -> None:
 
 
 @inline
+def assess_king_among_pawns(
+    tally: Tally, pos: Position, us: Colour, cached: PawnCacheEntry
+) -> None:
+    if cached.kings[us] == tally.kings[us]:
+        tally.score += cached.king_scores[us]
+        return
+    before = tally.score
+    assess_king_and_pawns(tally, pos, us)
+    assess_king_and_passers(tally, pos, us)
+    cached.kings[us] = tally.kings[us]
+    cached.king_scores[us] = tally.score - before
+
+
+@inline
 def assess_pawns_and_kings(tally: Tally, evaluator: Evaluator, pos: Position) -> None:
-    key = pos.pawn_key ^ PIECE_KEYS[piece_of(WHITE, KING)][tally.kings[WHITE]]
-    key ^= PIECE_KEYS[piece_of(BLACK, KING)][tally.kings[BLACK]]
-    cached = evaluator.pawn_cache[key & (PAWN_CACHE_SIZE - 1)]
+    # The key of no pawns is 0, which would match an entry that has never been written.
+    key = pos.pawn_key | 1
+    cached = evaluator.pawn_cache[key >> PAWN_CACHE_SHIFT]
     if cached.key == key and not tally.tracing:
         tally.score += cached.score
         tally.passed_pawns = cached.passed_pawns
-        return
-    before = tally.score
-    tally.passed_pawns = 0
-    assess_pawn_structure(tally, pos, WHITE)
-    assess_pawn_structure(tally, pos, BLACK)
-    assess_king_and_pawns(tally, pos, WHITE)
-    assess_king_and_pawns(tally, pos, BLACK)
-    cached.key = key
-    cached.score = tally.score - before
-    cached.passed_pawns = tally.passed_pawns
+    else:
+        before = tally.score
+        tally.passed_pawns = 0
+        assess_pawn_structure(tally, pos, WHITE)
+        assess_pawn_structure(tally, pos, BLACK)
+        cached.key = key
+        cached.score = tally.score - before
+        cached.passed_pawns = tally.passed_pawns
+        cached.kings[WHITE] = cached.kings[BLACK] = SQUARES
+    assess_king_among_pawns(tally, pos, WHITE, cached)
+    assess_king_among_pawns(tally, pos, BLACK, cached)
 
 
 @inline

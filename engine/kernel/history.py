@@ -12,7 +12,7 @@ from .types import COLOURS, KINDS, PIECES, SQUARES
 HISTORY_LIMIT: Final[Int] = 16_384
 # A piece and the square that it lands on. 0 stands for no move.
 ARRIVALS: Final[Int] = PIECES * SQUARES
-CORRECTION_SLOTS: Final[Int] = 1 << 14
+CORRECTION_SLOTS: Final[Int] = 1 << 12
 
 
 @struct

@@ -6,6 +6,17 @@ static inline int lowest_square(unsigned long long bits) { return __builtin_ctzl
 static inline int highest_square(unsigned long long bits) { return 63 - __builtin_clzll(bits); }
 static inline int divide(int dividend, int divisor) { return dividend / divisor; }
 static inline void prefetch(unsigned long long *words) { __builtin_prefetch(words); }
+static inline void prefetch_counter(short *counter) { __builtin_prefetch(counter); }
+
+static inline unsigned long long gather_line(
+    unsigned long long occupied, unsigned long long line, unsigned long long gatherer
+) {
+#if defined(__BMI2__) && !defined(SLOW_PEXT)
+    return __builtin_ia32_pext_di(occupied, line);
+#else
+    return (occupied & line) * gatherer >> 58;
+#endif
+}
 
 static inline long long read_shared(long long *word) {
     return __atomic_load_n(word, __ATOMIC_RELAXED);
@@ -15,6 +26,14 @@ static inline long long now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static inline int has_slow_pext(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
+#else
+    return 0;
+#endif
 }
 
 static inline int x86_level(void) {

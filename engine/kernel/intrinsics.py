@@ -2,7 +2,7 @@
 
 import time
 
-from .dialect import I64, U64, Array, Int
+from .dialect import I16, I64, U64, Array, Int
 
 
 def popcount(bits: U64) -> Int:
@@ -31,6 +31,18 @@ def prefetch(words: Array[U64]) -> None:
     """Start bringing the first word into the cache."""
 
 
+def prefetch_counter(counter: Array[I16]) -> None:
+    """The same, for a 16-bit number."""
+
+
+def gather_line(occupied: U64, line: U64, gatherer: U64) -> U64:
+    """A number below 64 that differs for each way of occupying up to six squares of a line.
+
+    It is PEXT where that is fast. Elsewhere a multiplication carries the squares to the top.
+    """
+    return ((occupied & line) * gatherer & (1 << 64) - 1) >> 58
+
+
 def read_shared(word: Array[I64]) -> I64:
     """Read a word that another thread may write, afresh each time."""
     return word[0]
@@ -38,6 +50,11 @@ def read_shared(word: Array[I64]) -> I64:
 
 def now_ns() -> I64:
     return time.clock_gettime_ns(time.CLOCK_MONOTONIC)
+
+
+def has_slow_pext() -> bool:
+    """AMD's processors before Zen 3 take hundreds of cycles over it."""
+    return False
 
 
 def x86_level() -> Int:

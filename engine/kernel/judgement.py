@@ -2,13 +2,12 @@
 
 from typing import Final
 
-from .dialect import I16, Array, Int, cast, inline, tail
+from .dialect import I16, Array, Int, cast, inline, kernel, tail
 from .evaluation import evaluate, within_limits
 from .history import ARRIVALS, CORRECTION_SLOTS, HISTORY_LIMIT, nudge
-from .intrinsics import divide
+from .intrinsics import divide, prefetch_counter
 from .keys import scramble
 from .position import officers_of
-from .table import Entry
 from .tree import Node, Search
 from .types import BLACK, NO_SCORE, WHITE, Colour, Key, Score
 
@@ -44,11 +43,6 @@ def raw_evaluation(search: Search, node: Node) -> Score:
 
 
 @inline
-def recall_evaluation(search: Search, node: Node, entry: Entry) -> Score:
-    return raw_evaluation(search, node) if entry.evaluation == NO_SCORE else entry.evaluation
-
-
-@inline
 def pawn_error(search: Search, node: Node) -> Array[I16]:
     slot = cast(Int, node.pos.pawn_key & (CORRECTION_SLOTS - 1))
     return tail(search.history.by_pawns[node.pos.side], slot)
@@ -66,14 +60,27 @@ def last_moves_error(search: Search, node: Node) -> Array[I16]:
     return tail(search.history.by_last_moves[node.pos.side], slot)
 
 
-@inline
-def corrected(search: Search, node: Node, raw: Score) -> Score:
-    """Shifted by how searches of similar positions turned out."""
+@kernel
+def judge(search: Search, node: Node) -> Score:
+    """Shifted by how searches of similar positions turned out. NO_SCORE in check.
+
+    Callers judge before they probe the table, which takes about this long to arrive from memory.
+    """
+    if node.pos.checkers:
+        return NO_SCORE
+    pawns = pawn_error(search, node)
+    white = officer_error(search, node, WHITE)
+    black = officer_error(search, node, BLACK)
+    last_moves = last_moves_error(search, node)
+    prefetch_counter(pawns)
+    prefetch_counter(white)
+    prefetch_counter(black)
+    prefetch_counter(last_moves)
+    raw = raw_evaluation(search, node)
+
     margins = search.margins
-    officers = officer_error(search, node, WHITE)[0] + officer_error(search, node, BLACK)[0]
-    error = margins.officer_correction * officers
-    error += margins.pawn_correction * pawn_error(search, node)[0]
-    error += margins.move_correction * last_moves_error(search, node)[0]
+    error = margins.pawn_correction * pawns[0] + margins.move_correction * last_moves[0]
+    error += margins.officer_correction * (white[0] + black[0])
     faded = divide(raw * (FADING_PLIES - node.pos.halfmove_clock), FADING_PLIES)
     return within_limits(faded + divide(error, HISTORY_LIMIT))
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from .dialect import I16, Array, Int, inline, kernel, tail
+from .dialect import Int, inline, kernel, tail
 from .history import arrival_of, noisy_counter, nudge, quiet_counter
 from .moves import Move, is_noisy
 from .tree import Node, Search
@@ -15,19 +15,12 @@ MAX_EVALUATION_BONUS: Final[Int] = 1200
 
 
 @inline
-def continuation_counter(search: Search, earlier: Node, arrival: Int) -> Array[I16]:
-    """For a move that follows the one which led to `earlier`."""
-    return tail(search.history.continuation[earlier.last_arrival], arrival)
-
-
-@inline
 def quiet_history(search: Search, node: Node, move: Move) -> Int:
     arrival = arrival_of(node.pos, move)
     return (
         quiet_counter(search.history, node.pos, move)[0]
-        + continuation_counter(search, node, arrival)[0]
-        + continuation_counter(search, node.parent, arrival)[0]
-        + (continuation_counter(search, node.parent.parent.parent, arrival)[0] >> 1)
+        + node.follow_ups[arrival]
+        + node.parent.follow_ups[arrival]
     )
 
 
@@ -45,9 +38,8 @@ def reward_move(search: Search, node: Node, move: Move, bonus: Int) -> None:
         return
     nudge(quiet_counter(search.history, node.pos, move), bonus)
     arrival = arrival_of(node.pos, move)
-    nudge(continuation_counter(search, node, arrival), bonus)
-    nudge(continuation_counter(search, node.parent, arrival), bonus)
-    nudge(continuation_counter(search, node.parent.parent.parent, arrival), bonus)
+    nudge(tail(node.follow_ups, arrival), bonus)
+    nudge(tail(node.parent.follow_ups, arrival), bonus)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Generates legal moves. Each function appends to `moves` at `count`, and returns the new count."""
+"""Generates legal moves. An `add` function appends to `moves` at `count`, and returns the count."""
 
 from typing import Final
 
@@ -165,23 +165,23 @@ def add_moves_for(pos: Position, moves: Array[Move], count: Int, us: Colour, wan
 
 
 @inline
-def add_wanted_moves(pos: Position, moves: Array[Move], count: Int, wanted: Int) -> Int:
+def list_wanted_moves(pos: Position, moves: Array[Move], wanted: Int) -> Int:
     if pos.side == WHITE:
-        return add_moves_for(pos, moves, count, WHITE, wanted)
-    return add_moves_for(pos, moves, count, BLACK, wanted)
+        return add_moves_for(pos, moves, 0, WHITE, wanted)
+    return add_moves_for(pos, moves, 0, BLACK, wanted)
 
 
 @kernel
-def add_noisy_moves(pos: Position, moves: Array[Move], count: Int) -> Int:
+def list_noisy_moves(pos: Position, moves: Array[Move]) -> Int:
     """Captures and promotions."""
-    return add_wanted_moves(pos, moves, count, WANT_NOISY)
+    return list_wanted_moves(pos, moves, WANT_NOISY)
 
 
 @kernel
-def add_quiet_moves(pos: Position, moves: Array[Move], count: Int) -> Int:
-    return add_wanted_moves(pos, moves, count, WANT_QUIET)
+def list_quiet_moves(pos: Position, moves: Array[Move]) -> Int:
+    return list_wanted_moves(pos, moves, WANT_QUIET)
 
 
 @kernel
 def list_moves(pos: Position, moves: Array[Move]) -> Int:
-    return add_wanted_moves(pos, moves, 0, WANT_NOISY | WANT_QUIET)
+    return list_wanted_moves(pos, moves, WANT_NOISY | WANT_QUIET)

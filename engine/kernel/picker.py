@@ -2,16 +2,16 @@
 
 from typing import Final
 
-from .dialect import Int, array, inline, kernel, struct
+from .dialect import Int, array, inline, kernel, struct, tail
 from .history import noisy_counter
 from .learning import quiet_history
 from .legality import is_legal
-from .movegen import add_noisy_moves, add_quiet_moves
+from .movegen import list_noisy_moves, list_quiet_moves
 from .moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of
 from .position import captured_kind
 from .see import EXCHANGE_VALUES, wins_at_least
 from .tree import Node, Search
-from .types import NO_KIND, QUEEN
+from .types import NO_KIND, QUEEN, Score
 
 STAGE_TABLE_MOVE: Final[Int] = 0
 STAGE_LIST_NOISY: Final[Int] = 1
@@ -27,73 +27,83 @@ INDEX_SPAN: Final[Int] = 512
 VICTIM_WEIGHT: Final[Int] = 24
 
 
+# Ranks are scanned this many at a time, and padded so that the scan needs no remainder.
+RANK_LANES: Final[Int] = 16
+TAKEN: Final[Int] = -(1 << 31) + 1
+
+
 @struct
 class Picker:
     moves = array(Move, MAX_MOVES)
-    ranks = array(Int, MAX_MOVES)
-    stage: Int
-    # Moves from `cursor` to `count` are waiting. Losing ones are set aside below `bad_count`.
-    cursor: Int
+    ranks = array(Int, MAX_MOVES + RANK_LANES)
     count: Int
+    waiting: Int
+    # Those that lose material wait here until the end.
+    bad_moves = array(Move, MAX_MOVES)
     bad_count: Int
     bad_cursor: Int
+    stage: Int
     table_move: Move
     killer: Move
     wants_quiet: bool
+    # What a noisy move must win to count as good.
+    good_gain: Score
 
 
 @inline
-def start_picking(picker: Picker, node: Node, table_move: Move, wants_quiet: bool) -> None:
+def start_picking(
+    picker: Picker, node: Node, table_move: Move, wants_quiet: bool, good_gain: Score
+) -> None:
     picker.stage = STAGE_TABLE_MOVE
-    picker.cursor = 0
     picker.bad_count = 0
     picker.bad_cursor = 0
     picker.table_move = table_move if wants_quiet or is_noisy(table_move) else NO_MOVE
     picker.killer = node.killer
     picker.wants_quiet = wants_quiet
+    picker.good_gain = good_gain
 
 
 @inline
-def rank_noisy_moves(picker: Picker, search: Search, node: Node) -> None:
+def noisy_rank(search: Search, node: Node, move: Move) -> Int:
     """The most valuable victim first, unless its history says otherwise."""
-    for index in range(picker.count):
-        move = picker.moves[index]
-        gain = EXCHANGE_VALUES[captured_kind(node.pos, move)] + EXCHANGE_VALUES[promotion_of(move)]
-        picker.ranks[index] = (
-            VICTIM_WEIGHT * gain + noisy_counter(search.history, node.pos, move)[0]
-        )
+    gain = EXCHANGE_VALUES[captured_kind(node.pos, move)] + EXCHANGE_VALUES[promotion_of(move)]
+    return VICTIM_WEIGHT * gain + noisy_counter(search.history, node.pos, move)[0]
 
 
 @inline
-def rank_quiet_moves(picker: Picker, search: Search, node: Node) -> None:
-    for index in range(picker.cursor, picker.count):
-        picker.ranks[index] = quiet_history(search, node, picker.moves[index])
+def list_and_rank(picker: Picker, search: Search, node: Node, noisy: bool) -> None:
+    pos = node.pos
+    count = list_noisy_moves(pos, picker.moves) if noisy else list_quiet_moves(pos, picker.moves)
+    picker.count = picker.waiting = count
+    padding = tail(picker.ranks, count & -RANK_LANES)
+    for lane in range(RANK_LANES):
+        padding[lane] = TAKEN
+    for index in range(count):
+        move = picker.moves[index]
+        rank = noisy_rank(search, node, move) if noisy else quiet_history(search, node, move)
+        picker.ranks[index] = rank * INDEX_SPAN + index
 
 
 @inline
 def take_best(picker: Picker) -> Move:
-    first = picker.cursor
-    best = picker.ranks[first] * INDEX_SPAN + first
-    for index in range(first + 1, picker.count):
-        best = max(best, picker.ranks[index] * INDEX_SPAN + index)
-    chosen = best & (INDEX_SPAN - 1)
-    move = picker.moves[chosen]
-    picker.moves[chosen] = picker.moves[first]
-    picker.ranks[chosen] = picker.ranks[first]
-    picker.cursor += 1
-    return move
+    best = TAKEN
+    for index in range((picker.count + RANK_LANES - 1) & -RANK_LANES):
+        best = max(best, picker.ranks[index])
+    picker.ranks[best & (INDEX_SPAN - 1)] = TAKEN
+    picker.waiting -= 1
+    return picker.moves[best & (INDEX_SPAN - 1)]
 
 
 @inline
 def next_good_noisy_move(picker: Picker, node: Node) -> Move:
-    while picker.cursor < picker.count:
+    while picker.waiting:
         move = take_best(picker)
         if move == picker.table_move:
             continue
         underpromotes = NO_KIND < promotion_of(move) < QUEEN
-        if not underpromotes and wins_at_least(node.pos, move, 0):
+        if not underpromotes and wins_at_least(node.pos, move, picker.good_gain):
             return move
-        picker.moves[picker.bad_count] = move
+        picker.bad_moves[picker.bad_count] = move
         picker.bad_count += 1
     return NO_MOVE
 
@@ -107,8 +117,7 @@ def next_move(picker: Picker, search: Search, node: Node) -> Move:
             return picker.table_move
     if picker.stage == STAGE_LIST_NOISY:
         picker.stage = STAGE_GOOD_NOISY
-        picker.count = add_noisy_moves(node.pos, picker.moves, 0)
-        rank_noisy_moves(picker, search, node)
+        list_and_rank(picker, search, node, True)
     if picker.stage == STAGE_GOOD_NOISY:
         move = next_good_noisy_move(picker, node)
         if move:
@@ -122,10 +131,9 @@ def next_move(picker: Picker, search: Search, node: Node) -> Move:
             return picker.killer
     if picker.stage == STAGE_LIST_QUIET:
         picker.stage = STAGE_QUIET
-        picker.count = add_quiet_moves(node.pos, picker.moves, picker.count)
-        rank_quiet_moves(picker, search, node)
+        list_and_rank(picker, search, node, False)
     if picker.stage == STAGE_QUIET:
-        while picker.cursor < picker.count:
+        while picker.waiting:
             move = take_best(picker)
             if move != picker.table_move and move != picker.killer:
                 return move
@@ -133,4 +141,4 @@ def next_move(picker: Picker, search: Search, node: Node) -> Move:
     if picker.bad_cursor == picker.bad_count:
         return NO_MOVE
     picker.bad_cursor += 1
-    return picker.moves[picker.bad_cursor - 1]
+    return picker.bad_moves[picker.bad_cursor - 1]

@@ -7,6 +7,7 @@ from .intrinsics import divide
 from .moves import Move, is_noisy
 from .picker import STAGE_GOOD_NOISY, Picker
 from .position import officers_of
+from .reductions import PLY_SHIFT, late_reduction
 from .see import wins_at_least
 from .tree import Node, Search
 from .types import MATE_BOUND, is_mate
@@ -72,14 +73,15 @@ def may_skip_moves(node: Node, visit: Visit) -> bool:
 
 
 @inline
-def has_seen_enough_quiet_moves(search: Search, node: Node, visit: Visit, depth: Int) -> bool:
-    """`depth` is what would be left after the move's reduction."""
+def has_seen_enough_quiet_moves(search: Search, node: Node, visit: Visit) -> bool:
+    """Asked before each move is picked, so that quiet moves often need not even be listed."""
     margins = search.margins
     # Late move pruning: the ordering is rarely this wrong.
     allowance = margins.late_moves_base + visit.depth * visit.depth
-    if visit.move_count > (allowance if visit.improving else allowance >> 1):
+    if visit.move_count >= (allowance if visit.improving else allowance >> 1):
         return True
-    # Futility: a quiet move does not gain this much.
+    # Futility: a quiet move does not gain this much in what would be left after its reduction.
+    depth = max(visit.depth - 1 - (late_reduction(search, visit) >> PLY_SHIFT), 0)
     hope = node.evaluation + margins.futility_base + margins.futility_per_ply * depth
     return depth <= FUTILITY_MAX_DEPTH and not node.pos.checkers and hope <= visit.alpha
 
@@ -93,9 +95,6 @@ def is_hopeless(
     if is_noisy(move):
         loss = margins.noisy_exchange_per_ply * visit.depth
         return picker.stage > STAGE_GOOD_NOISY and not wins_at_least(node.pos, move, -loss)
-    if has_seen_enough_quiet_moves(search, node, visit, depth):
-        picker.wants_quiet = False
-        return True
     has_kept_failing = history < -margins.history_pruning_per_ply * visit.depth
     if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
         return True

@@ -2,23 +2,12 @@
 
 from .dialect import inline, kernel
 from .draws import count_moves, is_draw
-from .judgement import corrected, raw_evaluation, recall_evaluation
-from .moves import NO_MOVE, Move, target_of
+from .judgement import judge, raw_evaluation
+from .moves import NO_MOVE
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
-from .see import wins_at_least
 from .table import LOWER_BOUND, UPPER_BOUND, Entry, probe, proves, settles, store
 from .tree import Node, Search, descend, must_stop
 from .types import DRAW, MATE, MATE_BOUND, Score, is_mate
-
-
-@inline
-def is_futile_capture(search: Search, node: Node, move: Move, shortfall: Score) -> bool:
-    """With the evaluation far below alpha, an even trade will not do. A recapture still may."""
-    if shortfall < search.margins.quiescence_futility or target_of(move) == target_of(
-        node.last_move
-    ):
-        return False
-    return not wins_at_least(node.pos, move, 1)
 
 
 @inline
@@ -40,6 +29,7 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
         return DRAW
     if node.ply >= search.horizon:
         return score_at_horizon(search, node)
+    evaluation = judge(search, node)
     probe(search.table, pos.key, node.ply, entry)
     if beta - alpha == 1 and settles(entry, pos, 0, beta):
         return entry.score
@@ -47,21 +37,16 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
     # A side in check cannot stand pat, and having no evasion is mate.
     best = node.ply - MATE
     if not pos.checkers:
-        entry.evaluation = recall_evaluation(search, node, entry)
-        best = corrected(search, node, entry.evaluation)
-        if proves(entry, best) and not is_mate(entry.score):
-            best = entry.score
-    standing = best
+        best = entry.score if proves(entry, evaluation) and not is_mate(entry.score) else evaluation
+    # Futility: from this far below alpha, an even trade will not do.
+    must_gain = not pos.checkers and best + search.margins.quiescence_futility <= alpha
 
     best_move = NO_MOVE
-    start_picking(picker, node, entry.move, pos.checkers != 0)
+    start_picking(picker, node, entry.move, pos.checkers != 0, must_gain)
     while best < beta:
         move = next_move(picker, search, node)
         if not move or (picker.stage == STAGE_BAD_NOISY and best > -MATE_BOUND):
             break
-        if not pos.checkers and is_futile_capture(search, node, move, alpha - standing):
-            best = max(best, min(standing + search.margins.quiescence_futility, alpha))
-            continue
         descend(search, node, move)
         score = -quiesce(search, node.child, -beta, -max(alpha, best))
         if search.stopped:

@@ -26,12 +26,17 @@ def fill_logarithms() -> None:
 
 
 @inline
+def late_reduction(search: Search, visit: Visit) -> Int:
+    """For coming this late, whatever the move."""
+    growth = LOGARITHMS[visit.depth] * LOGARITHMS[visit.move_count]
+    return search.margins.reduction_base + (growth * search.margins.reduction_growth >> 10)
+
+
+@inline
 def usual_reduction(search: Search, visit: Visit, move: Move, history: Int) -> Int:
     """What can be told before the move is made."""
-    margins = search.margins
-    growth = LOGARITHMS[visit.depth] * LOGARITHMS[visit.move_count] * margins.reduction_growth
-    reduction = margins.reduction_base + (growth - history * margins.reduction_per_history >> 10)
-    return reduction - margins.reduction_noisy * is_noisy(move)
+    reduction = late_reduction(search, visit) - search.margins.reduction_noisy * is_noisy(move)
+    return reduction - (history * search.margins.reduction_per_history >> 10)
 
 
 @inline

@@ -4,11 +4,12 @@ from typing import Final
 
 from .dialect import Int, inline, kernel
 from .draws import is_draw
-from .judgement import corrected, learn_correction, recall_evaluation
+from .judgement import judge, learn_correction
 from .learning import learn_from_cutoff, learn_from_evaluation, learn_from_fail_low, move_history
 from .moves import NO_MOVE, Move, is_noisy
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
 from .pruning import (
+    has_seen_enough_quiet_moves,
     is_far_ahead,
     is_far_behind,
     is_hopeless,
@@ -33,13 +34,10 @@ UNGUIDED_MIN_DEPTH: Final[Int] = 4
 
 
 @inline
-def judge_position(search: Search, node: Node, visit: Visit) -> None:
+def size_up(search: Search, node: Node, visit: Visit) -> None:
     visit.improving = False
     if node.pos.checkers:
-        visit.raw_evaluation = visit.estimate = node.evaluation = NO_SCORE
         return
-    visit.raw_evaluation = recall_evaluation(search, node, visit.entry)
-    node.evaluation = corrected(search, node, visit.raw_evaluation)
     visit.estimate = visit.entry.score if proves(visit.entry, node.evaluation) else node.evaluation
     earlier = node.parent.parent
     if earlier.evaluation == NO_SCORE:
@@ -54,7 +52,6 @@ def remember(search: Search, node: Node, visit: Visit, bound: Bound) -> None:
     entry = Entry()
     entry.move = visit.best_move
     entry.score = visit.best
-    entry.evaluation = visit.raw_evaluation
     entry.depth = visit.depth
     entry.bound = bound
     entry.was_pv = visit.was_pv
@@ -86,13 +83,11 @@ def try_probcut(search: Search, node: Node, visit: Visit, picker: Picker) -> Sco
     """A capture that beats beta by far in a shallow search would beat it in a deep one."""
     raised = visit.beta + search.margins.probcut
     depth = visit.depth - PROBCUT_REDUCTION
-    start_picking(picker, node, visit.entry.move, False)
+    start_picking(picker, node, NO_MOVE, False, raised - node.evaluation)
     while True:
         move = next_move(picker, search, node)
         if not move or picker.stage == STAGE_BAD_NOISY or search.stopped:
             return NO_SCORE
-        if not wins_at_least(node.pos, move, raised - node.evaluation):
-            continue
         descend(search, node, move)
         score = -quiesce(search, node.child, -raised, 1 - raised)
         if score >= raised:
@@ -187,8 +182,11 @@ def record_score(node: Node, visit: Visit, move: Move, score: Score) -> None:
 @inline
 def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> None:
     is_root = node.ply == 0
-    start_picking(picker, node, search.root_moves[0] if is_root else visit.entry.move, True)
+    start_picking(picker, node, search.root_moves[0] if is_root else visit.entry.move, True, 0)
     while visit.best < visit.beta:
+        may_skip = may_skip_moves(node, visit)
+        if may_skip and picker.wants_quiet and has_seen_enough_quiet_moves(search, node, visit):
+            picker.wants_quiet = False
         move = next_move(picker, search, node)
         if not move:
             return
@@ -199,9 +197,7 @@ def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> No
         history = move_history(search, node, move)
         usual = usual_reduction(search, visit, move, history)
         reduced = max(depth - (usual >> PLY_SHIFT), 0)
-        if may_skip_moves(node, visit) and is_hopeless(
-            search, node, visit, picker, move, reduced, history
-        ):
+        if may_skip and is_hopeless(search, node, visit, picker, move, reduced, history):
             continue
         # Extensions stop at twice the root's depth, or they could go on for ever.
         may_extend = 0 < node.ply < 2 * search.root_depth and not node.excluded
@@ -264,7 +260,9 @@ def negamax(
         if alpha >= beta:
             return alpha
 
-    # 2. The table.
+    # 2. The static evaluation, and the table.
+    if not node.excluded:
+        node.evaluation = judge(search, node)
     probe(search.table, node.pos.key, node.ply, visit.entry)
     if not visit.is_pv and not node.excluded and settles(visit.entry, node.pos, depth, beta):
         return visit.entry.score
@@ -276,8 +274,8 @@ def negamax(
     node.child.killer = NO_MOVE
     node.child.child.cutoffs = 0
 
-    # 3. The static evaluation, and the shortcuts that it allows.
-    judge_position(search, node, visit)
+    # 3. The shortcuts that those two allow.
+    size_up(search, node, visit)
     shortcut = try_shortcuts(search, node, visit, picker)
     if shortcut != NO_SCORE:
         return shortcut

@@ -16,7 +16,7 @@ from .position import (
     occupied_squares,
     straight_sliders,
 )
-from .types import KING, PAWN, Score, kind_of, pawn_step
+from .types import KING, KNIGHT, PAWN, ROOK, Score, kind_of, pawn_step
 
 # By kind. The king is never taken, and needs none.
 EXCHANGE_VALUES: Final[tuple[Score, ...]] = (0, 100, 320, 320, 500, 950, 0)
@@ -56,7 +56,9 @@ def wins_at_least(pos: Position, move: Move, threshold: Score) -> bool:
         balance = -balance - 1 - EXCHANGE_VALUES[kind]
         if balance >= 0:
             break
-        attackers |= bishop_attacks(target, occupied) & diagonal_sliders(pos)
-        attackers |= rook_attacks(target, occupied) & straight_sliders(pos)
+        if kind != KNIGHT and kind != ROOK:
+            attackers |= bishop_attacks(target, occupied) & diagonal_sliders(pos)
+        if kind >= ROOK:
+            attackers |= rook_attacks(target, occupied) & straight_sliders(pos)
         attackers &= occupied
     return taker != pos.side

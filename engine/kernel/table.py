@@ -1,17 +1,16 @@
 """The transposition table, which threads share without locks.
 
-A bucket is four words: three entries, and one word that holds 21 check bits for each. A race can
-pair an entry with the wrong check, which is no worse than a collision: the search tests every
-move from here for legality.
+An entry is one 64-bit word, so it is never torn. Only 16 of its bits check the key, so it may
+belong to another position: the search tests every move from here for legality.
 """
 
 from typing import Final, TypeAlias
 
 from .dialect import I16, U64, Array, Int, cast, inline, kernel, struct, tail
-from .intrinsics import divide, prefetch
+from .intrinsics import prefetch
 from .moves import NO_MOVE, Move
 from .position import Position
-from .types import MATE_BOUND, NO_SCORE, Key, Score
+from .types import MATE_BOUND, Key, Score
 
 Bound: TypeAlias = Int
 
@@ -20,14 +19,11 @@ UPPER_BOUND: Final[Bound] = 1
 LOWER_BOUND: Final[Bound] = 2
 EXACT: Final[Bound] = UPPER_BOUND | LOWER_BOUND
 
-BUCKET_ENTRIES: Final[Int] = 3
 BUCKET_WORDS: Final[Int] = 4
-CHECK_BITS: Final[Int] = 21
-CHECK_MASK: Final[U64] = (1 << CHECK_BITS) - 1
 
 # An entry, from its lowest bit: the move, then these.
 SCORE_SHIFT: Final[Int] = 16
-EVALUATION_SHIFT: Final[Int] = 32
+CHECK_SHIFT: Final[Int] = 32
 DEPTH_SHIFT: Final[Int] = 48
 BOUND_SHIFT: Final[Int] = 56
 WAS_PV_SHIFT: Final[Int] = 58
@@ -55,7 +51,6 @@ class Entry:
 
     move: Move
     score: Score
-    evaluation: Score
     depth: Int
     bound: Bound
     was_pv: bool
@@ -74,9 +69,8 @@ def prefetch_entry(table: Table, key: Key) -> None:
 @inline
 def find_slot(bucket: Array[U64], key: Key) -> Int:
     """The slot that holds the key, or -1."""
-    checks = bucket[BUCKET_ENTRIES]
-    for slot in range(BUCKET_ENTRIES):
-        if (checks >> slot * CHECK_BITS ^ key) & CHECK_MASK == 0 and bucket[slot]:
+    for slot in range(BUCKET_WORDS):
+        if (bucket[slot] >> CHECK_SHIFT ^ key) & 0xFFFF == 0 and bucket[slot]:
             return slot
     return -1
 
@@ -94,7 +88,7 @@ def searches_since(table: Table, word: U64) -> Int:
 @inline
 def shift_mate(score: Score, plies: Int) -> Score:
     """The table counts a mate from its own position, and the search counts it from the root."""
-    if score == NO_SCORE or abs(score) < MATE_BOUND:
+    if abs(score) < MATE_BOUND:
         return score
     shifted = max(abs(score) + plies, MATE_BOUND)
     return shifted if score > 0 else -shifted
@@ -107,7 +101,6 @@ def probe(table: Table, key: Key, ply: Int, entry: Entry) -> None:
     word = bucket[slot] if slot >= 0 else 0
     entry.move = cast(Move, word & 0xFFFF)
     entry.score = shift_mate(cast(I16, word >> SCORE_SHIFT), -ply)
-    entry.evaluation = cast(I16, word >> EVALUATION_SHIFT) if word else NO_SCORE
     entry.depth = stored_depth(word)
     entry.bound = cast(Bound, word >> BOUND_SHIFT & 3)
     entry.was_pv = word >> WAS_PV_SHIFT & 1 != 0
@@ -129,7 +122,7 @@ def settles(entry: Entry, pos: Position, depth: Int, beta: Score) -> bool:
 def least_valuable_slot(table: Table, bucket: Array[U64]) -> Int:
     chosen = 0
     lowest = 256
-    for slot in range(BUCKET_ENTRIES):
+    for slot in range(BUCKET_WORDS):
         if not bucket[slot]:
             return slot
         worth = stored_depth(bucket[slot]) - DEPTH_PER_AGE * searches_since(table, bucket[slot])
@@ -153,12 +146,10 @@ def store(table: Table, key: Key, ply: Int, entry: Entry) -> None:
             move = cast(Move, old & 0xFFFF)
     else:
         slot = least_valuable_slot(table, bucket)
-        others = bucket[BUCKET_ENTRIES] & ~(CHECK_MASK << slot * CHECK_BITS)
-        bucket[BUCKET_ENTRIES] = others | (key & CHECK_MASK) << slot * CHECK_BITS
     bucket[slot] = (
         cast(U64, move)
         | cast(U64, shift_mate(entry.score, ply) & 0xFFFF) << SCORE_SHIFT
-        | cast(U64, entry.evaluation & 0xFFFF) << EVALUATION_SHIFT
+        | (key & 0xFFFF) << CHECK_SHIFT
         | cast(U64, entry.depth) << DEPTH_SHIFT
         | cast(U64, entry.bound) << BOUND_SHIFT
         | cast(U64, entry.was_pv) << WAS_PV_SHIFT
@@ -168,10 +159,8 @@ def store(table: Table, key: Key, ply: Int, entry: Entry) -> None:
 
 @kernel
 def permille_full(table: Table) -> Int:
-    """How much of a sample this search has written. The smallest table has more buckets."""
+    """How much of a sample this search has written."""
     used = 0
-    for index in range(250 * BUCKET_WORDS):
-        word = table.words[index]
-        if index & (BUCKET_WORDS - 1) < BUCKET_ENTRIES and word:
-            used += searches_since(table, word) == 0
-    return divide(used * 1000, 250 * BUCKET_ENTRIES)
+    for index in range(1000):
+        used += table.words[index] != 0 and searches_since(table, table.words[index]) == 0
+    return used

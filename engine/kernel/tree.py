@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from .dialect import I64, U64, Array, Int, array, inline, kernel, struct
+from .dialect import I16, I64, U64, Array, Int, array, inline, kernel, struct
 from .evaluation import Evaluator
 from .history import History, arrival_of
 from .intrinsics import now_ns, read_shared
@@ -30,6 +30,8 @@ class Node:
     # The move that led here, which is NO_MOVE at the root and after a null move.
     last_move: Move
     last_arrival: Int
+    # The continuation history of moves that follow that one.
+    follow_ups: Array[I16]
     # NO_SCORE in check.
     evaluation: Score
     killer: Move
@@ -86,6 +88,7 @@ def link_path(search: Search) -> None:
         node.child = search.path[min(ply + 1, MAX_PLY)]
         node.parent = search.path[max(ply - 1, 0)]
     search.path[0].parent = search.before_root
+    search.path[0].follow_ups = search.before_root.follow_ups = search.history.continuation[0]
 
 
 @inline
@@ -94,6 +97,7 @@ def descend(search: Search, node: Node, move: Move) -> None:
     child = node.child
     child.last_move = move
     child.last_arrival = arrival_of(node.pos, move) if move else 0
+    child.follow_ups = search.history.continuation[child.last_arrival]
     if move:
         prefetch_entry(search.table, likely_key_after(node.pos, move))
         play_move(child.pos, node.pos, move)

@@ -82,12 +82,6 @@ def rank_for(colour: Colour, square: Square) -> Int:
 
 
 @inline
-def distance(one: Square, other: Square) -> Int:
-    """In king steps."""
-    return max(abs(file_of(one) - file_of(other)), abs(rank_of(one) - rank_of(other)))
-
-
-@inline
 def pawn_step(colour: Colour) -> Int:
     return 8 - 16 * colour
 

@@ -21,8 +21,7 @@ class Visit:
     expects_cutoff: bool
     entry = Entry()
 
-    # The static evaluation as the table keeps it, and the best guess at the true score.
-    raw_evaluation: Score
+    # The best guess at the true score. It is not set in check.
     estimate: Score
     # The evaluation is higher than it was on this side's last turn.
     improving: bool

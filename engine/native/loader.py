@@ -8,20 +8,21 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from engine.errors import BuildError
+from engine.native.choice import builds_for
 from engine.native.digest import source_digest
 
 INTERPRETED = "interpreted"
-BUILDS_BY_X86_LEVEL = {0: ["plain"], 1: ["v1"], 3: ["v3", "v1"], 4: ["v4", "v3", "v1"]}
 REMEDY = "run `make kernel` in a checkout, or install the package again"
 
 
 def runnable_builds() -> list[str]:
     """The builds that exist and that this processor can run, best first."""
     try:
-        level = import_module("engine.native.processor").X86_LEVEL
+        processor = import_module("engine.native.processor")
     except ImportError:
         return []
-    return [name for name in BUILDS_BY_X86_LEVEL[level] if find_spec(f"engine.native.{name}")]
+    builds = builds_for(processor.X86_LEVEL, processor.HAS_SLOW_PEXT)
+    return [name for name in builds if find_spec(f"engine.native.{name}")]
 
 
 def choose_build() -> str:
@@ -59,7 +60,7 @@ else:
 
 def processor_level() -> str:
     """The build in use, such as `x86-64-v3`."""
-    return f"x86-64-{BUILD}" if BUILD.startswith("v") else BUILD
+    return f"x86-64-{BUILD.replace('_', ' ')}" if BUILD.startswith("v") else BUILD
 
 
 __all__ = ["kernel", "processor_level"]

@@ -142,3 +142,40 @@ def test_a_weights_file_changes_the_evaluation_and_a_bad_one_changes_nothing(uci
     uci.session.handle("setoption name WeightsFile value material-only")
     lines = uci.ask("position fen 4k3/pp6/8/8/8/8/PP6/R3K3 w - -\ngo depth 1", until="bestmove")
     assert 450 <= int(lines[0].split(" cp ")[1].split()[0]) <= 550
+
+
+def test_multipv_searchmoves_and_mate_through_a_client(client):
+    moves = [chess.Move.from_uci(move) for move in ("a2a3", "h2h4", "e2e4")]
+    lines = client.analyse(chess.Board(), chess.engine.Limit(depth=6), multipv=5, root_moves=moves)
+    assert lines[0]["pv"][0] == moves[2]
+    assert {line["pv"][0] for line in lines} == set(moves)
+    mate = client.analyse(chess.Board("7k/8/5K2/8/8/8/8/R7 w"), chess.engine.Limit(mate=2))
+    assert mate["score"].white() == chess.engine.Mate(2)
+
+
+def test_a_client_can_ponder_through_hits_and_misses(client):
+    board, limit = chess.Board(), chess.engine.Limit(white_clock=1, black_clock=1)
+    for turn in range(6):
+        played = client.play(board, limit, ponder=True)
+        board.push(played.move)
+        board.push(played.ponder if turn % 2 and played.ponder else next(iter(board.legal_moves)))
+    assert board.ply() == 12
+
+
+def test_a_pondering_search_answers_only_after_ponderhit(uci):
+    uci.ask("go ponder depth 2 wtime 1000 btime 1000", until="info depth 2")
+    assert not any(line.startswith("bestmove") for line in uci.ask("isready", until="readyok"))
+    uci.ask("ponderhit", until="bestmove")
+
+
+def test_a_long_search_reports_bounds(uci, monkeypatch):
+    monkeypatch.setattr("engine.team.BOUNDS_AFTER_MS", 0)
+    lines = uci.ask(f"position fen {KIWIPETE}\ngo depth 12", until="bestmove")
+    assert any("lowerbound" in line or "upperbound" in line for line in lines)
+
+
+def test_options_for_threads_level_and_tables_take_effect(uci, tmp_path):
+    assert "no Syzygy tables" in uci.ask(f"setoption name SyzygyPath value {tmp_path}", "info")[0]
+    uci.session.handle("setoption name Threads value 2")
+    lines = uci.ask("setoption name Level value 1\ngo depth 20", until="bestmove")
+    assert lines[-2].startswith("info depth 2 ")

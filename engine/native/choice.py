@@ -1,0 +1,9 @@
+"""Which builds suit a processor."""
+
+
+def builds_for(x86_level: int, has_slow_pext: bool) -> list[str]:
+    """Best first. The level is 0 for a processor that is not x86-64."""
+    if x86_level < 3:
+        return ["v1" if x86_level else "plain"]
+    v3 = ["v3_without_pext", "v3"] if has_slow_pext else ["v3", "v3_without_pext"]
+    return [*(["v4"] if x86_level == 4 else []), *v3, "v1"]

@@ -1,0 +1,170 @@
+"""Several lines, restricted roots, pondering, threads and levels."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
+import chess
+import pytest
+
+from engine import FULL_STRENGTH, Clock, Engine, InputError, Limits, SearchControl
+from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
+
+E4, D4, A3 = (chess.Move.from_uci(move) for move in ("e2e4", "d2d4", "a2a3"))
+
+
+def test_several_lines_are_distinct_and_in_order():
+    result = search_fen("4k3/8/8/2q1r3/3P4/8/8/K7 w - - 0 1", depth=6, lines=3)
+    assert [line.moves[0].uci() for line in result.lines[:2]] == ["d4c5", "d4e5"]
+    assert len({line.moves[0] for line in result.lines}) == 3
+    assert result.lines[0].score_cp > result.lines[1].score_cp >= result.lines[2].score_cp
+
+
+@pytest.mark.parametrize("nodes", range(300, 40_000, 3001))
+def test_lines_stay_distinct_wherever_the_search_is_cut(nodes):
+    lines = search_fen(KIWIPETE, nodes=nodes, lines=4).lines
+    assert len({line.moves[0] for line in lines}) == 4
+
+
+def test_asking_for_more_lines_than_moves_gives_every_move():
+    assert len(search_fen("startpos", depth=5, lines=200).lines) == 20
+
+
+def test_a_restricted_root_keeps_to_its_moves_and_misleads_no_later_search():
+    engine = Engine(hash_mb=2)
+    fen = "4k3/7p/8/3q4/4P3/8/P7/4K3 w - - 0 1"
+    assert search_fen(fen, engine=engine, depth=8, root_moves=(A3, D4)).move == A3
+    assert search_fen(fen, engine=engine, depth=4).move.uci() == "e4d5"
+    with pytest.raises(InputError, match="none of the moves"):
+        search_fen(fen, depth=1, root_moves=(E4,))
+
+
+def test_a_mate_search_ends_on_the_mate_or_gives_up():
+    found = search_fen("7k/8/5K2/8/8/8/8/R7 w - - 0 1", mate=2)
+    assert (found.mate_in, found.depth < 12) == (2, True)
+    assert search_fen("8/8/8/4k3/8/8/8/R3K3 w - - 0 1", mate=1).mate_in != 1
+
+
+def test_no_mate_in_two_is_pruned_away():
+    result = search_fen("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", depth=3)
+    assert (result.move.uci(), result.mate_in, len(result.pv)) == ("a1a6", 2, 3)
+
+
+def test_a_longer_mate_is_shortened_as_the_search_deepens():
+    assert search_fen("7k/8/8/4K3/8/8/8/R7 w - - 0 1", depth=14).mate_in == 3
+
+
+def test_with_pawns_alone_there_is_no_null_move():
+    """Black would hold by passing, but must move and give up the pawn."""
+    assert search_fen("8/4k3/4p3/4P3/8/1K6/8/8 w - - 0 1", depth=20).score_cp > 200
+
+
+def test_a_deep_null_move_cutoff_is_verified():
+    """Only zugzwang wins, and Black has a knight, so passing is tried."""
+    assert search_fen("8/8/8/8/8/5N2/p1K5/k5n1 w - - 0 1", depth=30, nodes=500_000).mate_in
+
+
+def test_a_reported_mate_is_a_real_one():
+    """Pruning, passing and stale entries could each make one up."""
+    engine, mates = Engine(hash_mb=1), 0
+    for board in chain.from_iterable(random_game(seed, 200) for seed in range(6)):
+        result = any(board.legal_moves) and engine.search(board, Limits(nodes=3000, lines=2))
+        if result and result.mate_in in (1, 2) and not result.lines[0].bound:
+            mates += 1
+            after = board.copy()
+            after.push(result.move)
+            for reply in list(after.legal_moves):
+                after.push(reply)
+                assert any(after.san(move).endswith("#") for move in after.legal_moves), board.fen()
+                after.pop()
+            assert after.is_check() or any(after.legal_moves)
+    assert mates
+
+
+def test_pondering_ignores_the_clock_until_the_hit():
+    control, deep = SearchControl(), threading.Event()
+    limits = Limits(clock=Clock(remaining_ms=1), ponder=True)
+
+    def note_depth(result):
+        if result.nodes > 100_000:
+            deep.set()
+
+    with ThreadPoolExecutor(1) as pool:
+        search = pool.submit(
+            Engine().search, chess.Board(), limits, control=control, on_iteration=note_depth
+        )
+        assert deep.wait(60)
+        assert not search.done()
+        control.ponder_hit()
+        assert search.result(60).nodes > 100_000
+
+
+def test_a_ponder_hit_may_come_before_the_search_and_bring_its_own_clock():
+    control = SearchControl()
+    control.ponder_hit(Clock(remaining_ms=1))
+    limits = Limits(clock=Clock(10**9), ponder=True)
+    assert Engine().search(chess.Board(), limits, control=control).nodes < 10_000
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_threads_racing_on_a_tiny_table_give_legal_lines_and_leave_nothing_running(seed):
+    engine, before = Engine(hash_mb=1, threads=4), threading.active_count()
+    for board in random_game(seed, 60):
+        if any(board.legal_moves):
+            board.variation_san(engine.search(board, Limits(nodes=20_000)).pv)
+    assert threading.active_count() == before
+
+
+def test_helper_threads_do_work_of_their_own():
+    engine = Engine(threads=2)
+    total = search_fen(KIWIPETE, engine=engine, depth=13).nodes
+    assert 0 < engine._searchers[1].nodes() < total
+
+
+def test_a_failing_callback_stops_the_helpers():
+    def fail(_):
+        raise ZeroDivisionError
+
+    before = threading.active_count()
+    with pytest.raises(ZeroDivisionError):
+        Engine(threads=3).search(chess.Board(), Limits(), on_iteration=fail)
+    assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("level", range(1, FULL_STRENGTH))
+def test_every_level_takes_a_queen_and_mates_in_one(level):
+    engine = Engine(hash_mb=1, seed=level)
+    assert (
+        search_fen("4k3/7p/8/3q4/4P3/8/P7/4K3 w", engine=engine, level=level).move.uci() == "e4d5"
+    )
+    assert search_fen("6k1/5ppp/8/8/8/8/8/R3K3 w", engine=engine, level=level).mate_in == 1
+
+
+def test_a_beginner_overlooks_a_fork_that_a_club_player_sees():
+    fork = "q3k3/8/8/3N4/8/8/P7/4K3 w - - 0 1"
+    assert search_fen(fork, engine=Engine(seed=1), level=2).score_cp < -400
+    assert search_fen(fork, engine=Engine(seed=1), level=6).score_cp > -100
+
+
+def test_a_weak_level_has_tastes_that_last_a_game_and_differ_between_games():
+    def opening(seed):
+        return search_fen("startpos", engine=Engine(hash_mb=1, seed=seed), level=3).move
+
+    assert opening(1) == opening(1)
+    assert len({opening(seed) for seed in range(12)}) > 3
+
+
+def test_a_level_learns_nothing_from_an_earlier_one():
+    engine = Engine(hash_mb=2)
+    search_fen(KIWIPETE, engine=engine, level=1)
+    assert search_fen(KIWIPETE, engine=engine, depth=7).nodes == search_fen(KIWIPETE, depth=7).nodes
+
+
+@pytest.mark.parametrize("men", ["Q", "R", "BB", "BN"])
+def test_a_bare_king_is_mated_without_tables(men):
+    board = board_after(f"8/8/8/4k3/8/8/8/K{men}{7 - len(men)} w - - 0 1")
+    attacker, defender = Engine(), Engine()
+    while not board.is_game_over(claim_draw=True):
+        engine, nodes = (attacker, 150_000) if board.turn else (defender, 20_000)
+        board.push(engine.search(board, Limits(nodes=nodes, mate=3)).move)
+    assert board.is_checkmate()
