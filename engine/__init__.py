@@ -19,6 +19,8 @@ _NAMES_BY_MODULE = {
     "levels": ["FULL_STRENGTH"],
     "limits": ["Limits"],
     "native.loader": ["processor_level"],
+    "network": ["Network"],
+    "network_opinion": ["NetworkOpinion", "PieceWorth"],
     "notation": ["parse_move"],
     "results": ["Line", "SearchResult"],
     "rows": ["Row"],
@@ -48,6 +50,9 @@ if TYPE_CHECKING:
     from engine.levels import FULL_STRENGTH as FULL_STRENGTH
     from engine.limits import Limits as Limits
     from engine.native.loader import processor_level as processor_level
+    from engine.network import Network as Network
+    from engine.network_opinion import NetworkOpinion as NetworkOpinion
+    from engine.network_opinion import PieceWorth as PieceWorth
     from engine.notation import parse_move as parse_move
     from engine.results import Line as Line
     from engine.results import SearchResult as SearchResult

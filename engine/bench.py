@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.explanation import Evaluation
 from engine.facade import Engine
 from engine.fen import parse_fen
 from engine.limits import Limits
@@ -19,8 +20,8 @@ class BenchResult(NamedTuple):
         return f"{self.nodes} nodes {round(1000 * self.nodes / self.elapsed_ms)} nps"
 
 
-def bench(depth: int = BENCH_DEPTH) -> BenchResult:
-    engine = Engine()
+def bench(depth: int = BENCH_DEPTH, evaluation: Evaluation | None = None) -> BenchResult:
+    engine = Engine(evaluation=evaluation)
     results = [
         engine.search(parse_fen(fen).board, Limits(depth=depth))
         for fen in BENCH_POSITIONS.read_text().splitlines()

@@ -36,6 +36,14 @@ def encode_position(board: chess.Board) -> bytearray:
     return bytearray(_pack(board.copy(stack=False)))
 
 
+def encode_without(board: chess.Board, square: chess.Square) -> bytearray:
+    """A checked board less one man, not a king. It may be illegal, and can only be evaluated."""
+    lessened = board.copy(stack=False)
+    lessened.remove_piece_at(square)
+    lessened.ep_square = None
+    return bytearray(_pack(lessened))
+
+
 def encode_game(board: chess.Board) -> bytearray:
     """The position, then the earlier ones that it could repeat, latest first."""
     setups = encode_position(board)

@@ -1,28 +1,20 @@
 """Why the engine judges a position as it does."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import chess
 
+from engine.network_opinion import NetworkOpinion
 from engine.results import SearchResult
 from engine.rows import Breakdown, Row, row_changes
+from engine.verdicts import verdict_of
 
-# The largest advantage, in centipawns, that each verdict covers.
-VERDICTS = (
-    (30, "the position is equal"),
-    (90, "{} is slightly better"),
-    (220, "{} is clearly better"),
-)
+Evaluation: TypeAlias = Literal["network", "classical"]
+
 # A search disagrees with the rows when it gives another verdict, and is at least this far off.
 DISAGREEMENT_CP = 75
 SHOWN_PLIES = 8
-
-
-def verdict_of(score: int) -> str:
-    """In words, for centipawns from White's side."""
-    words = next((words for limit, words in VERDICTS if abs(score) <= limit), "{} is winning")
-    return words.format("White" if score > 0 else "Black")
 
 
 @dataclass(frozen=True)
@@ -61,6 +53,9 @@ class Explanation:
     # "checkmate" or "stalemate", which the rows know nothing of.
     game_over: str | None
     search: SearchOpinion | None
+    network: NetworkOpinion
+    # Which of the two this engine searches with. "classical" is the rows.
+    plays_by: Evaluation
 
     @property
     def phase(self) -> float:
@@ -93,6 +88,8 @@ class Explanation:
             "verdict": self.verdict,
             "game_over": self.game_over,
             "search": self.search and asdict(self.search),
+            "network": asdict(self.network),
+            "plays_by": self.plays_by,
         }
         if before:
             fields["before"] = {"fen": before.fen, "total": before.total}

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from typing import get_args
 
 import chess
 
@@ -14,12 +15,14 @@ from engine.clock import allot_time
 from engine.control import SearchControl
 from engine.encoding import SETUP, decode_move, encode_game
 from engine.errors import InputError, NoLegalMoveError, require_range
-from engine.explanation import Explanation, SearchOpinion
+from engine.explanation import Evaluation, Explanation, SearchOpinion
 from engine.fen import parse_fen
-from engine.levels import FULL_STRENGTH, LEVELS
+from engine.levels import FULL_STRENGTH, LEVELS, Level
 from engine.limits import Limits
 from engine.margins import shipped_margins
 from engine.native.loader import kernel
+from engine.network import Network
+from engine.network_opinion import consult_network
 from engine.results import SearchResult
 from engine.rows import break_down
 from engine.tablebases import Tablebases, TableVerdict
@@ -49,6 +52,7 @@ def map_table(hash_mb: int) -> mmap.mmap:
 class Engine:
     """A chess engine with its own table. Engines in different threads search in parallel.
 
+    It plays by the network, unless `evaluation` says "classical" or only `weights` are given.
     `seed` makes the misjudgements of the weaker levels repeatable.
     """
 
@@ -57,16 +61,22 @@ class Engine:
         hash_mb: int = 32,
         threads: int = 1,
         *,
+        evaluation: Evaluation | None = None,
         weights: Weights | None = None,
+        network: Network | None = None,
         tablebases: Tablebases | None = None,
         seed: int | None = None,
     ) -> None:
         require_range("the hash size in MB", hash_mb, 1, MAX_HASH_MB)
         require_range("the number of threads", threads, 1, MAX_THREADS)
+        if evaluation not in (None, *get_args(Evaluation)):
+            raise InputError(f'the evaluation must be "network" or "classical", not {evaluation!r}')
         self._hash_mb = hash_mb
         self._threads = threads
         self._weights = weights or Weights.load()
-        self._margins = shipped_margins()
+        self._network = network or Network.load()
+        self._evaluation = evaluation or ("classical" if weights and not network else "network")
+        self._margins = shipped_margins(self._evaluation)
         self._tablebases = tablebases
         self._rng = random.Random(seed)
         self._searching = threading.Lock()
@@ -80,14 +90,19 @@ class Engine:
     def _start_afresh(self, level: int) -> None:
         """A new level needs this too: the table holds the judgements of the old one."""
         table = map_table(self._hash_mb)
-        horizon, _, misjudgement_cp = LEVELS[level]
         self._level = level
-        self._searchers = [
-            kernel.Searcher(table, self._weights.packed, self._margins)
-            for _ in range(self._threads if level == FULL_STRENGTH else 1)
-        ]
-        for searcher in self._searchers:
-            searcher.set_level(horizon, misjudgement_cp, self._rng.getrandbits(64))
+        threads = self._threads if level == FULL_STRENGTH else 1
+        self._searchers = [self._new_searcher(table, LEVELS[level]) for _ in range(threads)]
+
+    def _new_searcher(self, table: mmap.mmap, level: Level) -> kernel.Searcher:
+        if self._evaluation == "classical":
+            searcher = kernel.Searcher(table, self._weights.packed, self._margins)
+        else:
+            # Here weights serve only the known endings, which a user's must not break.
+            searcher = kernel.Searcher(table, Weights.load().packed, self._margins)
+            self._network._attach_to(searcher)
+        searcher.set_level(level.horizon, level.misjudgement_cp, self._rng.getrandbits(64))
+        return searcher
 
     def search(
         self,
@@ -128,13 +143,14 @@ class Engine:
     def explain(self, board: chess.Board, *, search: bool = True) -> Explanation:
         """The static evaluation row by row, and what a search of a few milliseconds says."""
         breakdown = break_down(board, self._weights)
+        network = consult_network(self._network, board, breakdown.total)
         game_over = _game_over(board)
         opinion = None
         if search and not game_over:
             opinion = SearchOpinion.of(
                 board, self.search(board, EXPLAINING_SEARCH), breakdown.total
             )
-        return Explanation(board.fen(), breakdown, game_over, opinion)
+        return Explanation(board.fen(), breakdown, game_over, opinion, network, self._evaluation)
 
 
 def _game_over(board: chess.Board) -> str | None:

@@ -73,6 +73,8 @@ def _rounded(numerator: int, denominator: int) -> int:
 def _share_out(total: int, exact_parts: list[int]) -> list[int]:
     """Round each, then move those that rounding moved most until they add up to `total`."""
     shares = [_rounded(parts, PARTS) for parts in exact_parts]
+    # Only rounding may be shared out. More would hide a trace that disagrees with play.
+    assert abs(total * PARTS - sum(exact_parts)) < PARTS
     while missing := total - sum(shares):
         step = 1 if missing > 0 else -1
         gaps = [step * (parts - PARTS * s) for parts, s in zip(exact_parts, shares, strict=True)]

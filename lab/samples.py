@@ -4,8 +4,10 @@ A shard is `HEADER` (the magic, the format's version and a count) and that many 
 all little-endian. A data set is a folder of shards.
 """
 
+import math
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,6 +23,7 @@ MAGIC = b"ZNSAMPLE"
 VERSION = 1
 HEADER = struct.Struct("<8sII")
 SUFFIX = ".samples"
+HELD_OUT_SHARDS = 12
 
 SAMPLE = np.dtype(
     [
@@ -74,14 +77,21 @@ def pack(snapshots: Sequence[Snapshot], scores: Sequence[int], results: Sequence
     return samples
 
 
+def men_of(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
+    """The code and the square of every man, sample after sample, and how many each sample has."""
+    packed = np.ascontiguousarray(samples["pieces"]).astype("<u2")
+    nibbles = (packed & 15 | packed >> 4 << 8).view(np.uint8).ravel()
+    squares = np.flatnonzero(_square_bits(samples["occupied"]).view(bool)).astype(np.uint8)
+    squares &= 63
+    return nibbles[nibbles != 0], squares, np.bitwise_count(samples["occupied"])
+
+
 def piece_codes(samples: Samples) -> NDArray[np.uint8]:
     """A row of 64 piece codes for each sample."""
-    nibbles = np.empty((len(samples), 32), np.uint8)
-    nibbles[:, 0::2] = samples["pieces"] & 15
-    nibbles[:, 1::2] = samples["pieces"] >> 4
-    codes = np.zeros((len(samples), 64), np.uint8)
-    codes[_square_bits(samples["occupied"]).view(bool)] = nibbles[nibbles != 0]
-    return codes
+    codes, squares, men = men_of(samples)
+    boards = np.zeros((len(samples), 64), np.uint8)
+    boards[np.repeat(np.arange(len(samples)), men), squares] = codes
+    return boards
 
 
 def kernel_setups(samples: Samples) -> NDArray[np.uint64]:
@@ -116,11 +126,30 @@ def read_shard(path: Path) -> Samples:
     return np.fromfile(path, SAMPLE, count=shard_length(path), offset=HEADER.size)
 
 
-def find_shards(folders: Iterable[Path]) -> list[Path]:
-    shards = []
+def choose_shards(folders: Sequence[Path], positions: int) -> tuple[list[Path], list[Path]]:
+    """About `positions` to learn from, shared equally among the folders, and shards to hold out.
+
+    Whole shards are held out, since positions from one game give each other away. They are each
+    folder's first, so that runs on different amounts of data can be compared.
+    """
+    training, held_out = [], []
     for folder in folders:
-        found = sorted(folder.glob(f"*{SUFFIX}"))
-        if not found:
-            raise LabError(f"no samples in {folder}: make some with `python -m lab.data`")
-        shards += found
-    return shards
+        shards = sorted(folder.glob(f"*{SUFFIX}"))
+        if len(shards) < 2:
+            raise LabError(
+                f"{folder} needs two shards or more: make them with `python -m lab.data`"
+            )
+        cut = min(HELD_OUT_SHARDS, math.ceil(len(shards) / 10))
+        held_out += shards[:cut]
+        totals = accumulate(map(shard_length, shards[cut:]), initial=0)
+        wanted = positions / len(folders)
+        training += [
+            shard for shard, before in zip(shards[cut:], totals, strict=False) if before < wanted
+        ]
+    return training, held_out
+
+
+def shuffled_batches(shards: Sequence[Path], size: int, seed: int) -> list[Samples]:
+    samples = np.concatenate([read_shard(shard) for shard in shards])
+    samples = samples.take(np.random.default_rng(seed).permutation(len(samples)))
+    return np.array_split(samples, math.ceil(len(samples) / size))

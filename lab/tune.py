@@ -1,6 +1,5 @@
 """`python -m lab.tune`: fit the classical evaluation's weights to samples."""
 
-import math
 import random
 from pathlib import Path
 from typing import Annotated
@@ -8,37 +7,15 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from lab.errors import LabError, run_command
+from lab.errors import run_command
 from lab.fitting import Batch, Fit
 from lab.plots import plot_losses
-from lab.samples import Samples, find_shards, read_shard, shard_length
+from lab.samples import choose_shards, shuffled_batches
 from lab.weights_file import as_toml
 from lab.workers import progress_bar
 
 BATCH_SIZE = 16_384
-HELD_OUT_SHARE = 0.05
 FIRST_RATE = 3.0
-
-
-def choose_shards(folders: list[Path], positions: int) -> list[Path]:
-    """Up to an equal share of `positions` from each folder, in a fixed but mixed order."""
-    chosen = []
-    for folder in folders:
-        taken = 0
-        for shard in find_shards([folder]):
-            if taken < positions / len(folders):
-                chosen.append(shard)
-                taken += shard_length(shard)
-    if len(chosen) < 2:
-        raise LabError("tuning needs two shards or more, since one is held out")
-    random.Random(1).shuffle(chosen)
-    return chosen
-
-
-def shuffled_batches(shards: list[Path]) -> list[Samples]:
-    samples = np.concatenate([read_shard(shard) for shard in shards])
-    samples = samples[np.random.default_rng(1).permutation(len(samples))]
-    return np.array_split(samples, math.ceil(len(samples) / BATCH_SIZE))
 
 
 def main(
@@ -52,18 +29,17 @@ def main(
     ] = 0.1,
 ) -> None:
     """Fit the weights, starting from plain material."""
-    shards = choose_shards(folders, positions)
-    # Whole shards are held out, since positions from one game give each other away.
-    cut = math.ceil(HELD_OUT_SHARE * len(shards))
     fit, rng = Fit(), random.Random(1)
     training_losses, held_out_losses = [], []
     with progress_bar() as bar:
-        held_out, training = (
+        training, held_out = (
             [
                 Batch.of(samples, result_share)
-                for samples in bar.track(shuffled_batches(part), description="Tracing")
+                for samples in bar.track(
+                    shuffled_batches(part, BATCH_SIZE, seed=1), description="Tracing"
+                )
             ]
-            for part in (shards[:cut], shards[cut:])
+            for part in choose_shards(folders, positions)
         )
         for epoch in bar.track(range(epochs), description="Fitting"):
             rng.shuffle(training)
@@ -72,7 +48,7 @@ def main(
             held_out_losses.append(float(np.mean([fit.loss(batch) for batch in held_out])))
 
     out.write_text(as_toml(fit.finish(training)))
-    plot_losses(plot or out.with_suffix(".png"), training_losses, held_out_losses)
+    plot_losses(plot or out.with_suffix(".png"), "Epoch", training_losses, held_out_losses)
     fitted = sum(len(batch.targets) for batch in training)
     print(
         f"{fitted:,} positions: loss {training_losses[-1]:.5f}, held out {held_out_losses[-1]:.5f}"

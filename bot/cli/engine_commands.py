@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -22,6 +22,31 @@ WeightsFile = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Your own evaluation weights, or `material-only`."),
 ]
+NetworkFile = Annotated[str | None, typer.Option(metavar="FILE", help="Your own network.")]
+Evaluation = Annotated[
+    Literal["network", "classical"] | None,
+    typer.Option(help="What to search with: the network, unless only --weights is given."),
+]
+
+
+def new_engine(
+    evaluation: Evaluation,
+    weights: WeightsFile,
+    network: NetworkFile,
+    hash_mb: int = 32,
+    threads: int = 1,
+    syzygy: str | None = None,
+) -> "engine.Engine":
+    tablebases = engine.Tablebases(syzygy) if syzygy else None
+    print_notices(tablebases.notices if tablebases else ())
+    return engine.Engine(
+        hash_mb,
+        threads,
+        evaluation=evaluation,
+        weights=engine.Weights.load(weights) if weights else None,
+        network=engine.Network.load(network) if network else None,
+        tablebases=tablebases,
+    )
 
 
 def read_board(fen: str) -> "chess.Board":
@@ -54,11 +79,13 @@ def bestmove(
     fen: Fen,
     depth: Depth = None,
     seconds: Annotated[float | None, typer.Option(help="1, unless a depth is given.")] = None,
+    evaluation: Evaluation = None,
     weights: WeightsFile = None,
+    network: NetworkFile = None,
 ) -> None:
     """Print the best move, in UCI notation."""
     limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 1))
-    print(engine.Engine(weights=engine.Weights.load(weights)).search(read_board(fen), limits).move)
+    print(new_engine(evaluation, weights, network).search(read_board(fen), limits).move)
 
 
 @app.command()
@@ -70,17 +97,15 @@ def analyse(
     threads: int = 1,
     hash_mb: Annotated[int, typer.Option("--hash", help="The table's size in MB.")] = 128,
     syzygy: Annotated[str | None, typer.Option(metavar="FOLDER", help="Endgame tables.")] = None,
+    evaluation: Evaluation = None,
     weights: WeightsFile = None,
+    network: NetworkFile = None,
 ) -> None:
     """Show the best lines as they deepen. Scores are from White's side; Ctrl-C ends it."""
     from bot.cli.analysis_view import show_analysis
 
     board = read_board(fen)
-    tablebases = engine.Tablebases(syzygy) if syzygy else None
-    print_notices(tablebases.notices if tablebases else ())
-    analyst = engine.Engine(
-        hash_mb, threads, weights=engine.Weights.load(weights), tablebases=tablebases
-    )
+    analyst = new_engine(evaluation, weights, network, hash_mb, threads, syzygy)
     limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 5), lines=lines)
     show_analysis(analyst, board, limits)
 
@@ -94,10 +119,12 @@ def explain(
     as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
     describe: Annotated[bool, typer.Option("--describe", help="Say what each row means.")] = False,
     search: Annotated[bool, typer.Option(help="Add a short search's verdict.")] = True,
+    evaluation: Evaluation = None,
     weights: WeightsFile = None,
+    network: NetworkFile = None,
 ) -> None:
     """Show why the engine judges a position as it does, row by row."""
-    explainer = engine.Engine(hash_mb=1, weights=engine.Weights.load(weights))
+    explainer = new_engine(evaluation, weights, network, hash_mb=1)
 
     def show(text: str) -> None:
         board, before = read_board(text), None
@@ -174,10 +201,8 @@ def compare_perft(board: "chess.Board", depth: int, command: str) -> None:
 
 
 @app.command()
-def bench(
-    depth: Annotated[int | None, typer.Option(help="Search to another depth.")] = None,
-) -> None:
+def bench(depth: Depth = None, evaluation: Evaluation = None) -> None:
     """Run the fixed benchmark, and print its node count and speed."""
     from engine.bench import BENCH_DEPTH, bench
 
-    print(bench(BENCH_DEPTH if depth is None else depth))
+    print(bench(BENCH_DEPTH if depth is None else depth, evaluation))

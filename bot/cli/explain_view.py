@@ -10,19 +10,30 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from engine import Explanation, Row
+from engine import Explanation, PieceWorth, Row
 
 MOST_SQUARES_SHOWN = 6
+PLAYS_BY = {
+    "network": "The engine plays by the network. The rows are a second opinion, with reasons.",
+    "classical": "The engine plays by the rows. The network is a second opinion.",
+}
 
 
 def pawns(centipawns: int) -> str:
     return f"{centipawns / 100:+.2f}" if centipawns else "0.00"
 
 
-def diagram(board: chess.Board) -> str:
-    ranks = [f"{8 - index}  {rank}" for index, rank in enumerate(str(board).splitlines())]
-    ranks[0] += f"    {chess.COLOR_NAMES[board.turn].capitalize()} to move"
-    return "\n".join([*ranks, "", "   a b c d e f g h"])
+def diagram(board: chess.Board, pieces: Sequence[PieceWorth]) -> str:
+    """The board, and beside it what each man is worth to the network."""
+    worths = {man.square: f"{man.worth / 100:.1f}" for man in pieces}
+    mover = chess.COLOR_NAMES[board.turn].capitalize()
+    lines = [f"   {mover} to move       Each man's worth to the network"]
+    for rank, men in zip("87654321", str(board).splitlines(), strict=True):
+        cells = "".join(f"{worths.get(file + rank, '.'):>5}" for file in chess.FILE_NAMES)
+        lines.append(f"{rank}  {men}   {cells}")
+    return "\n".join(
+        [*lines, "   a b c d e f g h   " + "".join(f"{file:>5}" for file in chess.FILE_NAMES)]
+    )
 
 
 def table_of(rows: Sequence[Row], total_name: str, describe: bool) -> Table:
@@ -52,6 +63,13 @@ def conclusions(explanation: Explanation) -> list[str]:
         f"By the rows, {explanation.verdict} ({pawns(explanation.total)},"
         f" with {explanation.phase:.0%} of the weight on the middlegame)."
     ]
+    network = explanation.network
+    source = "By what is known of this ending" if network.is_known_ending else "By the network"
+    lines.append(
+        f"{source}, {network.verdict} ({pawns(network.score)},"
+        f" which is {pawns(network.gap)} from the rows)."
+    )
+    lines.append(PLAYS_BY[explanation.plays_by])
     if explanation.game_over:
         lines.append(f"But the game is over: this is {explanation.game_over}.")
     if search := explanation.search:
@@ -66,7 +84,7 @@ def print_explanation(
 ) -> None:
     """With `before`, the table shows what the board's last move changed."""
     console = Console(markup=False, highlight=False)
-    console.print(diagram(board))
+    console.print(diagram(board, explanation.network.pieces))
     if before is None:
         console.print(table_of(explanation.terms, "Total", describe))
     else:

@@ -11,6 +11,9 @@ from .legality import is_legal
 from .mates import forces_mate
 from .movegen import list_moves
 from .moves import MAX_MOVES, Move
+from .network import Network, attach_network, network_output, refresh_both_sums, update_both_sums
+from .network_play import is_known_ending, known_ending_score, network_score
+from .network_shape import MAX_HIDDEN
 from .perft import count_leaves
 from .play import play_move
 from .position import Position, survey
@@ -21,7 +24,7 @@ from .table import AGES, BUCKET_WORDS, permille_full
 from .tally import Tapered
 from .terms import WEIGHT_COUNT, Weight
 from .tree import NODES_BETWEEN_POLLS, Search, link_path
-from .types import FIFTY_MOVES, Colour, Key, Score
+from .types import COLOURS, FIFTY_MOVES, MAX_PLY, Colour, Key, Score
 
 
 @exported
@@ -96,6 +99,45 @@ class Tracer:
 
 
 @exported
+class NetworkProbe:
+    """Asks the network about positions outside a search. Scores are for the side to move."""
+
+    network = Network()
+    evaluator = Evaluator()
+    pos = Position()
+    sums = array(I16, COLOURS * MAX_HIDDEN)
+    parameters: Buffer
+
+    def __init__(self, weights: Buffer, parameters: Buffer, width: Int) -> None:
+        self.parameters = parameters
+        attach_network(self.network, view(I16, parameters), width)
+        load_weights(self.evaluator, view(Tapered, weights))
+
+    def set_position(self, setup: Buffer) -> None:
+        set_up(self.pos, view(U64, setup))
+        refresh_both_sums(self.network, self.sums, self.pos)
+
+    def play(self, move: Move) -> None:
+        """Update the sums as the search does."""
+        before = Position()
+        copy(before, self.pos)
+        play_move(self.pos, before, move)
+        update_both_sums(self.network, self.sums, self.pos, self.sums, before)
+
+    def output(self) -> Score:
+        return network_output(self.network, self.pos, self.sums)
+
+    def is_known_ending(self) -> bool:
+        return is_known_ending(self.pos)
+
+    def score(self) -> Score:
+        """The output, as what is known about endings amends it."""
+        if is_known_ending(self.pos):
+            return known_ending_score(self.evaluator, self.pos)
+        return network_score(self.network, self.evaluator, self.pos, self.sums)
+
+
+@exported
 class Searcher:
     """One thread's search."""
 
@@ -103,6 +145,7 @@ class Searcher:
     # The search points into these, so they must live as long as it does.
     table_memory: Buffer
     deadline_memory: Buffer
+    network_memory: tuple[Buffer, Buffer]
 
     def __init__(self, table_memory: Buffer, weights: Buffer, margins: dict[str, int]) -> None:
         search = self.search
@@ -112,6 +155,13 @@ class Searcher:
         load_weights(search.evaluator, view(Tapered, weights))
         assign(search.margins, margins)
         link_path(search)
+
+    def use_network(self, parameters: Buffer, width: Int, sums: Buffer) -> None:
+        """`sums` has room for both sides at each ply, the root's included."""
+        self.network_memory = parameters, sums
+        attach_network(self.search.network, view(I16, parameters), width)
+        for ply in range(MAX_PLY + 1):
+            self.search.path[ply].sums = tail(view(I16, sums), ply * COLOURS * width)
 
     def set_level(self, horizon: Int, misjudgement: Score, seed: U64) -> None:
         self.search.horizon = horizon
@@ -127,6 +177,9 @@ class Searcher:
             self.search.keys[FIFTY_MOVES - plies_back] = root.key
         root.reversible_plies = earlier
         survey(root)
+        if self.search.network.width:
+            refresh_both_sums(self.search.network, self.search.path[0].sums, root)
+            self.search.path[0].has_sums = True
 
     def is_drawn(self) -> bool:
         return is_draw(self.search, self.search.path[0])

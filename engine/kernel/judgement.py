@@ -7,6 +7,8 @@ from .evaluation import evaluate, within_limits
 from .history import ARRIVALS, CORRECTION_SLOTS, HISTORY_LIMIT, nudge
 from .intrinsics import divide, prefetch_counter
 from .keys import scramble
+from .network import Network, update_both_sums
+from .network_play import is_known_ending, known_ending_score, network_score
 from .position import officers_of
 from .tree import Node, Search
 from .types import BLACK, NO_SCORE, WHITE, Colour, Key, Score
@@ -31,15 +33,35 @@ def misjudgement(search: Search, node: Node) -> Score:
     return divide(whims * search.misjudgement, 3 * 128)
 
 
+@kernel
+def catch_up_sums(network: Network, node: Node) -> None:
+    parent = node.parent
+    if not parent.has_sums:
+        catch_up_sums(network, parent)
+    update_both_sums(network, node.sums, node.pos, parent.sums, parent.pos)
+    node.has_sums = True
+
+
+@inline
+def static_score(search: Search, node: Node) -> Score:
+    pos = node.pos
+    if not search.network.width:
+        return evaluate(search.evaluator, pos) * (1 if pos.side == WHITE else -1)
+    if is_known_ending(pos):
+        return known_ending_score(search.evaluator, pos)
+    if not node.has_sums:
+        catch_up_sums(search.network, node)
+    return network_score(search.network, search.evaluator, pos, node.sums)
+
+
 @inline
 def raw_evaluation(search: Search, node: Node) -> Score:
     pos = node.pos
-    score = evaluate(search.evaluator, pos)
+    score = static_score(search, node)
     if search.misjudgement:
-        score += misjudgement(search, node)
+        score += misjudgement(search, node) * (1 if pos.side == WHITE else -1)
     # With only king and pawns, having the move is as often a burden.
-    tempo = search.margins.tempo if officers_of(pos, pos.side) else 0
-    return (score if pos.side == WHITE else -score) + tempo
+    return score + (search.margins.tempo if officers_of(pos, pos.side) else 0)
 
 
 @inline

@@ -10,6 +10,7 @@ from .history import History, arrival_of
 from .intrinsics import now_ns, read_shared
 from .margins import Margins
 from .moves import MAX_MOVES, Move
+from .network import Network
 from .play import likely_key_after, play_move, play_null_move
 from .position import Position
 from .table import Table, prefetch_entry
@@ -34,6 +35,9 @@ class Node:
     follow_ups: Array[I16]
     # NO_SCORE in check.
     evaluation: Score
+    # The network's hidden sums, which are brought up to date only when they are needed.
+    sums: Array[I16]
+    has_sums: bool
     killer: Move
     # A singular search leaves this move out.
     excluded: Move
@@ -53,6 +57,7 @@ class Search:
     table = Table()
     history = History()
     evaluator = Evaluator()
+    network = Network()
     margins = Margins()
     # No null move is tried before this ply, while one is being verified.
     null_move_from_ply: Int
@@ -96,6 +101,7 @@ def descend(search: Search, node: Node, move: Move) -> None:
     """Set up the child, after a legal move or, with NO_MOVE, after a pass."""
     child = node.child
     child.last_move = move
+    child.has_sums = False
     child.last_arrival = arrival_of(node.pos, move) if move else 0
     child.follow_ups = search.history.continuation[child.last_arrival]
     if move:

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from engine.book import Book
 from engine.errors import InputError
+from engine.explanation import Evaluation
 from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
 from engine.levels import FULL_STRENGTH
 from engine.limits import MAX_LINES
+from engine.network import Network
 from engine.tablebases import Tablebases
 from engine.weights import Weights
 
 EMPTY = "<empty>"
 # Changing any other keeps what the table has learnt.
-ENGINE_FIELDS = ("hash_mb", "threads", "weights_file", "syzygy_path")
+ENGINE_FIELDS = ("hash_mb", "threads", "evaluation", "weights_file", "network_file", "syzygy_path")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Option:
     # The field of `Settings` that it sets.
     field: str
     bounds: tuple[int, int] = (0, 0)
+    choices: tuple[str, ...] = ()
 
 
 OPTIONS = (
@@ -37,7 +40,9 @@ OPTIONS = (
     Option("SyzygyPath", "syzygy_path"),
     Option("Move Overhead", "overhead_ms", (0, 10_000)),
     Option("UCI_Chess960", "chess960"),
+    Option("Evaluation", "evaluation", choices=("auto", "network", "classical")),
     Option("WeightsFile", "weights_file"),
+    Option("NetworkFile", "network_file"),
 )
 
 
@@ -47,7 +52,9 @@ class Settings:
     threads: int = 1
     overhead_ms: int = 10
     chess960: bool = False
+    evaluation: Evaluation | Literal["auto"] = "auto"
     weights_file: str = ""
+    network_file: str = ""
     lines: int = 1
     # GUIs look for this option before they send `go ponder`, which works either way.
     ponder: bool = False
@@ -61,8 +68,14 @@ class Settings:
         tablebases = Tablebases(self.syzygy_path) if self.syzygy_path else None
         for notice in tablebases.notices if tablebases else ():
             warn(notice)
-        weights = Weights.load(self.weights_file or None)
-        return Engine(self.hash_mb, self.threads, weights=weights, tablebases=tablebases)
+        return Engine(
+            self.hash_mb,
+            self.threads,
+            evaluation=None if self.evaluation == "auto" else self.evaluation,
+            weights=Weights.load(self.weights_file) if self.weights_file else None,
+            network=Network.load(self.network_file) if self.network_file else None,
+            tablebases=tablebases,
+        )
 
     def needs_other_engine_than(self, old: Self) -> bool:
         return any(getattr(self, field) != getattr(old, field) for field in ENGINE_FIELDS)
@@ -85,6 +98,8 @@ def describe(option: Option) -> str:
     match getattr(Settings, option.field):
         case bool(default):
             kind = f"check default {str(default).lower()}"
+        case str(default) if option.choices:
+            kind = " var ".join([f"combo default {default}", *option.choices])
         case str(default):
             kind = f"string default {default or EMPTY}"
         case default:
@@ -98,6 +113,10 @@ def _parse(option: Option, value: str) -> object:
             if value.lower() in ("true", "false"):
                 return value.lower() == "true"
             expected = "true or false"
+        case str() if option.choices:
+            if value.lower() in option.choices:
+                return value.lower()
+            expected = f"one of {', '.join(option.choices)}"
         case str():
             return "" if value == EMPTY else value.strip('"')
         case _:

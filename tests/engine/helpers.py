@@ -16,6 +16,11 @@ def board_after(fen, moves=""):
     return board
 
 
+def is_over(board):
+    """With the draws that Lichess claims for a bot."""
+    return board.is_game_over() or board.is_fifty_moves() or board.is_repetition()
+
+
 def search_fen(fen, moves="", engine=None, **limits):
     return (engine or Engine(hash_mb=2)).search(board_after(fen, moves), Limits(**limits))
 

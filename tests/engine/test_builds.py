@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -7,15 +8,31 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.bench import bench
+from engine.bench import BENCH_POSITIONS, bench
 from tests.engine.helpers import zeitnot
+
+INTERPRETED = os.environ | {"ZEITNOT_KERNEL": "interpreted"}
+
+
+@pytest.mark.parametrize("evaluation", ["classical", "network"])
+def test_a_search_is_the_same_compiled_and_interpreted(evaluation):
+    """A whole bench of any depth takes minutes interpreted, so this goes deep on two positions."""
+    script = f"setoption name Evaluation value {evaluation}\n" + "".join(
+        f"position fen {fen}\ngo nodes 1500\n"
+        for fen in BENCH_POSITIONS.read_text().splitlines()[9::21]
+    )
+
+    def transcript(env):
+        output = zeitnot("uci", input=script, env=env).stdout
+        # Only a search that has gone on for a while reports its bounds.
+        return re.sub(r"(nps|time) \d+|.*bound .*\n", "", output)
+
+    assert "info depth 5" in transcript(os.environ) == transcript(INTERPRETED)
 
 
 def test_the_bench_is_the_same_compiled_and_interpreted():
-    interpreted = zeitnot(
-        "bench", "--depth", "2", env=os.environ | {"ZEITNOT_KERNEL": "interpreted"}
-    )
-    assert interpreted.stdout.split()[:1] == [str(bench(2).nodes)], interpreted.stderr
+    interpreted = zeitnot("bench", "--depth", "1", env=INTERPRETED)
+    assert interpreted.stdout.split()[:1] == [str(bench(1).nodes)], interpreted.stderr
 
 
 def test_the_version_names_the_build():

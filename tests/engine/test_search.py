@@ -126,9 +126,9 @@ def test_a_search_cut_short_anywhere_gives_a_legal_line_and_a_sound_score(seed):
 
 def test_an_aborted_iteration_does_not_change_a_winning_move():
     for nodes in range(200, 6000, 173):
-        result = search_fen("4k3/pp3ppp/8/3q4/4P3/8/PP3PPP/4K3 w - - 0 1", nodes=nodes)
+        result = search_fen("4k3/pp3ppp/8/3q4/4P3/8/PP3PPP/1N2K3 w - - 0 1", nodes=nodes)
         assert result.move.uci() == "e4d5"
-        assert result.score_cp != 0
+        assert result.score_cp > 100
 
 
 def test_a_search_stopped_beforehand_still_finishes_depth_one():

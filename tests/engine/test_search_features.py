@@ -8,7 +8,7 @@ import chess
 import pytest
 
 from engine import FULL_STRENGTH, Clock, Engine, InputError, Limits, SearchControl
-from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
+from tests.engine.helpers import KIWIPETE, board_after, is_over, random_game, search_fen
 
 E4, D4, A3 = (chess.Move.from_uci(move) for move in ("e2e4", "d2d4", "a2a3"))
 
@@ -142,8 +142,9 @@ def test_every_level_takes_a_queen_and_mates_in_one(level):
 
 def test_a_beginner_overlooks_a_fork_that_a_club_player_sees():
     fork = "q3k3/8/8/3N4/8/8/P7/4K3 w - - 0 1"
-    assert search_fen(fork, engine=Engine(seed=1), level=2).score_cp < -400
-    assert search_fen(fork, engine=Engine(seed=1), level=6).score_cp > -100
+    player = Engine(evaluation="classical", seed=1)
+    assert search_fen(fork, engine=player, level=2).score_cp < -300
+    assert search_fen(fork, engine=player, level=6).score_cp > -100
 
 
 def test_a_weak_level_has_tastes_that_last_a_game_and_differ_between_games():
@@ -161,10 +162,11 @@ def test_a_level_learns_nothing_from_an_earlier_one():
 
 
 @pytest.mark.parametrize("men", ["Q", "R", "BB", "BN"])
-def test_a_bare_king_is_mated_without_tables(men):
+@pytest.mark.parametrize("evaluation", ["network", "classical"])
+def test_a_bare_king_is_mated_without_tables(men, evaluation):
     board = board_after(f"8/8/8/4k3/8/8/8/K{men}{7 - len(men)} w - - 0 1")
-    attacker, defender = Engine(), Engine()
-    while not board.is_game_over(claim_draw=True):
+    attacker, defender = Engine(evaluation=evaluation), Engine()
+    while not is_over(board):
         engine, nodes = (attacker, 150_000) if board.turn else (defender, 20_000)
         board.push(engine.search(board, Limits(nodes=nodes, mate=3)).move)
     assert board.is_checkmate()

@@ -5,7 +5,7 @@ import chess
 import pytest
 
 from engine import Engine, Limits, Tablebases
-from tests.engine.helpers import board_after
+from tests.engine.helpers import board_after, is_over
 
 ROOK_ENDING = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1"
 
@@ -25,7 +25,7 @@ def tables(syzygy):
 def test_a_hard_win_is_finished_by_the_shallowest_search(syzygy, fen, move_quality):
     engine = Engine(hash_mb=1, tablebases=Tablebases([syzygy], move_quality=move_quality))
     board = board_after(fen)
-    while not board.is_game_over(claim_draw=True):
+    while not is_over(board):
         result = engine.search(board, Limits(depth=1))
         assert result.table_result == (2 if board.turn else -2)
         board.push(result.move)

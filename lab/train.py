@@ -1,0 +1,75 @@
+"""`python -m lab.train`: from samples to a network file."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine import Network
+from engine.kernel.network_shape import BLOCK, MAX_HIDDEN
+from lab.errors import LabError, run_command
+from lab.folders import claim_folder, write_whole
+from lab.plots import plot_losses
+from lab.samples import choose_shards, shard_length
+from lab.workers import CORES, progress_bar
+
+
+def main(
+    data: Annotated[list[Path], typer.Argument(help="Samples from `lab.data`.")],
+    folder: Annotated[
+        Path, typer.Option(help="For the checkpoint and the plot. Name it again to resume.")
+    ],
+    out: Annotated[Path | None, typer.Option(help="By default, network.nn in the folder.")] = None,
+    width: Annotated[int, typer.Option(min=BLOCK, max=MAX_HIDDEN, help="Hidden units.")] = 256,
+    epochs: Annotated[int, typer.Option(min=1)] = 10,
+    positions: Annotated[int, typer.Option(min=1, help="Use about this many.")] = 10**12,
+    result_share: Annotated[
+        float, typer.Option(min=0, max=1, help="The game result's share of the target.")
+    ] = 0.0,
+    threads: Annotated[int, typer.Option(min=1)] = CORES,
+    compiled: Annotated[
+        bool, typer.Option("--compile/--no-compile", help="Needs a C++ compiler.")
+    ] = True,
+) -> None:
+    """Train a network, on a GPU if there is one."""
+    if width % BLOCK:
+        raise LabError(f"the width must be a multiple of {BLOCK}")
+    if not find_spec("torch"):
+        raise LabError("training needs PyTorch: pip install -e '.[train]'")
+    import torch
+
+    from lab.training.trainer import Plan, Trainer
+
+    torch.set_num_threads(threads)
+    settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
+    claim_folder(folder, settings | {"data": [str(each) for each in data]})
+    # The data may grow while this runs, and a resumed run must see the same shards.
+    listing = folder / "shards.json"
+    if not listing.exists():
+        split = choose_shards(data, positions)
+        write_whole(listing, json.dumps(split, default=str).encode())
+    training, held_out = ([Path(name) for name in part] for part in json.loads(listing.read_text()))
+
+    trainer = Trainer(
+        Plan(training, held_out, width, epochs, result_share), folder / "checkpoint.pt", compiled
+    )
+    with progress_bar() as bar:
+        task = bar.add_task("Rounds", total=len(trainer.rounds), completed=len(trainer.losses))
+        for finished in trainer.train():
+            plot_losses(folder / "loss.png", "Round", *zip(*trainer.losses, strict=True))
+            held_out_loss = f"Held-out loss {trainer.losses[-1][1]:.5f}"
+            bar.update(task, completed=finished, description=held_out_loss)
+
+    content = trainer.model.quantised()
+    Network(content)  # Raises if the engine would refuse it.
+    write_whole(out or folder / "network.nn", content)
+    print(
+        f"{sum(map(shard_length, training)):,} positions on {trainer.device}:"
+        f" loss {trainer.losses[-1][0]:.6f}, held out {trainer.losses[-1][1]:.6f}"
+    )
+
+
+if __name__ == "__main__":
+    run_command(main)

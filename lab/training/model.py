@@ -1,0 +1,100 @@
+"""The network in floating point."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag, hardtanh
+
+from engine.kernel.network_shape import (
+    CENTIPAWNS_PER_UNIT,
+    HIDDEN_ONE,
+    INPUTS,
+    MAX_OUTPUT_WEIGHT,
+    OUTPUT_ONE,
+    OUTPUTS,
+)
+from engine.network import MAX_INPUT_WEIGHT, network_file
+from lab.training.inputs import Inputs
+
+OWN_KING = 5 * 128
+
+
+def _sum_rows(matrix: Any, rows: Tensor) -> Tensor:  # noqa: ANN401
+    """A compressed matrix of ones, times `rows`."""
+    indices, starts = (torch.from_numpy(a).to(rows.device) for a in (matrix.indices, matrix.indptr))
+    return embedding_bag(indices, rows, starts, mode="sum", include_last_offset=True)
+
+
+class SparseLayer(torch.autograd.Function):
+    """Sums weight rows. Its gradient is the same sum with the matrix transposed.
+
+    On a CPU, that is many times faster than the gradient that PyTorch has for `embedding_bag`.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, weights: Tensor, active: csr_array) -> Tensor:  # noqa: ANN401
+        ctx.active = active
+        return _sum_rows(active, weights.detach())
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:  # noqa: ANN401
+        return _sum_rows(ctx.active.tocsc(), gradients[0].contiguous()), None
+
+
+def weigh(sums: Tensor, weights: Tensor, outputs: Tensor) -> Tensor:
+    return (hardtanh(sums, 0, 1).square() * weights[:, outputs]).sum((0, 2))
+
+
+class Model(nn.Module):
+    def __init__(self, width: int, compiled: bool = False) -> None:
+        super().__init__()
+        # Compiling fuses this into one pass over memory, which more than halves a step's time.
+        self._weigh = torch.compile(weigh) if compiled else weigh
+        self.width = width
+        self.input_weights = nn.Parameter(0.04 * torch.randn(INPUTS, width))
+        self.hidden_biases = nn.Parameter(torch.full((width,), 0.1))
+        # Each output learns only how it differs from the others, so that rare ones share the data.
+        self.shared_weights = nn.Parameter(torch.randn(2, 1, width) / width**0.5)
+        self.own_weights = nn.Parameter(torch.zeros(2, OUTPUTS, width))
+        self.output_biases = nn.Parameter(torch.zeros(OUTPUTS))
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """Centipawns for the side to move."""
+        # Every position has exactly one king of its own, so that input can carry the bias.
+        weights = torch.cat(
+            [
+                self.input_weights[:OWN_KING],
+                self.input_weights[OWN_KING : OWN_KING + 64] + self.hidden_biases,
+                self.input_weights[OWN_KING + 64 :],
+            ]
+        )
+        sums: Tensor = SparseLayer.apply(weights, inputs.active)  # type: ignore[no-untyped-call]
+        outputs = torch.from_numpy(inputs.outputs).to(sums.device)
+        weights = self.shared_weights + self.own_weights
+        weighed = self._weigh(sums.view(2, -1, self.width), weights, outputs)
+        return CENTIPAWNS_PER_UNIT * (weighed + self.output_biases[outputs])
+
+    @torch.no_grad()
+    def keep_quantisable(self) -> None:
+        most_input, most_output = MAX_INPUT_WEIGHT / HIDDEN_ONE, MAX_OUTPUT_WEIGHT / OUTPUT_ONE
+        self.input_weights.clamp_(-most_input, most_input)
+        self.hidden_biases.clamp_(-most_input, most_input)
+        self.shared_weights.clamp_(-most_output, most_output)
+        self.own_weights.clamp_(
+            -most_output - self.shared_weights, most_output - self.shared_weights
+        )
+
+    @torch.no_grad()
+    def quantised(self) -> bytes:
+        """The file that the engine loads."""
+        parts = (
+            HIDDEN_ONE * self.input_weights,
+            HIDDEN_ONE * self.hidden_biases,
+            OUTPUT_ONE * (self.shared_weights + self.own_weights).transpose(0, 1),
+            CENTIPAWNS_PER_UNIT * self.output_biases,
+        )
+        numbers = torch.cat([part.flatten() for part in parts]).round().cpu().numpy()
+        return network_file(self.width, numbers.astype(np.dtype("<i2")).tobytes())

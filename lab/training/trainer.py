@@ -1,0 +1,99 @@
+"""The training loop, in rounds that can be resumed from."""
+
+import io
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from lab.folders import write_whole
+from lab.outcomes import TEACHER_SCALE_CP, expected_results
+from lab.samples import Samples, shard_length, shuffled_batches
+from lab.training.inputs import inputs_of
+from lab.training.model import Model
+
+BATCH_SIZE = 4096
+# The samples of one round are shuffled together, and a checkpoint follows it.
+ROUND_POSITIONS = 4_000_000
+PEAK_RATE = 2e-3
+WARM_UP_SHARE = 0.01
+WEIGHT_DECAY = 0.02
+
+
+@dataclass(frozen=True)
+class Plan:
+    training: list[Path]
+    held_out: list[Path]
+    width: int
+    epochs: int
+    result_share: float
+
+    def rounds(self) -> list[list[Path]]:
+        """The shards of each round. Every epoch deals them out afresh."""
+        count = math.ceil(sum(map(shard_length, self.training)) / ROUND_POSITIONS)
+        rng = random.Random(1)
+        orders = [rng.sample(self.training, len(self.training)) for _ in range(self.epochs)]
+        return [order[start::count] for order in orders for start in range(count)]
+
+
+def learning_rate(progress: float) -> float:
+    return PEAK_RATE * min(progress / WARM_UP_SHARE, 1 - progress)
+
+
+class Trainer:
+    def __init__(self, plan: Plan, checkpoint: Path, compiled: bool = False) -> None:
+        torch.manual_seed(1)
+        self.plan = plan
+        self.rounds = plan.rounds()
+        self.checkpoint = checkpoint
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.model = Model(plan.width, compiled).to(self.device)
+        self.optimiser = torch.optim.AdamW(
+            self.model.parameters(), weight_decay=WEIGHT_DECAY, fused=True
+        )
+        # The training loss and the held-out loss of each finished round.
+        self.losses: list[tuple[float, float]] = []
+        if checkpoint.exists():
+            saved = torch.load(checkpoint, map_location=self.device)
+            self.model.load_state_dict(saved["model"])
+            self.optimiser.load_state_dict(saved["optimiser"])
+            self.losses = saved["losses"]
+
+    def train(self) -> Iterator[int]:
+        """Yield the number of finished rounds after each."""
+        held_out = shuffled_batches(self.plan.held_out, BATCH_SIZE, seed=0)
+        for number in range(len(self.losses), len(self.rounds)):
+            lessons = shuffled_batches(self.rounds[number], BATCH_SIZE, seed=number)
+            losses = [
+                self._learn(samples, (number + (index + 0.5) / len(lessons)) / len(self.rounds))
+                for index, samples in enumerate(lessons)
+            ]
+            held_out_losses = [self._loss(samples).item() for samples in held_out]
+            self.losses.append((float(np.mean(losses)), float(np.mean(held_out_losses))))
+            self._save()
+            yield number + 1
+
+    def _loss(self, samples: Samples) -> torch.Tensor:
+        for_white = expected_results(samples, self.plan.result_share)
+        targets = torch.from_numpy(np.where(samples["black_to_move"], 1 - for_white, for_white))
+        predicted = torch.sigmoid(self.model(inputs_of(samples)) / TEACHER_SCALE_CP)
+        return (predicted - targets.to(self.device)).square().mean()
+
+    def _learn(self, samples: Samples, progress: float) -> float:
+        self.optimiser.param_groups[0]["lr"] = learning_rate(progress)
+        self.optimiser.zero_grad()
+        loss = self._loss(samples)
+        loss.backward()
+        self.optimiser.step()
+        self.model.keep_quantisable()
+        return loss.item()
+
+    def _save(self) -> None:
+        state = {"model": self.model.state_dict(), "optimiser": self.optimiser.state_dict()}
+        content = io.BytesIO()
+        torch.save(state | {"losses": self.losses}, content)
+        write_whole(self.checkpoint, content.getvalue())

@@ -1,0 +1,150 @@
+from array import array
+
+import chess
+import pytest
+
+from engine import Engine, InputError, Limits, Network, Weights, explain
+from engine.encoding import decode_move, encode_position
+from engine.kernel.network import MAX_NETWORK_SCORE
+from engine.kernel.network_shape import INPUTS, MAX_OUTPUT_WEIGHT, OUTPUTS
+from engine.native.loader import kernel
+from engine.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK, network_file
+from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
+
+
+def probe_for(board, network=None):
+    network = network or Network.load()
+    probe = kernel.NetworkProbe(Weights.load().packed, network._parameters, network.width)
+    probe.set_position(encode_position(board))
+    return probe
+
+
+def uniform_network(input_weight, output_weight, width=256):
+    numbers = [input_weight] * ((INPUTS + 1) * width) + [output_weight] * (OUTPUTS * 2 * width)
+    return network_file(width, array("h", numbers + [0] * OUTPUTS).tobytes())
+
+
+def code_of(board, move):
+    codes = kernel.Rules(encode_position(board)).moves()
+    return next(code for code in codes if decode_move(code, board.chess960) == move)
+
+
+def test_updated_sums_equal_refreshed_ones():
+    met = set()
+    for seed in range(40):
+        probe = before = None
+        for board in random_game(seed, max_plies=140):
+            if before:
+                move = board.peek()
+                probe.play(code_of(before, move))
+                kinds = before.is_castling(move), before.is_en_passant(move), bool(move.promotion)
+                met.add((board.chess960, *kinds))
+            probe, before = probe or probe_for(board), board.copy(stack=False)
+            assert probe.output() == probe_for(board).output(), board.fen()
+    assert len(met) == 8
+
+
+@pytest.mark.parametrize("fen", ["4k3/p7/8/8/8/8/P7/5KR1 w G", "4k3/p7/8/8/8/8/P7/6KR w H"])
+def test_castling_that_swaps_the_men_or_leaves_the_king_updates_rightly(fen):
+    board = board_after(fen)
+    probe, castling = probe_for(board), next(board.generate_castling_moves())
+    probe.play(code_of(board, castling))
+    board.push(castling)
+    assert probe.output() == probe_for(board).output()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_search_sees_the_same_scores_as_a_fresh_look(seed):
+    """A line with a quiet end scores as that end does, if the sums followed it there."""
+    engine = Engine(hash_mb=1)
+    for board in random_game(seed, 60):
+        engine.new_game()
+        result = any(board.legal_moves) and engine.search(board, Limits(depth=1))
+        if result and not result.mate_in:
+            after = board.copy()
+            after.push(result.move)
+            if (
+                not after.is_check()
+                and not after.halfmove_clock
+                and not any(after.generate_legal_captures())
+            ):
+                assert result.score_cp == -probe_for(after).score() - engine._margins["tempo"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_network_favours_neither_colour_nor_wing(seed):
+    for board in random_game(seed, 120):
+        turned = board.mirror().transform(chess.flip_horizontal)
+        assert probe_for(board).output() == probe_for(turned).output()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_no_sum_overflows_at_the_largest_weights_that_are_accepted(sign):
+    network = Network(uniform_network(MAX_INPUT_WEIGHT, sign * MAX_OUTPUT_WEIGHT))
+    assert probe_for(chess.Board(), network).output() == sign * MAX_NETWORK_SCORE
+    assert probe_for(chess.Board(), Network(uniform_network(-MAX_INPUT_WEIGHT, sign))).output() == 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda raw: b"", "not a Zeitnot network"),
+        (lambda raw: b"version https://git-lfs" + raw[:99], "not a Zeitnot network"),
+        (lambda raw: raw[:-2], "cut short"),
+        (lambda raw: raw + b"\n", "too long"),
+        (lambda raw: raw[:8] + b"\2" + raw[9:], "version is 2"),
+        (lambda raw: raw[:12] + b"\1" + raw[13:], "width"),
+        (lambda raw: raw[:999] + bytes([raw[999] ^ 1]) + raw[1000:], "checksum"),
+        (lambda raw: bytes(2_000_001), "larger than"),
+        (lambda raw: uniform_network(MAX_INPUT_WEIGHT + 1, 1), "could overflow"),
+        (lambda raw: uniform_network(1, MAX_OUTPUT_WEIGHT + 1), "could overflow"),
+        (lambda raw: uniform_network(1, MAX_OUTPUT_WEIGHT, width=384), "could overflow"),
+    ],
+)
+def test_a_wrong_file_is_refused_with_its_cause(tmp_path, damage, cause):
+    (tmp_path / "mine.nn").write_bytes(damage(SHIPPED_NETWORK.read_bytes()))
+    with pytest.raises(InputError, match=rf"mine\.nn.*{cause}"):
+        Network.load(tmp_path / "mine.nn")
+
+
+def test_a_users_network_is_the_one_that_plays():
+    blind = Engine(network=Network(uniform_network(0, 0, width=128)))
+    queen_up = "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w"
+    assert abs(search_fen(queen_up, engine=blind, depth=2).score_cp) < 100
+    assert search_fen(queen_up, depth=2).score_cp > 400
+
+
+def test_weights_alone_select_the_classical_evaluation():
+    def plays_by(**choices):
+        return Engine(hash_mb=1, **choices).explain(chess.Board(), search=False).plays_by
+
+    assert plays_by() == plays_by(weights=Weights.load(), evaluation="network") == "network"
+    assert plays_by(weights=Weights.load()) == plays_by(evaluation="classical") == "classical"
+    with pytest.raises(InputError, match="must be"):
+        Engine(evaluation="nnue")
+
+
+@pytest.mark.parametrize("evaluation", ["network", "classical"])
+@pytest.mark.parametrize(
+    ("fen", "is_won"),
+    [
+        ("8/4k3/8/4K3/4P3/8/8/8 w", False),
+        ("8/4k3/8/4K3/4P3/8/8/8 b", True),
+        ("7k/8/8/7P/8/3B4/8/4K3 w", False),
+        ("8/8/3k4/8/8/8/8/1N2K1N1 w", False),
+    ],
+)
+def test_known_endings_hold_under_both_evaluations(evaluation, fen, is_won):
+    score = search_fen(fen, engine=Engine(hash_mb=1, evaluation=evaluation), depth=2).score_cp
+    assert abs(score) > 300 if is_won else abs(score) < 80
+
+
+def test_the_explanation_adds_the_networks_verdict_and_each_mans_worth():
+    explanation = explain(KIWIPETE, search=False)
+    network = explanation.network
+    assert network.gap == network.score - explanation.total
+    worth = {man.square: man.worth for man in network.pieces}
+    assert len(worth) == 30
+    assert worth["f3"] > worth["c3"] > worth["a2"] > 0
+    assert worth["e7"] > worth["f6"] > worth["a7"]
+    assert explain("8/4k3/8/4K3/4P3/8/8/8 w", search=False).network.is_known_ending

@@ -1,0 +1,75 @@
+"""These need PyTorch, which `make test` does not install. CI does."""
+
+import numpy as np
+import pytest
+
+from engine import Network, Weights
+from engine.native.loader import kernel
+from lab.samples import kernel_setups, pack, snapshot, write_shard
+from tests.engine.helpers import random_game
+
+torch = pytest.importorskip("torch")
+
+from lab import train  # noqa: E402
+from lab.training.inputs import inputs_of  # noqa: E402
+from lab.training.model import Model, SparseLayer  # noqa: E402
+from lab.training.trainer import Plan, Trainer  # noqa: E402
+
+
+def samples_scored_by_pawns(seeds):
+    boards = [board.copy(stack=False) for seed in seeds for board in random_game(seed, 150)]
+    scores = [100 * (len(board.pieces(1, True)) - len(board.pieces(1, False))) for board in boards]
+    return pack([snapshot(board) for board in boards], scores, [1] * len(boards))
+
+
+@pytest.fixture(scope="module")
+def shards(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    for number in range(3):
+        write_shard(
+            folder / f"{number}.samples", samples_scored_by_pawns(range(4 * number, 4 * number + 4))
+        )
+    return sorted(folder.iterdir())
+
+
+@pytest.mark.parametrize("width", [128, 384])
+def test_the_kernel_is_close_to_the_floating_point_model(width):
+    torch.manual_seed(1)
+    model, samples = Model(width), samples_scored_by_pawns(range(4))
+    with torch.no_grad():
+        model.input_weights *= 3
+        model.own_weights.normal_(0, 0.1)
+        model.output_biases.normal_(0, 0.5)
+    expected = model(inputs_of(samples)).detach().numpy()
+    probe = kernel.NetworkProbe(
+        Weights.load().packed, Network(model.quantised())._parameters, width
+    )
+    outputs = [probe.set_position(setup.data) or probe.output() for setup in kernel_setups(samples)]
+    assert expected.std() > 100
+    assert np.abs(outputs - expected).mean() < 0.06 * expected.std()
+
+
+def test_the_sparse_layer_has_the_gradient_of_a_dense_one():
+    active = inputs_of(samples_scored_by_pawns([1])).active
+    weights = torch.randn(768, 4, requires_grad=True)
+    (sparse,) = torch.autograd.grad(SparseLayer.apply(weights, active).square().sum(), weights)
+    dense_inputs = torch.from_numpy(active.toarray()).float()
+    (dense,) = torch.autograd.grad((dense_inputs @ weights).square().sum(), weights)
+    assert torch.allclose(sparse, dense, atol=0.02)
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one_does(shards, tmp_path):
+    plan = Plan(shards[1:], shards[:1], width=128, epochs=4, result_share=0)
+    unbroken = Trainer(plan, tmp_path / "unbroken.pt")
+    list(unbroken.train())
+    next(Trainer(plan, tmp_path / "broken.pt").train())
+    resumed = Trainer(plan, tmp_path / "broken.pt")
+    assert list(resumed.train()) == [2, 3, 4]
+    assert resumed.model.quantised() == unbroken.model.quantised()
+    assert unbroken.losses[-1][0] < unbroken.losses[0][0]
+
+
+def test_one_command_goes_from_samples_to_a_network(shards, tmp_path):
+    train.main([shards[0].parent], tmp_path, width=128, epochs=2, compiled=False)
+    assert Network.load(tmp_path / "network.nn").width == 128
+    assert (tmp_path / "loss.png").read_bytes().startswith(b"\x89PNG")
