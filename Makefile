@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 COMPILED := .venv/compiled
 KERNEL := $(wildcard engine/kernel/*.py engine/kernel/*.h kernel_build/*.py)
 
-.PHONY: demo test lint kernel sanitize soak try-install try-image
+.PHONY: demo test lint kernel sanitize config-reference soak week try-install try-image
 
 demo: kernel
 	@$(BIN)/zeitnot demo
@@ -22,8 +22,14 @@ lint: kernel
 sanitize: $(INSTALLED)
 	$(BIN)/python -m kernel_build.sanitize tests/engine
 
+config-reference: $(INSTALLED)
+	$(BIN)/python -m bot.config.reference docs/config.md
+
 soak: kernel
 	$(BIN)/python -m lab.soak
+
+week: kernel
+	$(BIN)/python -m lab.week
 
 # Installs the last commit outside the checkout in each way, and runs the demo there.
 WAYS ?= wheel sdist git

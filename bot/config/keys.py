@@ -2,27 +2,29 @@
 
 from collections.abc import Iterator
 
-from bot.config.model import Config, Section, subsections
+from bot.config.model import Config
+from bot.config.section import KeyPath, Section, subsections
 
 MAX_EDITS = 2
 
-KeyPath = tuple[str, ...]
 
-
-def diagnose_key(key: str, section: type[Section]) -> str | None:
-    """The fix for a key that `section` lacks, or None if it resembles nothing of ours."""
-    for path in _all_keys(Config):
-        if path[-1] == key:
-            home = f"under `{'.'.join(path[:-1])}:`" if path[:-1] else "at the top level"
-            return f"this belongs {home}; move it there"
-    nearest = min(section.model_fields, key=lambda known: _edit_distance(key, known))
-    if _edit_distance(key, nearest) <= MAX_EDITS:
+def diagnose_key(key: str, section: type[Section], path: KeyPath) -> str | None:
+    """The fix for a key that the section at `path` lacks, or None if it resembles none of ours."""
+    homes = [known[:-1] for known in _all_keys(Config) if known[-1] == key]
+    # An external engine may well have an option that is called like a key of ours.
+    if homes and "*" not in section.external_keys:
+        home = max(homes, key=lambda home: len(set(home) & set(path)))
+        place = f"under `{'.'.join(home)}:`" if home else "at the top level"
+        return f"this belongs {place}; move it there"
+    known_here = [*section.model_fields, *section.old_names, *section.external_keys]
+    nearest = min(known_here, key=lambda known: _edit_distance(key, known))
+    if nearest != "*" and _edit_distance(key, nearest) <= MAX_EDITS:
         return f"no such key; did you mean {nearest}?"
     return None
 
 
 def _all_keys(section: type[Section], path: KeyPath = ()) -> Iterator[KeyPath]:
-    for key in section.model_fields:
+    for key in (*section.model_fields, *section.old_names, *section.external_keys):
         yield (*path, key)
     for key, inner in subsections(section).items():
         yield from _all_keys(inner, (*path, key))

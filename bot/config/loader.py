@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from bot.config.challenge import ChallengeSettings
 from bot.config.document import read_document, read_text
-from bot.config.model import ChallengeSettings, Config, Section
+from bot.config.equipment import Equipment, Tell, open_equipment
+from bot.config.model import Config
 from bot.config.reader import Finding, Reader, validate
+from bot.config.section import Section
 from bot.errors import SetupError
 
 S = TypeVar("S", bound=Section)
@@ -24,6 +27,8 @@ WITHOUT_A_FILE = Config(challenge=ChallengeSettings(accept_bot=True))
 @dataclass(frozen=True)
 class LoadedConfig:
     config: Config
+    equipment: Equipment = field(default_factory=Equipment)
+    path: Path | None = None
     warnings: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
@@ -31,40 +36,62 @@ class LoadedConfig:
 def load_config(path: Path | None, environment: Mapping[str, str]) -> LoadedConfig:
     """Raises `SetupError` with every fault of the file at once."""
     loaded = _read_file(path) if path else LoadedConfig(WITHOUT_A_FILE)
-    return LoadedConfig(_overlay(loaded.config, environment), loaded.warnings, loaded.notices)
-
-
-def _read_file(path: Path) -> LoadedConfig:
-    reader = Reader()
-    config = reader.read(Config, read_document(path))
-    if reader.faults:
-        raise SetupError("\n".join(_describe(path, reader.faults)))
-    notice = f"{path} sets up an external engine; Zeitnot's built-in engine plays instead"
-    notices = (notice,) if reader.has_external_engine else ()
-    return LoadedConfig(config, _describe(path, reader.warnings), notices)
-
-
-def _describe(path: Path, findings: list[Finding]) -> tuple[str, ...]:
-    lines = (f"{path}, line {f.line}: {'.'.join(f.path)}: {f.message}" for f in sorted(findings))
-    # A slip of indentation or a missing space can make the token part of another key or value.
-    return tuple(re.sub(r"\bli[po]_\w+", "(a token)", line) for line in lines)
-
-
-def _overlay(config: Config, environment: Mapping[str, str]) -> Config:
     given = {name: value for name, value in environment.items() if value.strip()}
-    if TOKEN_VARIABLE in given:
-        config = _override(config, "token", given[TOKEN_VARIABLE], TOKEN_VARIABLE)
-    elif file := given.get(TOKEN_FILE_VARIABLE):
-        config = _override(config, "token", read_text(Path(file)), file)
-    web = config.web
-    for key, variable in WEB_VARIABLES.items():
-        if variable in given:
-            web = _override(web, key, given[variable], variable)
-    return config.model_copy(update={"web": web})
+    return replace(loaded, config=_with_web(_with_token(loaded.config, path, given), given))
 
 
-def _override(section: S, key: str, value: str, source: str) -> S:
+def token_file_of(config_path: Path) -> Path:
+    return config_path.with_suffix(".token")
+
+
+def override(section: S, key: str, value: str, source: str) -> S:
+    """Raises `SetupError`, naming `source` and not the value."""
     changed, invalid = validate(type(section), {**dict(section), key: value})
     if invalid:
         raise SetupError(f"{source}: {invalid[0][1]}")
     return changed
+
+
+def _read_file(path: Path) -> LoadedConfig:
+    reader = Reader(path.parent)
+
+    def adding_to(findings: list[Finding]) -> Tell:
+        return lambda keys, message: findings.extend(
+            reader.locate(keys[:-1], [(keys[-1], message)])
+        )
+
+    config = reader.read(Config, read_document(path))
+    equipment = open_equipment(config.engine, adding_to(reader.faults), adding_to(reader.warnings))
+    if reader.faults:
+        raise SetupError("\n".join(_describe(path, reader.faults)))
+    notice = f"{path} sets up an external engine; Zeitnot's built-in engine plays instead"
+    notices = (notice,) if reader.has_external_engine else ()
+    return LoadedConfig(config, equipment, path, _describe(path, reader.warnings), notices)
+
+
+def _describe(path: Path, findings: list[Finding]) -> tuple[str, ...]:
+    parents_first = dict.fromkeys(sorted(findings, key=lambda finding: len(finding.path)))
+    lines = (
+        f"{path}, line {found.line}: {'.'.join([*found.path, found.key])}: {found.message}"
+        for found in sorted(parents_first)
+    )
+    # A slip of indentation or a missing space can make the token part of another key or value.
+    return tuple(re.sub(r"\bli[po]_\w+", "(a token)", line) for line in lines)
+
+
+def _with_token(config: Config, path: Path | None, given: Mapping[str, str]) -> Config:
+    if TOKEN_VARIABLE in given:
+        return override(config, "token", given[TOKEN_VARIABLE], TOKEN_VARIABLE)
+    if file := given.get(TOKEN_FILE_VARIABLE):
+        return override(config, "token", read_text(Path(file)), file)
+    if path and not config.token.get_secret_value() and (beside := token_file_of(path)).exists():
+        return override(config, "token", read_text(beside), str(beside))
+    return config
+
+
+def _with_web(config: Config, given: Mapping[str, str]) -> Config:
+    web = config.web
+    for key, variable in WEB_VARIABLES.items():
+        if variable in given:
+            web = override(web, key, given[variable], variable)
+    return config.model_copy(update={"web": web})

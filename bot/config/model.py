@@ -1,162 +1,62 @@
 """Every setting, with its type, default and meaning. Names and nesting are lichess-bot's."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import SecretStr
 
-from bot.config.values import (
-    Bound,
-    OneOrMore,
-    Origin,
-    PositiveSeconds,
-    Seconds,
-    Token,
-    UserId,
-    one_of,
-)
-from bot.events import PLAYABLE_VARIANTS
-
-SPEEDS = ("ultraBullet", "bullet", "blitz", "rapid", "classical", "correspondence")
-OTHER_VARIANTS = (
-    "antichess",
-    "atomic",
-    "crazyhouse",
-    "horde",
-    "kingOfTheHill",
-    "racingKings",
-    "threeCheck",
-)
-
-Variants = Annotated[
-    tuple[Annotated[str, one_of(*PLAYABLE_VARIANTS, *OTHER_VARIANTS)], ...], OneOrMore
-]
-Speeds = Annotated[tuple[Annotated[str, one_of(*SPEEDS)], ...], OneOrMore]
-Modes = Annotated[tuple[Annotated[str, one_of("casual", "rated")], ...], OneOrMore]
-Users = Annotated[tuple[UserId, ...], OneOrMore]
-
-Remark = tuple[str, str]  # a key, and what is to be said about it
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    # Keys that only mean something to an external engine.
-    external_keys: ClassVar[tuple[str, ...]] = ()
-
-    def conflicts(self) -> Iterator[Remark]:
-        """Values that are valid alone and impossible together."""
-        yield from ()
-
-    def unsupported(self) -> Iterator[Remark]:
-        """What the section asks for and the bot cannot do."""
-        yield from ()
-
-
-class ChallengeSettings(Section):
-    concurrency: int = Field(default=1, ge=1, description="Games with a clock to play at once.")
-    variants: Variants = Field(default=PLAYABLE_VARIANTS, description="Variants to accept.")
-    time_controls: Speeds = Field(default=SPEEDS[1:-1], description="Speeds to accept.")
-    modes: Modes = Field(
-        default=("casual", "rated"), description="Casual games, rated games or both."
-    )
-    accept_bot: bool = Field(default=False, description="Accept challenges from bots.")
-    only_bot: bool = Field(default=False, description="Decline challenges from people.")
-    min_base: Bound = Field(default=0, description="Least initial time, in seconds.")
-    max_base: Bound = Field(default=math.inf, description="Most initial time, in seconds.")
-    min_increment: Bound = Field(default=0, description="Least increment, in seconds.")
-    max_increment: Bound = Field(default=180, description="Most increment, in seconds.")
-    min_days: Bound = Field(default=1, description="Fewest days a move in correspondence.")
-    max_days: Bound = Field(
-        default=math.inf, description="Most days a move; .inf admits unlimited games."
-    )
-    block_list: Users = Field(default=(), description="Users to decline.")
-    allow_list: Users = Field(default=(), description="When not empty, the only users to accept.")
-
-    def conflicts(self) -> Iterator[Remark]:
-        for name in ("base", "increment", "days"):
-            least, most = getattr(self, f"min_{name}"), getattr(self, f"max_{name}")
-            if least > most:
-                yield f"min_{name}", f"{least:g} is above max_{name} ({most:g}); swap them"
-        if self.only_bot and not self.accept_bot:
-            yield "only_bot", "nobody could play; set accept_bot: true as well"
-
-    def unsupported(self) -> Iterator[Remark]:
-        for variant in self.variants:
-            if variant not in PLAYABLE_VARIANTS:
-                yield "variants", f"Zeitnot does not play {variant}, and will decline it"
-        if "ultraBullet" in self.time_controls:
-            yield "time_controls", "Lichess does not let bots play ultraBullet"
+from bot.config.challenge import ChallengeSettings
+from bot.config.greeting import GreetingSettings
+from bot.config.matchmaking import MatchmakingSettings
+from bot.config.play import EngineSettings
+from bot.config.section import Section, setting
+from bot.config.values import FoundPath, Origin, PositiveSeconds, Seconds, Token, one_of
 
 
 class CorrespondenceSettings(Section):
-    move_time: PositiveSeconds = Field(default=60, description="Seconds to think about a move.")
-    checkin_period: PositiveSeconds = Field(
-        default=600, description="Seconds between looks at a game."
+    """Games by the day, and unlimited ones. They hold no slot."""
+
+    move_time: PositiveSeconds = setting(60, "Seconds to think about a move.")
+    checkin_period: PositiveSeconds = setting(
+        600, "Seconds between visits. A reply is usually noticed within a minute all the same."
     )
-    disconnect_time: Seconds = Field(default=300, description="Seconds to stay after our move.")
+    disconnect_time: Seconds = setting(300, "Seconds to keep the stream open after our move.")
+    ponder: bool = setting(False, "Think on the opponent's time, while the stream is open.")
 
-
-class GreetingSettings(Section):
-    hello: str = Field(default="", description="To the opponent, at the start.")
-    goodbye: str = Field(default="", description="To the opponent, at the end.")
-    hello_spectators: str = Field(default="", description="To the spectators, at the start.")
-    goodbye_spectators: str = Field(default="", description="To the spectators, at the end.")
-
-
-class UciOptions(Section):
-    hash: int = Field(default=32, ge=1, description="Megabytes of hash table for each game.")
-    threads: int = Field(default=1, ge=1, description="Search threads for each game.")
-
-    external_keys = ("*",)
-
-
-class EngineSettings(Section):
-    uci_options: UciOptions = UciOptions()
-
-    external_keys = (
-        "debug",
-        "dir",
-        "engine_options",
-        "homemade_options",
-        "interpreter",
-        "interpreter_options",
-        "name",
-        "protocol",
-        "silence_stderr",
-        "working_dir",
-        "xboard_options",
-    )
+    old_names: ClassVar[Mapping[str, str]] = {"uci_ponder": "ponder"}
 
 
 class WebSettings(Section):
-    host: str = Field(default="127.0.0.1", description="Where /healthz and /metrics listen.")
-    port: int | None = Field(
-        default=None, ge=0, le=65535, description="8724, or a free one, if unset."
+    """Where `/healthz` and `/metrics` listen. They need no password."""
+
+    host: str = setting("127.0.0.1", "The address.")
+    port: int | None = setting(
+        None, "If unset, 8724 or else a free one. A set one is never changed.", ge=0, le=65535
     )
 
 
 class Config(Section):
-    token: Token = Field(default=SecretStr(""), description="An API token with the scope bot:play.")
-    url: Origin = Field(default="https://lichess.org", description="The server.")
-    abort_time: Seconds = Field(
-        default=20, description="Seconds to wait for an opponent's first move."
+    token: Token = setting(SecretStr(""), "Better kept out of this file, as described above.")
+    url: Origin = setting("https://lichess.org", "The server: a scheme and a host, with no path.")
+    abort_time: Seconds = setting(20, "Seconds to wait for an opponent's first move.")
+    move_overhead: int = setting(
+        1000, "Milliseconds of the clock kept in reserve. Lag is measured apart from it.", ge=0
     )
-    move_overhead: int = Field(
-        default=1000, ge=0, description="Milliseconds of the clock kept in reserve."
+    rate_limiting_delay: int = setting(
+        0, "Least milliseconds between two of our moves, while the clock can spare them.", ge=0
+    )
+    fake_think_time: bool = setting(False, "Wait before a quick move, less as the game goes on.")
+    max_takebacks_accepted: int = setting(
+        0, "In each game. Also allow takebacks in the bot's preferences on Lichess.", ge=0
+    )
+    quit_after_all_games_finish: bool = setting(False, "Not used: games are always finished.")
+    pgn_directory: FoundPath | None = setting(None, "A folder for each finished game's PGN.")
+    pgn_file_grouping: Annotated[str, one_of("game", "opponent", "all")] = setting(
+        "game", "One file for each `game`, for each `opponent`, or for `all`."
     )
     challenge: ChallengeSettings = ChallengeSettings()
+    matchmaking: MatchmakingSettings = MatchmakingSettings()
     correspondence: CorrespondenceSettings = CorrespondenceSettings()
     greeting: GreetingSettings = GreetingSettings()
     engine: EngineSettings = EngineSettings()
     web: WebSettings = WebSettings()
-
-
-def subsections(section: type[Section]) -> dict[str, type[Section]]:
-    kinds = {key: field.annotation for key, field in section.model_fields.items()}
-    return {
-        key: kind
-        for key, kind in kinds.items()
-        if isinstance(kind, type) and issubclass(kind, Section)
-    }

@@ -1,21 +1,27 @@
 """Turns a document into the model, and collects every fault and warning with its line."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from bot.config.document import Entry, Table, Value
-from bot.config.keys import KeyPath, diagnose_key
-from bot.config.model import Remark, Section, subsections
+from bot.config.keys import diagnose_key
+from bot.config.section import KeyPath, Remark, Section, subsections, variations
 
 S = TypeVar("S", bound=Section)
 
+# Telling a misspelt key takes a millisecond, and nobody reads further than this anyway.
+MAX_FINDINGS = 100
+
 _EXPECTATIONS = {
     "bool": "true or false",
+    "dict": "indented `key: value` lines",
     "float": "a number",
     "int": "a whole number",
+    "path": "a path",
     "string": "one piece of text (in quotes, if it starts with a brace or a bracket)",
     "tuple": "a list",
 }
@@ -24,83 +30,148 @@ _EXPECTATIONS = {
 @dataclass(frozen=True, order=True)
 class Finding:
     line: int
-    path: KeyPath
+    # An override repeats what is wrong in its parent, which is one finding all the same.
+    path: KeyPath = field(compare=False)
+    key: str
     message: str
 
 
 @dataclass
 class Reader:
+    folder: Path  # the file's, where paths are looked for first
     faults: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
     has_external_engine: bool = False
+    _lines: dict[KeyPath, int] = field(default_factory=lambda: {(): 1})
 
     def read(self, kind: type[S], table: Table, path: KeyPath = ()) -> S:
         """The section, with defaults in the place of faulty values."""
-        entries = self._known_entries(kind, table, path)
-        values = {key: self._value(kind, entry, (*path, key)) for key, entry in entries.items()}
-        section, invalid = validate(kind, {k: v for k, v in values.items() if v is not None})
-
-        def locate(remarks: Iterable[Remark]) -> list[Finding]:
-            first = table.entries[0].line if table.entries else 1
-            return [
-                Finding(entries[key].line if key in entries else first, (*path, key), message)
-                for key, message in remarks
-            ]
-
-        self.faults += locate([*invalid, *section.conflicts()])
-        self.warnings += locate(section.unsupported())
+        faults_before, entries = len(self.faults), self._known_entries(kind, table, path)
+        self._lines |= {(*path, key): entry.line for key, entry in entries.items()}
+        values = {key: self._value(kind, entries, (*path, key)) for key in entries}
+        given = {key: value for key, value in values.items() if value is not None}
+        section, invalid = validate(kind, given, self.folder)
+        self.faults += self.locate(path, [*invalid, *section.conflicts()])
+        if section.is_on:
+            self.warnings += self.locate(path, section.caveats())
+        elif not any(key in kind.switches for key, _ in invalid):
+            self.warnings += map(_excused, self.faults[faults_before:])
+            del self.faults[faults_before:]
         return section
+
+    def locate(self, path: KeyPath, remarks: Iterable[Remark]) -> list[Finding]:
+        """A key that the file leaves out is placed on its section's line."""
+        return [
+            Finding(self._lines.get((*path, key)) or self._lines.get(path, 1), path, key, message)
+            for key, message in remarks
+        ]
 
     def _known_entries(self, kind: type[Section], table: Table, path: KeyPath) -> dict[str, Entry]:
         known: dict[str, Entry] = {}
         for entry in table.entries:
             key = entry.key.strip().casefold()
-            if key not in kind.model_fields:
+            if key not in kind.model_fields and key not in kind.old_names:
                 self._unknown(kind, entry, path)
             elif key in known and not known[key].inherited:
-                message = f"repeats line {known[key].line}; keep one of them"
-                self.faults.append(Finding(entry.line, (*path, key), message))
+                self._repeated(entry, known[key], path)
             else:
                 known[key] = entry
+        for old in known.keys() & kind.old_names:
+            entry, new = known.pop(old), kind.old_names[old]
+            if new not in known or known[new].inherited:
+                known[new] = entry
         return known
 
+    def _repeated(self, entry: Entry, first: Entry, path: KeyPath) -> None:
+        message = f"repeats line {first.line}; keep one of them"
+        self.faults.append(Finding(entry.line, path, entry.key, message))
+
     def _unknown(self, kind: type[Section], entry: Entry, path: KeyPath) -> None:
-        key, where = entry.key.casefold(), (*path, entry.key)
-        if key not in kind.external_keys and (fix := diagnose_key(key, kind)):
-            self.faults.append(Finding(entry.line, where, fix))
+        key = entry.key.strip().casefold()
+        if len(self.faults) + len(self.warnings) >= MAX_FINDINGS:
+            too_many = Finding(1, (), "the file", "too many unknown keys; is it the right file?")
+            self.faults += [] if too_many in self.faults else [too_many]
+        elif key not in kind.external_keys and (fix := diagnose_key(key, kind, path)):
+            self.faults.append(Finding(entry.line, path, entry.key, fix))
         elif {key, "*"}.intersection(kind.external_keys):
             self.has_external_engine = True
-        elif entry.value is not None:
-            self.warnings.append(Finding(entry.line, where, "Zeitnot has no such setting"))
+        else:
+            self.warnings.append(
+                Finding(entry.line, path, entry.key, "Zeitnot has no such setting")
+            )
 
-    def _value(self, kind: type[Section], entry: Entry, path: KeyPath) -> Any:
-        inner = subsections(kind).get(path[-1])
-        if inner is None or entry.value is None:
-            return _plain(entry.value)
+    def _value(self, kind: type[Section], entries: dict[str, Entry], path: KeyPath) -> Any:
+        key = path[-1]
+        if inner := subsections(kind).get(key):
+            return self.read(inner, self._table(entries[key], path[:-1]), path)
+        if key in variations(kind):
+            named = self._distinct(self._table(entries[key], path[:-1]), path)
+            return {entry.key: self._variation(kind, entries, entry, path) for entry in named}
+        return self._plain(entries[key].value, path)
+
+    def _variation(
+        self, parent: type[Section], inherited: dict[str, Entry], named: Entry, path: KeyPath
+    ) -> Section:
+        kind, here = variations(parent)[path[-1]], (*path, named.key)
+        fixed = parent.model_fields.keys() - kind.model_fields.keys()
+        self._lines[here] = named.line
+        entries = [
+            Entry(key, entry.line, entry.value, inherited=True)
+            for key, entry in inherited.items()
+            if key not in fixed
+        ]
+        for entry in self._table(named, path).entries:
+            if entry.key.casefold() in fixed:
+                message = "an override cannot change this, so it is ignored here"
+                self.warnings.append(Finding(entry.line, here, entry.key, message))
+            else:
+                entries.append(entry)
+        return self.read(kind, Table(tuple(entries)), here)
+
+    def _table(self, entry: Entry, path: KeyPath) -> Table:
         if isinstance(entry.value, Table):
-            return self.read(inner, entry.value, path)
-        self.faults.append(Finding(entry.line, path, "expected indented `key: value` lines"))
-        return None
+            return entry.value
+        if entry.value:
+            message = f"expected {_EXPECTATIONS['dict']}"
+            self.faults.append(Finding(entry.line, path, entry.key, message))
+        return Table()
+
+    def _distinct(self, table: Table, path: KeyPath) -> Iterable[Entry]:
+        seen: dict[str, Entry] = {}
+        for entry in table.entries:
+            if (first := seen.get(entry.key.casefold())) and not first.inherited:
+                self._repeated(entry, first, path)
+            else:
+                seen[entry.key.casefold()] = entry
+        return seen.values()
+
+    def _plain(self, value: Value, path: KeyPath) -> Any:
+        if isinstance(value, Table):
+            pairs = ((e.key, self._plain(e.value, path)) for e in self._distinct(value, path))
+            return {key: inner for key, inner in pairs if inner is not None} or None
+        if isinstance(value, list):
+            items = (self._plain(item, path) for item in value)
+            return [item for item in items if item is not None]
+        return (value.strip() or None) if value else None
 
 
-def _plain(value: Value) -> Any:
-    if isinstance(value, Table):
-        return {entry.key: _plain(entry.value) for entry in value.entries}
-    if isinstance(value, list):
-        return [_plain(item) for item in value if item is not None]
-    return (value.strip() or None) if value else None
+def _excused(fault: Finding) -> Finding:
+    return replace(fault, message=f"{fault.message} (harmless while this feature is off)")
 
 
-def validate(kind: type[S], values: dict[str, Any]) -> tuple[S, list[Remark]]:
+def validate(
+    kind: type[S], values: dict[str, Any], folder: Path | None = None
+) -> tuple[S, list[Remark]]:
     """The section made of the valid `values`, and what is wrong with the others."""
     try:
-        return kind.model_validate(values), []
+        return kind.model_validate(values, context=folder), []
     except ValidationError as error:
         invalid = [
             (str(fault["loc"][0]), _reword(fault["type"], fault["msg"])) for fault in error.errors()
         ]
-    valid = {key: value for key, value in values.items() if key not in dict(invalid)}
-    return kind.model_validate(valid), invalid
+    faulty = dict(invalid)
+    valid = {key: value for key, value in values.items() if key not in faulty}
+    return kind.model_validate(valid, context=folder), invalid
 
 
 def _reword(fault_type: str, message: str) -> str:

@@ -1,14 +1,19 @@
 """Types of single settings. Each reads a value as its writer meant it."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo
+
+from bot.lichess import OTHER_VARIANTS, PLAYABLE_VARIANTS, require_offered
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 def _yaml_infinity(value: Any) -> Any:
@@ -27,7 +32,33 @@ def _origin(value: str) -> str:
     is_server = url.scheme in ("http", "https") and url.hostname and url.port != 0
     if not is_server or url.path.strip("/") or url.query or url.fragment or "@" in url.netloc:
         raise ValueError("give only the scheme and the host, as in https://lichess.org")
-    return f"{url.scheme}://{url.netloc}"
+    return f"{url.scheme}://{url.netloc.lower()}"
+
+
+def _url(value: str) -> str:
+    url = urlsplit(value.strip())
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+        raise ValueError("expected an address that starts with https://")
+    return value.strip()
+
+
+def _user_id(name: str) -> str:
+    return name.strip().removeprefix("@").lower()
+
+
+def _find(path: Path, info: ValidationInfo) -> Path:
+    """Beside the config file if it is there, and otherwise from the working directory."""
+    if "\0" in str(path):
+        raise ValueError("a path cannot hold a null character")
+    with suppress(OSError, RuntimeError):  # a locked folder, or the home of an unknown user
+        path = path.expanduser()
+        if (beside := Path(info.context or "", path)).exists():
+            return beside
+    return path
+
+
+def offered(values: Sequence[int], unit: str) -> AfterValidator:
+    return AfterValidator(lambda value: require_offered(value, values, unit))
 
 
 def one_of(*choices: str) -> AfterValidator:
@@ -49,4 +80,8 @@ Origin = Annotated[str, AfterValidator(_origin)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PositiveSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Bound = Annotated[float, Field(ge=0), BeforeValidator(_yaml_infinity)]
-UserId = Annotated[str, AfterValidator(lambda name: name.strip().lower())]
+Users = Annotated[tuple[Annotated[str, AfterValidator(_user_id)], ...], OneOrMore]
+Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], OneOrMore]
+FoundPath = Annotated[Path, AfterValidator(_find)]
+Paths = Annotated[tuple[FoundPath, ...], OneOrMore]
+Variant = Annotated[str, one_of(*PLAYABLE_VARIANTS, *OTHER_VARIANTS)]

@@ -5,8 +5,8 @@ from typing import Literal
 
 import engine
 from bot.config import ChallengeSettings
-from bot.config.model import SPEEDS
 from bot.events import PLAYABLE_VARIANTS, STANDARD_START, Challenge
+from bot.lichess import SPEEDS
 
 # As on Lichess, `casual`, `rated` and `standard` name what we would accept instead.
 DeclineReason = Literal[

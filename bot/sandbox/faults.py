@@ -38,7 +38,7 @@ class Break(Enum):
 
 
 class Faults:
-    """Routes go by the names in `routes.py`."""
+    """Routes go by the names of their handlers in `routes`."""
 
     def __init__(self) -> None:
         self._planned: defaultdict[str, deque[Fault]] = defaultdict(deque)

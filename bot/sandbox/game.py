@@ -43,7 +43,7 @@ class Game:
 
     @property
     def is_abortable(self) -> bool:
-        return not self.is_over and len(self.moves) < 2 and not self.terms.in_arena
+        return not self.is_over and len(self.moves) < 2 and not self.terms.arena
 
     def color_of(self, user: User) -> chess.Color:
         if user not in self.players.values():
@@ -153,7 +153,7 @@ class Game:
 
     def _start_turn(self) -> None:
         if len(self.moves) < 2:
-            self._set_deadline(ARENA_FIRST_MOVE_S if self.terms.in_arena else None)
+            self._set_deadline(ARENA_FIRST_MOVE_S if self.terms.arena else None)
             return
         self.clock.start(self.board.turn)
         is_timed = self.clock.running is not None

@@ -1,24 +1,63 @@
-"""Lichess's limits on how often a route may be called."""
+"""Lichess's limits on how often something may be done."""
 
+import math
 from collections import defaultdict, deque
 
 from bot.clock import Clock
 from bot.sandbox.model import RefusalError, User
 
-# Route: calls, in so many seconds.
-_LIMITS = {"events": (30, 600.0), "account": (30, 300.0)}
+_DAY_S = 86_400.0
+_BOT_GAMES = "bot.vsBot.day"
+# What is counted: so many, in so many seconds.
+_LIMITS = {
+    "events": (30, 600.0),
+    "account": (30, 300.0),
+    "challenge.minute": (25, 60.0),
+    "challenge.day": (200, _DAY_S),
+    "cloud": (3000, _DAY_S),
+    _BOT_GAMES: (100, _DAY_S),
+}
 
 
 class RateLimits:
+    """Its windows slide, which is the strictest way to read Lichess's."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._calls: defaultdict[tuple[str, User], deque[float]] = defaultdict(deque)
+        self._spent: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
 
-    def count(self, route: str, user: User) -> None:
-        most, window_s = _LIMITS[route]
-        calls, now = self._calls[route, user], self._clock.now()
-        while calls and calls[0] <= now - window_s:
-            calls.popleft()
-        if len(calls) >= most:
+    def count(self, what: str, user: User, points: int = 1) -> None:
+        if self._wait_s(what, user, points):
             raise RefusalError("Too many requests. Try again later.", 429)
-        calls.append(now)
+        self._spent[what, user.id].extend([self._clock.now()] * points)
+
+    def count_challenge(self, challenger: User, challenged: User) -> None:
+        for what in ("challenge.minute", "challenge.day"):
+            self.count(what, challenger, points=1 if challenged.is_bot else 5)
+
+    def count_game(self, *players: User) -> None:
+        if all(player.is_bot for player in players):
+            for player in players:
+                self._spent[_BOT_GAMES, player.id].append(self._clock.now())
+
+    def require_bot_game(self, asker: User, opponent: User) -> None:
+        """The same body, with 429 if the asker is capped and 400 if the opponent is."""
+        for user, status in ((asker, 429), (opponent, 400)):
+            if asker.is_bot and opponent.is_bot and (wait_s := self._wait_s(_BOT_GAMES, user, 1)):
+                who = "You" if user == asker else user.name
+                raise RefusalError(
+                    f"{who} played 100 games against other bots today, please wait.",
+                    status,
+                    ratelimit={"key": _BOT_GAMES, "seconds": math.ceil(wait_s)},
+                )
+
+    def use_up_bot_games(self, user: User) -> None:
+        self._spent[_BOT_GAMES, user.id] = deque([self._clock.now()] * _LIMITS[_BOT_GAMES][0])
+
+    def _wait_s(self, what: str, user: User, points: int) -> float:
+        most, window_s = _LIMITS[what]
+        spent, now = self._spent[what, user.id], self._clock.now()
+        while spent and spent[0] <= now - window_s:
+            spent.popleft()
+        excess = len(spent) + points - most
+        return spent[excess - 1] + window_s - now if excess > 0 else 0

@@ -11,9 +11,10 @@ _SPEED_BOUNDS = {"ultraBullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500, 
 class RefusalError(Exception):
     """What Lichess would answer with an error status."""
 
-    def __init__(self, message: str, status: int = 400) -> None:
+    def __init__(self, message: str, status: int = 400, **fields: object) -> None:
         super().__init__(message)
         self.status = status
+        self.body = {"error": message, **fields}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Terms:
     variant: str = "standard"
     fen: str | None = None
     rated: bool = False
-    in_arena: bool = False  # It cannot be aborted, and a first move has a time limit.
+    arena: str = ""  # In one, a game cannot be aborted, and a first move has a time limit.
 
     @property
     def speed(self) -> str:
@@ -68,3 +69,4 @@ class Challenge:
     color: Literal["white", "black"]  # the challenger's
     status: Literal["created", "canceled", "declined", "accepted"] = "created"
     decline_reason: str | None = None
+    rematch_of: str | None = None

@@ -13,7 +13,7 @@ from aiohttp.typedefs import Handler
 
 from bot.clock import Clock
 from bot.sandbox.faults import Fault, Faults, answer_with, reset
-from bot.sandbox.routes import Routes
+from bot.sandbox.routes import route_table
 from bot.sandbox.site import Site
 
 KEPT_CALLS = 2000
@@ -26,6 +26,7 @@ class Call:
     path: str
     peer: object  # the same for calls on one connection
     fault: Fault | None
+    has_token: bool
     status: int | None = None  # of the handler's answer, once there is one
 
 
@@ -43,7 +44,7 @@ class Sandbox:
         self._port: int = self._socket.getsockname()[1]
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._port}"
         app = web.Application(middlewares=[self._network])
-        app.add_routes(Routes(self.site, self.faults, clock).table())
+        app.add_routes(route_table(self.site, self.faults, clock))
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
         self._listening: web.SockSite | None = None
 
@@ -85,7 +86,8 @@ class Sandbox:
         await self._travel()
         route = request.match_info.route.name or ""
         peer = request.transport and request.transport.get_extra_info("peername")
-        call = Call(self._clock.now(), route, request.path, peer, self.faults.take(route))
+        fault, has_token = self.faults.take(route), "Authorization" in request.headers
+        call = Call(self._clock.now(), route, request.path, peer, fault, has_token)
         self.calls.append(call)
         if call.fault and not call.fault.takes_effect:
             return await answer_with(call.fault, request)

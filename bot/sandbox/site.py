@@ -3,14 +3,17 @@
 import secrets
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.clock import Clock
 from bot.sandbox import wire
+from bot.sandbox.arena import Arena
 from bot.sandbox.faults import Break
 from bot.sandbox.feed import Feed
 from bot.sandbox.game import Game
+from bot.sandbox.library import Library
+from bot.sandbox.limits import RateLimits
 from bot.sandbox.model import Challenge, Json, RefusalError, Terms, User
 from bot.sandbox.room import Room
 
@@ -27,17 +30,45 @@ class Grant:
 class Site:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
+        self.limits = RateLimits(clock)
+        self.library = Library()
+        self.users: dict[str, User] = {}
         self.tokens: dict[str, Grant] = {}
         self.challenges: dict[str, Challenge] = {}
         self.rooms: dict[str, Room] = {}
+        self.arenas: dict[str, Arena] = {}
         self.event_feeds: dict[User, Feed] = {}
+        self.on_challenge: list[Callable[[Challenge], None]] = []
         self.on_game_start: list[Callable[[Game], None]] = []
+        self._have_played: set[str] = set()
         self._closed: deque[str] = deque()
 
-    def issue_token(self, user: User, scopes: tuple[str, ...] = ("bot:play",)) -> str:
-        token = f"lip_sandbox{secrets.token_hex(8)}"
+    def register(self, user: User) -> None:
+        """From now on `user` is online, and can be challenged by name."""
+        self.users[user.id] = user
+
+    def issue_token(
+        self, user: User, scopes: tuple[str, ...] = ("bot:play",), token: str = ""
+    ) -> str:
+        token = token or f"lip_sandbox{secrets.token_hex(8)}"
+        self.register(user)
         self.tokens[token] = Grant(user, scopes)
         return token
+
+    def upgrade(self, user: User) -> None:
+        if user.id in self._have_played and not user.is_bot:
+            raise RefusalError("You already have games played. Make a new account.")
+        bot = replace(user, title="BOT")
+        for token, grant in list(self.tokens.items()):
+            if grant.user == user:
+                self.issue_token(bot, grant.scopes, token)
+
+    def open_arena(self, terms: Terms, rival: User, starts_in_s: float, lasts_s: float) -> Arena:
+        arena_id, starts_at = _new_id(), self._clock.now() + starts_in_s
+        hours = (starts_at, starts_at + lasts_s)
+        arena = Arena(replace(terms, arena=arena_id), rival, hours, self._clock, self.start_game)
+        self.arenas[arena_id] = arena
+        return arena
 
     def listen(self, user: User, feed: Feed) -> None:
         if earlier := self.event_feeds.get(user):
@@ -66,11 +97,21 @@ class Site:
         challenged: User,
         terms: Terms,
         color: Literal["white", "black"] = "white",
+        rematch_of: str | None = None,
     ) -> Challenge:
-        offer = Challenge(_new_id(), challenger, challenged, terms, color)
+        offer = Challenge(_new_id(), challenger, challenged, terms, color, rematch_of=rematch_of)
         self.challenges[offer.id] = offer
         self._announce(offer)
+        for listener in self.on_challenge:
+            listener(offer)
         return offer
+
+    def offer_rematch(self, game: Game, user: User) -> Challenge:
+        was_white = game.color_of(user)
+        opponent = game.players[not was_white]
+        return self.challenge(
+            user, opponent, game.terms, "black" if was_white else "white", game.id
+        )
 
     def accept(self, challenge_id: str, user: User) -> Game:
         offer = self.challenges.get(challenge_id)
@@ -79,6 +120,7 @@ class Site:
         offer = self._pending(challenge_id, challenged=user)
         if user.is_bot and not offer.terms.suits_bots:
             raise RefusalError("Game incompatible with a BOT account")
+        self.limits.require_bot_game(user, offer.challenger)
         offer.status = "accepted"
         white, black = (offer.challenger, user)[:: 1 if offer.color == "white" else -1]
         return self.start_game(white, black, offer.terms, offer.id)
@@ -100,6 +142,8 @@ class Site:
 
     def start_game(self, white: User, black: User, terms: Terms, game_id: str = "") -> Game:
         game = Game(game_id or _new_id(), white, black, terms, self._clock)
+        self.limits.count_game(white, black)
+        self._have_played |= {white.id, black.id}
         self.rooms[game.id] = Room(game, self._clock)
         game.watchers.append(lambda: self._announce_game(game) if game.is_over else None)
         self._announce_game(game)

@@ -22,7 +22,7 @@ class SparringPartner:
     slip_rate: float = 0.1
     limits: engine.Limits = field(default_factory=lambda: engine.Limits(depth=2))
     rng: random.Random = field(default_factory=random.Random)
-    _engine: engine.Engine = field(default_factory=lambda: engine.Engine(hash_mb=1), init=False)
+    brain: engine.Engine = field(default_factory=lambda: engine.Engine(hash_mb=1))
     _abandoned: WeakSet[Game] = field(default_factory=WeakSet, init=False)
 
     def join(self, game: Game) -> None:
@@ -38,7 +38,7 @@ class SparringPartner:
         # A random first move makes the games differ.
         if len(board.move_stack) < 2 or self.rng.random() < self.slip_rate:
             return self.rng.choice(list(board.legal_moves))
-        return self._engine.search(board, self.limits).move
+        return self.brain.search(board, self.limits).move
 
     def _consider(self, game: Game) -> None:
         if game.is_turn_of(self.user):

@@ -21,7 +21,7 @@ _STATUS_IDS = {
 
 
 def account(user: User) -> Json:
-    speeds = ("bullet", "blitz", "rapid", "classical", "correspondence")
+    speeds = ("bullet", "blitz", "rapid", "classical", "correspondence", "chess960")
     perfs = {speed: {"rating": user.rating} for speed in speeds}
     title = {"title": user.title} if user.title else {}
     return {"id": user.id, "username": user.name, "perfs": perfs, **title}
@@ -43,6 +43,8 @@ def challenge(offer: Challenge) -> Json:
     }
     if terms.fen:
         fields["initialFen"] = terms.fen
+    if offer.rematch_of:
+        fields["rematchOf"] = offer.rematch_of
     if offer.decline_reason:
         fields["declineReason"] = "The challenge was declined."
         fields["declineReasonKey"] = offer.decline_reason.lower()
@@ -68,7 +70,7 @@ def summary(game: Game, user: User) -> Json:
         "color": chess.COLOR_NAMES[color],
         "fen": game.board.fen(),
         "lastMove": game.moves[-1] if game.moves else "",
-        "source": "arena" if terms.in_arena else "friend",
+        "source": "arena" if terms.arena else "friend",
         "status": {"id": _STATUS_IDS[game.status], "name": game.status},
         "variant": {"key": terms.variant},
         "speed": terms.speed,
@@ -81,7 +83,15 @@ def summary(game: Game, user: User) -> Json:
     }
     if terms.limit_s is not None or terms.days:
         fields["secondsLeft"] = int(game.clock.left_s(color))
-    return fields | _winner(game)
+    return fields | _winner(game) | _arena(terms) | _rating_change(game, color)
+
+
+def export(game: Game) -> Json:
+    players = {
+        chess.COLOR_NAMES[color]: {"user": _player(user), **_rating_change(game, color)}
+        for color, user in game.players.items()
+    }
+    return {"id": game.id, "status": game.status, "players": players} | _winner(game)
 
 
 def game_full(game: Game) -> Json:
@@ -103,7 +113,7 @@ def game_full(game: Game) -> Json:
         fields["clock"] = {"initial": terms.limit_s * 1000, "increment": terms.increment_s * 1000}
     elif terms.days:
         fields["daysPerTurn"] = terms.days
-    return fields
+    return fields | _arena(terms)
 
 
 def game_state(game: Game) -> Json:
@@ -120,6 +130,19 @@ def game_state(game: Game) -> Json:
 
 def _winner(game: Game) -> Json:
     return {} if game.winner is None else {"winner": chess.COLOR_NAMES[game.winner]}
+
+
+def _arena(terms: Terms) -> Json:
+    return {"tournamentId": terms.arena} if terms.arena else {}
+
+
+def _rating_change(game: Game, color: chess.Color) -> Json:
+    """By Elo's formula. The stand-in's ratings themselves never move."""
+    if not game.terms.rated or game.status in ("started", "aborted"):
+        return {}
+    gap = game.players[not color].rating - game.players[color].rating
+    score = 0.5 if game.winner is None else float(game.winner == color)
+    return {"ratingDiff": round(12 * (score - 1 / (1 + 10 ** (gap / 400))))}
 
 
 def _compat(terms: Terms) -> Json:

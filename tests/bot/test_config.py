@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.config import Config, load_config
-from bot.config.model import subsections
+from bot.config.reference import with_reference
 from bot.errors import SetupError
 
 ROOT = Path(__file__).parents[2]
@@ -34,15 +34,10 @@ def test_the_shipped_file_is_clean_and_holds_no_token():
     assert (loaded.warnings, loaded.notices, loaded.config.token.get_secret_value()) == ((), (), "")
 
 
-def test_the_manual_lists_every_setting():
-    manual = (ROOT / "docs" / "running.md").read_text().lower()
-
-    def keys(section, prefix):
-        for key in section.model_fields:
-            inner = subsections(section).get(key)
-            yield from keys(inner, f"{prefix}{key}.") if inner else [prefix + key]
-
-    assert [key for key in keys(Config, "") if f"`{key}`" not in manual] == []
+def test_the_reference_is_the_one_that_the_model_generates():
+    page = (ROOT / "docs" / "config.md").read_text()
+    assert page == with_reference(page), "run `make config-reference`"
+    assert "| `offer_draw_pieces` | `10` |" in page
 
 
 def test_bots_are_accepted_without_a_file_and_not_by_a_files_default(load):

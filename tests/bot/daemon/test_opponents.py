@@ -39,7 +39,7 @@ async def test_an_abort_that_fails_is_sent_again(stage):
 
 async def test_a_game_that_cannot_be_aborted_holds_no_slot_and_does_not_spin(stage):
     await stage.start(abort_time=5)
-    game = stage.game(Terms(600, in_arena=True), chess.BLACK)
+    game = stage.game(Terms(600, arena="Arena123"), chess.BLACK)
     offer = stage.site.challenge(ANN, ME, BLITZ)
     assert 5 <= await stage.until(lambda: offer.status == "accepted") < 6
     await asyncio.sleep(20)

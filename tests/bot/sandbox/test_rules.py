@@ -30,7 +30,7 @@ async def test_a_flag_loses_unless_the_other_side_cannot_mate(stage, black, winn
 
 
 async def test_only_an_arena_has_a_timer_for_the_first_move(stage):
-    friendly, arena = stage.game(), stage.game(Terms(in_arena=True))
+    friendly, arena = stage.game(), stage.game(Terms(arena="Arena123"))
     await asyncio.sleep(3600)
     assert (friendly.status, arena.status) == ("started", "noStart")
 

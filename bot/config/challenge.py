@@ -1,0 +1,74 @@
+"""The settings for the challenges that others send."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+from bot.config.section import Remark, Section, setting
+from bot.config.values import Bound, OneOrMore, Seconds, Urls, Users, Variant, one_of
+from bot.lichess import PLAYABLE_VARIANTS, SPEEDS
+
+Variants = Annotated[tuple[Variant, ...], OneOrMore]
+Speeds = Annotated[tuple[Annotated[str, one_of(*SPEEDS)], ...], OneOrMore]
+Modes = Annotated[tuple[Annotated[str, one_of("casual", "rated")], ...], OneOrMore]
+
+
+class ChallengeSettings(Section):
+    """Which challenges to accept, and in which order. Up to 50 wait, each for ten minutes."""
+
+    concurrency: int = setting(1, "Games with a clock to play at once.", ge=1)
+    games_reserved_for_humans: int = setting(0, "How many of those slots bots may not take.", ge=0)
+    sort_by: Annotated[str, one_of("best", "first")] = setting(
+        "best", "`best` serves the highest rated or titled first, and `first` goes by arrival."
+    )
+    preference: Annotated[str, one_of("none", "human", "bot")] = setting(
+        "none", "`human` or `bot` puts that kind of opponent ahead in the queue."
+    )
+    variants: Variants = setting(PLAYABLE_VARIANTS, "These three are all that Zeitnot plays.")
+    time_controls: Speeds = setting(SPEEDS[1:-1], "Speeds to accept. Also `correspondence`.")
+    modes: Modes = setting(("casual", "rated"), "Casual games, rated games or both.")
+    accept_bot: bool = setting(False, "Accept challenges from bots. True with no file at all.")
+    only_bot: bool = setting(False, "Decline challenges from people.")
+    min_base: Bound = setting(0, "Least initial time, in seconds.")
+    max_base: Bound = setting(math.inf, "Most initial time, in seconds.")
+    min_increment: Bound = setting(0, "Least increment, in seconds.")
+    max_increment: Bound = setting(180, "Most increment, in seconds.")
+    min_days: Bound = setting(1, "Fewest days a move in correspondence.")
+    max_days: Bound = setting(math.inf, "Most days a move. `.inf` admits unlimited games.")
+    bullet_requires_increment: bool = setting(False, "Decline bots' bullet with no increment.")
+    min_rating: Bound = setting(0, "The challenger's least rating at the game's speed.")
+    max_rating: Bound = setting(4000, "The challenger's highest rating.")
+    rating_difference: Bound | None = setting(None, "The most by which it may differ from ours.")
+    max_recent_bot_challenges: int | None = setting(
+        None, "Accept at most this many challenges from one bot...", ge=0
+    )
+    recent_bot_challenge_age: Seconds | None = setting(None, "...within this many seconds.")
+    max_simultaneous_games_per_user: int = setting(
+        5, "Games and waiting challenges of one user, correspondence included.", ge=1
+    )
+    block_list: Users = setting((), "Users to decline.")
+    online_block_list: Urls = setting((), "URLs of more, one name a line. Fetched every hour.")
+    allow_list: Users = setting((), "When not empty, the only users to accept.")
+
+    @property
+    def bot_slots(self) -> int:
+        return max(0, self.concurrency - self.games_reserved_for_humans)
+
+    def conflicts(self) -> Iterator[Remark]:
+        for name in ("base", "increment", "days", "rating"):
+            yield from self._swapped(f"min_{name}", f"max_{name}")
+        if self.only_bot and not self.accept_bot:
+            yield "only_bot", "nobody could play; set accept_bot: true as well"
+
+    def caveats(self) -> Iterator[Remark]:
+        for variant in self.variants:
+            if variant not in PLAYABLE_VARIANTS:
+                yield "variants", f"Zeitnot does not play {variant}, and will decline it"
+        if "ultraBullet" in self.time_controls:
+            yield "time_controls", "Lichess does not let bots play ultraBullet"
+        if self.accept_bot and not self.bot_slots:
+            yield "games_reserved_for_humans", "this is every slot, so all bots will be declined"
+        if (self.max_recent_bot_challenges is None) != (self.recent_bot_challenge_age is None):
+            pair = ("max_recent_bot_challenges", "recent_bot_challenge_age")
+            given, missing = pair if self.recent_bot_challenge_age is None else pair[::-1]
+            yield given, f"this does nothing without {missing}"

@@ -1,0 +1,66 @@
+"""The files that the settings name, opened: weights, books and endgame tables."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, cast
+
+import engine
+from bot.config.play import BOOK_VARIANTS, EngineSettings, PolyglotSettings
+from bot.config.section import KeyPath
+
+if TYPE_CHECKING:
+    from engine import Book, Tablebases, Weights
+
+Tell = Callable[[KeyPath, str], None]
+
+
+@dataclass(frozen=True)
+class Equipment:
+    weights: "Weights | None" = None
+    tablebases: "Tablebases | None" = None
+    books: Mapping[str, Sequence["Book"]] = field(default_factory=dict)  # by variant
+
+
+def open_equipment(settings: EngineSettings, fault: Tell, warn: Tell) -> Equipment:
+    """The bot plays as well without a book or a table, but not as asked without its weights."""
+    return Equipment(
+        _weights(settings.weights, fault),
+        _tablebases(settings, warn),
+        _books(settings.polyglot, warn),
+    )
+
+
+def _weights(path: Path | None, fault: Tell) -> "Weights | None":
+    try:
+        return engine.Weights.load(path) if path else None
+    except engine.InputError as error:
+        fault(("engine", "weights"), str(error))
+        return None
+
+
+def _tablebases(settings: EngineSettings, warn: Tell) -> "Tablebases | None":
+    syzygy = settings.lichess_bot_tbs.syzygy
+    own_paths = syzygy.paths if syzygy.enabled else ()
+    if not (folders := dict.fromkeys([*own_paths, *settings.uci_options.syzygypath])):
+        return None
+    if syzygy.enabled:
+        quality = cast(Literal["best", "suggest"], syzygy.move_quality)
+        tables = engine.Tablebases(folders, max_pieces=syzygy.max_pieces, move_quality=quality)
+    else:
+        tables = engine.Tablebases(folders)
+    key = ("lichess_bot_tbs", "syzygy", "paths") if own_paths else ("uci_options", "syzygypath")
+    for notice in tables.notices:
+        warn(("engine", *key), notice)
+    return tables
+
+
+def _books(settings: PolyglotSettings, warn: Tell) -> dict[str, list["Book"]]:
+    books: dict[str, list[Book]] = {variant: [] for variant in BOOK_VARIANTS}
+    for variant in books if settings.enabled else ():
+        for path in settings.book.get(variant, ()):
+            try:
+                books[variant].append(engine.Book(path))
+            except engine.InputError as error:
+                warn(("engine", "polyglot", "book"), f"{error}; playing without it")
+    return books

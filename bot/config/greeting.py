@@ -1,0 +1,44 @@
+"""The settings for what the bot says at the start and the end of a game."""
+
+import re
+from collections.abc import Iterator
+
+from bot.config.section import Remark, Section, setting
+from bot.lichess import LONGEST_NAME, MAX_CHAT_CHARACTERS, SHORTEST_NAME
+
+_LINK = re.compile(r"https?://|\w\.(com|org|edu)\b")
+
+
+def fill_in(template: str, me: str, opponent: str) -> str:
+    """Other words in braces vanish, and a name is never itself read as a template."""
+    names = {"me": me, "opponent": opponent}
+    return re.sub(r"\{(\w*)\}", lambda found: names.get(found[1], ""), template).strip()
+
+
+def _excess(template: str, name_length: int) -> int:
+    return len(fill_in(template, "n" * name_length, "n" * name_length)) - MAX_CHAT_CHARACTERS
+
+
+class GreetingSettings(Section):
+    """`{me}` and `{opponent}` expand, and other words in braces vanish. Lichess takes 140
+    characters, and drops a line with a link.
+    """
+
+    hello: str = setting("", "To the opponent, at the start.")
+    goodbye: str = setting("", "To the opponent, at the end.")
+    hello_spectators: str = setting("", "To the spectators, at the start.")
+    goodbye_spectators: str = setting("", "To the spectators, at the end.")
+
+    def conflicts(self) -> Iterator[Remark]:
+        for key, template in self:
+            if (excess := _excess(template, SHORTEST_NAME)) > 0:
+                fitting = template[: -_excess(template, LONGEST_NAME)][:MAX_CHAT_CHARACTERS]
+                limit = f"Lichess takes {MAX_CHAT_CHARACTERS} characters, and this has {excess}"
+                yield key, f"{limit} too many; this much fits: {fitting.rstrip()!r}"
+
+    def caveats(self) -> Iterator[Remark]:
+        for key, template in self:
+            if _excess(template, SHORTEST_NAME) <= 0 < _excess(template, LONGEST_NAME):
+                yield key, f"with long names it will be cut to {MAX_CHAT_CHARACTERS} characters"
+            if _LINK.search(template):
+                yield key, "Lichess drops a chat line that holds a link"

@@ -1,0 +1,52 @@
+"""What Lichess offers and allows."""
+
+from collections.abc import Sequence
+
+PLAYABLE_VARIANTS = ("standard", "chess960", "fromPosition")
+OTHER_VARIANTS = (
+    "antichess",
+    "atomic",
+    "crazyhouse",
+    "horde",
+    "kingOfTheHill",
+    "racingKings",
+    "threeCheck",
+)
+SPEEDS = ("ultraBullet", "bullet", "blitz", "rapid", "classical", "correspondence")
+# Each speed ends where the initial time and 40 increments reach this many seconds.
+_SPEED_ENDS_S = (30, 180, 480, 1500, 21600)
+
+INITIAL_TIMES_S = (0, 15, 30, 45, 60, 90, *range(120, 10801, 60))
+INCREMENTS_S = range(61)
+DAYS_PER_MOVE = (1, 2, 3, 5, 7, 10, 14)
+
+MAX_CHAT_CHARACTERS = 140
+SHORTEST_NAME, LONGEST_NAME = 2, 20
+# Ids and names go into URLs and file names unquoted.
+ID_PATTERN = r"^[A-Za-z0-9_-]{1,40}$"
+
+BOT_GAMES_A_DAY = 100
+CHALLENGE_POINTS_A_DAY = 200
+CHALLENGE_POINTS_A_MINUTE = 25
+POINTS_FOR_A_BOT, POINTS_FOR_A_PERSON = 1, 5
+
+
+def speed_of(initial_s: float, increment_s: float) -> str:
+    return SPEEDS[sum(initial_s + 40 * increment_s >= end_s for end_s in _SPEED_ENDS_S)]
+
+
+def require_offered(value: float, offered: Sequence[int], unit: str) -> int:
+    """Raises `ValueError`, with the nearest values that Lichess does take."""
+    if value in offered:
+        return int(value)
+    below = [choice for choice in offered if choice < value][-1:]
+    above = [choice for choice in offered if choice > value][:1]
+    nearest = " or ".join(map(str, below + above or offered[:1]))
+    raise ValueError(f"Lichess does not take {value:g} {unit}; use {nearest}")
+
+
+def service_origin(origin: str, service: str) -> str:
+    """Where the explorer or the tablebase is. A server other than Lichess stands in for them too,
+    so that its token goes nowhere else.
+    """
+    return f"https://{service}.lichess.org" if origin == "https://lichess.org" else origin

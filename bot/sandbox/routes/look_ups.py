@@ -1,0 +1,49 @@
+"""The cloud's evaluations, the opening explorer, the tablebase, and plain files."""
+
+import json
+
+from aiohttp import web
+
+from bot.sandbox.model import RefusalError, User
+from bot.sandbox.routes.base import ANY_TOKEN, NO_TOKEN, Routes
+
+
+class LookUpRoutes(Routes):
+    def table(self) -> list[web.RouteDef]:
+        return [
+            self._route("GET", "/api/cloud-eval", self.cloud, NO_TOKEN),
+            self._route("GET", "/{source:masters|lichess|player}", self.explorer, ANY_TOKEN),
+            self._route("GET", "/standard", self.tablebase, NO_TOKEN),
+            self._route("GET", "/files/{name}", self.file, NO_TOKEN),
+        ]
+
+    async def cloud(self, request: web.Request, user: User) -> web.Response:
+        self._site.limits.count("cloud", user)
+        if (found := self._site.library.cloud.get(_position(request))) is None:
+            raise RefusalError("No cloud evaluation available for that position", 404)
+        wanted = request.query.get("multiPv", "")
+        lines = found["pvs"][: int(wanted) if wanted.isdecimal() else 1]
+        return web.json_response(found | {"pvs": lines})
+
+    async def explorer(self, request: web.Request, user: User) -> web.Response:
+        found = self._site.library.explorer.get(_position(request), {"moves": []})
+        if request.match_info["source"] != "player":
+            return web.json_response(found)
+        if not {"player", "color"} <= request.query.keys():
+            raise RefusalError("Missing player or color")
+        # A player's games are indexed as they are asked for, and each line knows more.
+        text = f"{json.dumps({'moves': []})}\n{json.dumps(found)}\n"
+        return web.Response(text=text, content_type="application/x-ndjson")
+
+    async def tablebase(self, request: web.Request, user: User) -> web.Response:
+        unknown = {"category": "unknown", "moves": []}
+        return web.json_response(self._site.library.tablebase.get(_position(request), unknown))
+
+    async def file(self, request: web.Request, user: User) -> web.Response:
+        if (body := self._site.library.files.get(request.match_info["name"])) is None:
+            raise RefusalError("Not found", 404)
+        return web.Response(body=body, content_type="text/plain")
+
+
+def _position(request: web.Request) -> str:
+    return request.query.get("fen", "").partition(" ")[0]
