@@ -1,5 +1,5 @@
-# Zeitnot's settings. Every key is optional; docs/running.md lists them all.
-# The names are lichess-bot's. Keep the token out of this file: put it in LICHESS_BOT_TOKEN.
+# Zeitnot's settings. Every key is optional, and docs/config.md lists them all.
+# The names are lichess-bot's. Keep the token out of this file: `zeitnot init` saves it beside it.
 
 url: https://lichess.org
 abort_time: 30 # seconds to wait for an opponent's first move
@@ -13,6 +13,10 @@ challenge:
   max_base: 1800 # seconds
   max_increment: 20
 
+matchmaking:
+  allow_matchmaking: false # true challenges other bots when idle
+  challenge_timeout: 10 # idle minutes
+
 greeting:
-  hello: "Hello {opponent}, I am {me}. Have a good game!"
+  hello: "Hello {opponent}, I am {me}. Have a good game, and type !help to see what I can tell you."
   goodbye: "Thanks for the game."

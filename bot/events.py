@@ -3,17 +3,18 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-# Ids go into URLs and file names unquoted.
-Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+from bot.lichess import ID_PATTERN
+
+Id = Annotated[str, Field(pattern=ID_PATTERN)]
 Variant = Annotated[str, Field(validation_alias=AliasPath("variant", "key"))]
+Room = Literal["player", "spectator"]
 BotCompatible = Annotated[bool, Field(validation_alias=AliasPath("compat", "bot"))]
 
-PLAYABLE_VARIANTS = ("standard", "chess960", "fromPosition")
 LIVE_STATUSES = ("created", "started")
 STANDARD_START = "startpos"
 
@@ -31,10 +32,24 @@ class Message(BaseModel):
         return data
 
 
+class Perf(Message):
+    rating: int | None = None
+
+
 class Account(Message):
     id: Id
-    username: str
+    username: str = Field(validation_alias=AliasChoices("username", "name"))
     title: str = ""
+    perfs: dict[str, Perf] = Field(default_factory=dict)
+    games_played: int = Field(default=0, validation_alias=AliasPath("count", "all"))
+
+    @property
+    def is_bot(self) -> bool:
+        return self.title == "BOT"
+
+    def rating(self, variant: str, speed: str) -> int | None:
+        perf = self.perfs.get("chess960" if variant == "chess960" else speed)
+        return perf.rating if perf else None
 
 
 class Player(Message):
@@ -68,17 +83,26 @@ class TimeControl(Message):
 class Challenge(Message):
     id: Id
     challenger: Player = Field(default_factory=Player)
+    dest_user: Player = Field(default_factory=Player)
     variant: Variant = "standard"
     rated: bool = False
     speed: str = ""
     time_control: TimeControl = Field(default_factory=TimeControl)
     initial_fen: str = STANDARD_START
+    rematch_of: str | None = None
+    decline_reason_key: str = "generic"  # in lower case
 
 
 class GameSummary(Message):
     """A game as the event stream and the list of ongoing games describe it."""
 
     id: Id = Field(validation_alias=AliasChoices("gameId", "id"))
+    color: str = "white"
+    opponent: Player = Field(default_factory=Player)  # without a title
+    variant: Variant = "standard"
+    rated: bool = False
+    rating_diff: int | None = None
+    tournament_id: str | None = None
     speed: str = ""
     is_my_turn: bool = False
     seconds_left: float | None = None
@@ -100,6 +124,10 @@ class ChallengeClosed(Message):
     challenge: Challenge
 
 
+class ChallengeDeclined(ChallengeClosed):
+    pass
+
+
 class GameStart(Message):
     game: GameSummary
 
@@ -116,6 +144,10 @@ class GameState(Message):
     black_increment_ms: int = Field(default=0, validation_alias="binc")
     status: str = "started"
     winner: str | None = None
+    white_offers_draw: bool = Field(default=False, validation_alias="wdraw")
+    black_offers_draw: bool = Field(default=False, validation_alias="bdraw")
+    white_asks_takeback: bool = Field(default=False, validation_alias="wtakeback")
+    black_asks_takeback: bool = Field(default=False, validation_alias="btakeback")
 
 
 class GameFull(Message):
@@ -127,7 +159,20 @@ class GameFull(Message):
     black: Player = Field(default_factory=Player)
     initial_fen: str = STANDARD_START
     initial_ms: int | None = Field(default=None, validation_alias=AliasPath("clock", "initial"))
+    days_per_turn: int | None = None
+    created_at_ms: float | None = Field(default=None, validation_alias="createdAt")
+    tournament_id: str | None = None
     state: GameState
+
+    @property
+    def created_at(self) -> float | None:
+        return None if self.created_at_ms is None else self.created_at_ms / 1000
+
+
+class ChatLine(Message):
+    room: Room
+    username: str = ""
+    text: str
 
 
 class OpponentGone(Message):
@@ -143,12 +188,12 @@ class Damaged:
 
 
 AccountEvent = ChallengeCreated | ChallengeClosed | GameStart | GameFinish
-GameEvent = GameFull | GameState | OpponentGone
+GameEvent = GameFull | GameState | OpponentGone | ChatLine
 
 ACCOUNT_EVENTS: Mapping[str, type[AccountEvent]] = {
     "challenge": ChallengeCreated,
     "challengeCanceled": ChallengeClosed,
-    "challengeDeclined": ChallengeClosed,
+    "challengeDeclined": ChallengeDeclined,
     "gameStart": GameStart,
     "gameFinish": GameFinish,
 }
@@ -156,6 +201,7 @@ GAME_EVENTS: Mapping[str, type[GameEvent]] = {
     "gameFull": GameFull,
     "gameState": GameState,
     "opponentGone": OpponentGone,
+    "chatLine": ChatLine,
 }
 
 Event = TypeVar("Event", bound=Message)

@@ -1,6 +1,9 @@
 """What Lichess offers and allows."""
 
 from collections.abc import Sequence
+from typing import TypeVar
+
+Number = TypeVar("Number", int, float)
 
 PLAYABLE_VARIANTS = ("standard", "chess960", "fromPosition")
 OTHER_VARIANTS = (
@@ -25,6 +28,7 @@ SHORTEST_NAME, LONGEST_NAME = 2, 20
 # Ids and names go into URLs and file names unquoted.
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,40}$"
 
+DAY_S = 86_400
 BOT_GAMES_A_DAY = 100
 CHALLENGE_POINTS_A_DAY = 200
 CHALLENGE_POINTS_A_MINUTE = 25
@@ -35,13 +39,13 @@ def speed_of(initial_s: float, increment_s: float) -> str:
     return SPEEDS[sum(initial_s + 40 * increment_s >= end_s for end_s in _SPEED_ENDS_S)]
 
 
-def require_offered(value: float, offered: Sequence[int], unit: str) -> int:
+def require_offered(value: float, offered: Sequence[Number], unit: str) -> Number:
     """Raises `ValueError`, with the nearest values that Lichess does take."""
     if value in offered:
-        return int(value)
+        return offered[offered.index(value)]
     below = [choice for choice in offered if choice < value][-1:]
     above = [choice for choice in offered if choice > value][:1]
-    nearest = " or ".join(map(str, below + above or offered[:1]))
+    nearest = " or ".join(f"{choice:g}" for choice in below + above or offered[:1])
     raise ValueError(f"Lichess does not take {value:g} {unit}; use {nearest}")
 
 

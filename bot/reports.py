@@ -1,24 +1,30 @@
 """Facts that the daemon announces as they happen, for metrics, displays and records."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import chess
 
+from bot.records import Assessment, Result, Source
 from engine import SearchResult
 
-Result = Literal["win", "loss", "draw", "aborted", "unknown"]
 StreamName = Literal["events", "game"]
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A move, and where it came from."""
+    """A move, where it came from, and what that source makes of the position."""
 
     move: chess.Move
-    source: Literal["search", "forced", "fallback"]
+    source: Source
+    assessment: Assessment = field(default_factory=Assessment)
     search: SearchResult | None = None
+
+
+def assess(search: SearchResult) -> Assessment:
+    score_cp = search.score_cp if search.mate_in is None else None
+    return Assessment(score_cp, search.mate_in, search.depth, search.table_result)
 
 
 @dataclass(frozen=True)

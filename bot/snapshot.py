@@ -1,11 +1,18 @@
-"""The daemon's state at one moment. It is immutable, so any thread may read it."""
+"""The daemon's state at one moment. It is immutable, so any thread may read it.
+
+Moments are wall times.
+"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import chess
 
-from bot.events import Account, Challenge, Player
+from bot.events import Account, Challenge, GameFull, Player
+from bot.invitations import Invitation
 from engine import SearchResult
+
+Mode = Literal["playing", "paused", "draining"]
 
 
 @dataclass(frozen=True)
@@ -13,6 +20,9 @@ class GameView:
     id: str
     color: chess.Color
     opponent: Player
+    setup: GameFull  # the variant, the clock and the players, as first stated
+    level: int
+    ply: int
     fen: str
     last_move: chess.Move | None
     our_ms: int
@@ -22,13 +32,44 @@ class GameView:
 
 
 @dataclass(frozen=True)
+class Decline:
+    at: float
+    challenge: Challenge
+    reason: str  # as told to the challenger
+    cause: str  # a key of the config, or a few words
+
+
+@dataclass(frozen=True)
+class BudgetView:
+    left: int
+    most: int
+    renews_at: float | None  # when there is next more left, unless it is full
+
+
+@dataclass(frozen=True)
+class SeriesView:
+    invitation: Invitation
+    started: int
+    games: int
+
+
+@dataclass(frozen=True)
 class Snapshot:
+    at: float
     account: Account
     connected: bool  # whether the event stream is open and alive
-    draining: bool
+    mode: Mode
+    slots: int
     slots_taken: int
     games: tuple[GameView, ...]
     correspondence_waiting: int
-    queue: tuple[Challenge, ...]
+    queue: tuple[Challenge, ...]  # in the order of service
+    declines: tuple[Decline, ...]  # the latest ones, oldest first
+    invitations: tuple[Invitation, ...]  # our challenges that await an answer
+    series: tuple[SeriesView, ...]
+    arena: str | None
+    next_matchmaking_at: float | None  # at the earliest; None if it is off
+    bot_games: BudgetView
+    challenge_points: BudgetView
     lag_ms: int
     stuck_games: tuple[str, ...]  # whose search has ignored its limit and the order to stop

@@ -1,9 +1,9 @@
 """Background tasks that can neither outlive their owner nor fail unseen."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -52,3 +52,29 @@ async def wait_at_most(seconds: float, event: asyncio.Event) -> bool:
         async with asyncio.timeout(seconds):
             await event.wait()
     return event.is_set()
+
+
+async def until_set(event: asyncio.Event, work: Coroutine[Any, Any, object]) -> None:
+    """Do `work`, unless or until `event` is set."""
+    scope = Scope()
+    task = scope.spawn(work)
+    scope.spawn(event.wait()).add_done_callback(lambda _: task.cancel())
+    await scope.run(asyncio.wait([task]))
+
+
+class Assignment(Generic[T]):
+    """Keeps one task at work on a value. An equal value leaves it alone; another replaces it."""
+
+    def __init__(self, scope: Scope, perform: Callable[[T], Coroutine[Any, Any, None]]) -> None:
+        self._scope = scope
+        self._perform = perform
+        self._value: T | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    def set(self, value: T | None) -> None:
+        if value == self._value:
+            return
+        if self._task:
+            self._task.cancel()
+        self._value = value
+        self._task = None if value is None else self._scope.spawn(self._perform(value))

@@ -16,7 +16,7 @@ from bot.clock import Clock
 from bot.sandbox import Sandbox
 from lab.simulation import ME
 
-ZEITNOT = (str(Path(sys.executable).with_name("zeitnot")),)
+ZEITNOT = (sys.executable, "-m", "bot")
 
 
 class Rig:
@@ -28,6 +28,7 @@ class Rig:
         self.sandbox = Sandbox(self.clock)
         self.site = self.sandbox.site
         self.token = self.site.issue_token(ME)
+        self.config = folder / "config.yml"
         self._log = folder / "log"
         self._processes: list[subprocess.Popen[bytes]] = []
 
@@ -53,18 +54,24 @@ class Rig:
         lines = (line for line in self.output.splitlines() if line.endswith("}"))
         return [entry for entry in map(json.loads, lines) if entry["event"].startswith(event)]
 
-    def launch(self, program: Sequence[str] = ZEITNOT, **settings: object) -> None:
-        config = self.folder / "config.yml"
-        config.write_text(yaml.safe_dump({"web": {"port": 0}, **settings, "url": self.sandbox.url}))
+    @property
+    def environment(self) -> dict[str, str]:
+        """Without a token, and with all that is stored kept in the rig's folder."""
         # An installed package has its bytecode, whatever this shell says.
         dropped = ("LICHESS_", "ZEITNOT_WEB_", "PYTHONDONTWRITEBYTECODE")
-        environment = {
-            key: value for key, value in os.environ.items() if not key.startswith(dropped)
-        }
-        data = str(self.folder)
-        environment |= {"LICHESS_BOT_TOKEN": self.token, "XDG_DATA_HOME": data, "HOME": data}
+        kept = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
+        data, checkout = str(self.folder), str(Path(__file__).parents[1])
+        return kept | {"XDG_DATA_HOME": data, "HOME": data, "PYTHONPATH": checkout}
+
+    def configure(self, **settings: object) -> None:
+        text = yaml.safe_dump({"web": {"port": 0}, **settings, "url": self.sandbox.url})
+        self.config.write_text(text)
+
+    def launch(self, program: Sequence[str] = ZEITNOT, **settings: object) -> None:
+        self.configure(**settings)
+        environment = self.environment | {"LICHESS_BOT_TOKEN": self.token}
         with self._log.open("wb") as log:
-            command = [*program, "run", "--config", str(config)]
+            command = [*program, "run", "--config", str(self.config)]
             self._processes.append(subprocess.Popen(command, env=environment, stderr=log))
 
     async def start(self, program: Sequence[str] = ZEITNOT, **settings: object) -> None:

@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from bot.game.narration import score_text
+from bot.reports import assess
 from bot.sandbox import Game
 from bot.sandbox.series import BOT
 from engine import SearchResult
@@ -45,7 +45,7 @@ class PlainLines:
         clocks = f"{_clock(game, chess.WHITE)} {_clock(game, chess.BLACK)}"
         line = f"{_last_moves(game.board, 1):<14}{clocks}"
         if search and game.players[not game.board.turn] == BOT:
-            line += f"  score {score_text(search)}  depth {search.depth}"
+            line += f"  score {assess(search).score_text}  depth {search.depth}"
         print(line, flush=True)
 
     def close(self) -> None:
@@ -96,7 +96,7 @@ class LiveBoard:
         thought = ["", ""]
         if search:
             speed = f"{search.nodes_per_second / 1e6:.1f} million nodes a second"
-            thought = [f"score {score_text(search)}   depth {search.depth}", speed]
+            thought = [f"score {assess(search).score_text}   depth {search.depth}", speed]
         moves = _last_moves(self._game.board, 2 * _SHOWN_MOVES)
         lines = ["", moves, "", *thought, ""]
         return Group(self._player(not self._color), *map(Text, lines), self._player(self._color))

@@ -1,13 +1,22 @@
 """Lichess's Bot API, through berserk, with timeouts, retries and cancellation."""
 
 from bot.client.api import Client, MoveTerms, OngoingGames
-from bot.client.errors import RejectedError, RequestError, TokenError, UnavailableError
+from bot.client.errors import (
+    RateLimitError,
+    RejectedError,
+    RequestError,
+    TokenError,
+    UnavailableError,
+)
+from bot.client.retry import FOREVER
 from bot.client.stream import Stream, StreamTerms
 
 __all__ = [
+    "FOREVER",
     "Client",
     "MoveTerms",
     "OngoingGames",
+    "RateLimitError",
     "RejectedError",
     "RequestError",
     "Stream",

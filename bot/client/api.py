@@ -1,34 +1,35 @@
-"""The endpoints, each with the kind of request that it is."""
+"""The endpoints of the account and its games, each with the kind of request that it is."""
 
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Literal, TypeVar
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from bot.answers import GameExport
+from bot.client.challenges import ChallengeClient
 from bot.client.connection import Request, Server
-from bot.client.errors import RequestError, UnavailableError
+from bot.client.errors import RequestError
+from bot.client.look_ups import LookUpClient
 from bot.client.quiet import Quiet
 from bot.client.retry import FOREVER, Kind, Sender
 from bot.client.stream import Stream
 from bot.clock import Clock
-from bot.events import Account, GameSummary, Message
+from bot.events import Account, GameSummary, Message, Room
 from bot.reports import Listener
-
-M = TypeVar("M", bound=Message)
 
 # At DEBUG, berserk logs the bodies of requests.
 logging.getLogger("berserk").setLevel(logging.INFO)
 
 MAX_LISTED_GAMES = 50
 
-_ACCOUNT = Kind("account", attempts=FOREVER)
 # These are tried again by their callers' own rhythm, or not at all.
 _LOOK_UP = Kind("look-up", timeout_s=3, attempts=1)
 _SCOPE = Kind("scope", timeout_s=3, attempts=1)
 _CHAT = Kind("chat", timeout_s=5, attempts=1)
-_ACCEPT = Kind("accept", timeout_s=5)
-_DECLINE = Kind("decline", timeout_s=5)
+_UPGRADE = Kind("upgrade", attempts=1)
+_OFFER = Kind("offer", timeout_s=5)
+_EXPORT = Kind("export")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class MoveTerms:
     timeout_s: float
     pause_s: Callable[[int], float]
     before_repeating: Callable[[], Awaitable[None]]
+    offers_draw: bool = False
 
 
 class _NowPlaying(Message):
@@ -60,8 +62,11 @@ class Client:
         self._clock = clock
         self._report = report
         self._sender = Sender(self._server, clock, self.quiet)
+        self.challenges = ChallengeClient(self._sender)
+        self.look_ups = LookUpClient(self._server, self._sender, clock, report)
 
     def close(self) -> None:
+        self.look_ups.close()
         self._sender.close()
 
     def event_stream(self) -> Stream:
@@ -70,9 +75,12 @@ class Client:
     def game_stream(self, game_id: str) -> Stream:
         return self._stream(Request("GET", f"/api/bot/game/stream/{game_id}", game_id=game_id))
 
-    async def account(self) -> Account:
-        """Waits for the network for as long as it takes."""
-        return await self._fetch(_ACCOUNT, Request("GET", "/api/account"), Account)
+    async def account(self, attempts: float = 1) -> Account:
+        kind = Kind("account", attempts=attempts)
+        return await self._sender.fetch(kind, Request("GET", "/api/account"), Account)
+
+    async def upgrade_to_bot(self) -> None:
+        await self._sender.send(_UPGRADE, Request("POST", "/api/bot/account/upgrade"))
 
     async def check_scope(self) -> None:
         """Lichess checks the scope before it looks for the game, so any id will do.
@@ -84,17 +92,13 @@ class Client:
 
     async def ongoing_games(self) -> OngoingGames:
         request = Request("GET", "/api/account/playing", params={"nb": str(MAX_LISTED_GAMES)})
-        games = (await self._fetch(_LOOK_UP, request, _NowPlaying)).now_playing
+        games = (await self._sender.fetch(_LOOK_UP, request, _NowPlaying)).now_playing
         return OngoingGames(games, is_complete=len(games) < MAX_LISTED_GAMES)
 
-    async def accept(self, challenge_id: str) -> None:
-        path = f"/api/challenge/{challenge_id}/accept"
-        await self._sender.send(_ACCEPT, Request("POST", path, game_id=challenge_id))
-
-    async def decline(self, challenge_id: str, reason: str) -> None:
-        path = f"/api/challenge/{challenge_id}/decline"
-        request = Request("POST", path, form={"reason": reason}, game_id=challenge_id)
-        await self._sender.send(_DECLINE, request)
+    async def rating_change(self, game_id: str, color: str) -> int | None:
+        request = Request("GET", f"/game/export/{game_id}", game_id=game_id)
+        player = (await self._sender.fetch(_EXPORT, request, GameExport)).players.get(color)
+        return player.rating_diff if player else None
 
     async def move(self, game_id: str, uci: str, terms: MoveTerms) -> None:
         """Tries until it is answered or cancelled."""
@@ -106,7 +110,8 @@ class Client:
             is_urgent=True,
             before_repeating=terms.before_repeating,
         )
-        await self._sender.send(kind, _game_request(game_id, f"move/{uci}"))
+        offer = {"offeringDraw": "true"} if terms.offers_draw else None
+        await self._sender.send(kind, replace(_game_request(game_id, f"move/{uci}"), params=offer))
 
     async def end_game(
         self, game_id: str, how: Literal["abort", "resign", "claim-victory"]
@@ -116,20 +121,14 @@ class Client:
             Kind(how, timeout_s=5, attempts=FOREVER), _game_request(game_id, how)
         )
 
-    async def chat(self, game_id: str, room: Literal["player", "spectator"], text: str) -> None:
+    async def answer(self, game_id: str, offer: Literal["draw", "takeback"], yes: bool) -> None:
+        await self._sender.send(_OFFER, _game_request(game_id, f"{offer}/{'yes' if yes else 'no'}"))
+
+    async def chat(self, game_id: str, room: Room, text: str) -> None:
         await self._sender.send(_CHAT, _game_request(game_id, "chat", {"room": room, "text": text}))
 
     def _stream(self, request: Request) -> Stream:
         return Stream(self._server, request, self._clock, self.quiet, self._report)
-
-    async def _fetch(self, kind: Kind, request: Request, model: type[M]) -> M:
-        reply = await self._sender.send(kind, request)
-        try:
-            return model.model_validate(reply)
-        except ValueError:
-            raise UnavailableError(
-                f"the answer to {request.path} is not in Lichess's form"
-            ) from None
 
 
 def _game_request(game_id: str, action: str, form: dict[str, str] | None = None) -> Request:

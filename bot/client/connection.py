@@ -20,6 +20,7 @@ from berserk.exceptions import ApiError, ResponseError
 from berserk.formats import FormatHandler
 
 from bot.client.errors import RequestError, TokenError, UnavailableError, error_for
+from bot.client.formats import UNREAD, Format
 from bot.client.session import open_session
 
 T = TypeVar("T")
@@ -32,7 +33,7 @@ _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 @dataclass(frozen=True)
 class Server:
     origin: str
-    token: str = field(repr=False)
+    token: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,7 @@ class Request:
     params: Mapping[str, str] | None = None
     form: Mapping[str, str] | None = None
     game_id: str | None = None  # for the log
-
-
-class _Unread(FormatHandler[requests.Response]):
-    """berserk's own stream handler hides the keep-alives, and stops at a line that is not JSON."""
-
-    def handle(self, response: requests.Response, *args: Any, **kwargs: Any) -> requests.Response:
-        return response
+    form_of_reply: Format = Format.JSON
 
 
 class _Wire:
@@ -91,11 +86,14 @@ class Connection:
         self._stream: requests.Response | None = None
 
     def call(self, request: Request) -> asyncio.Future[Any]:
-        return self._in_thread(lambda: self._send(request, berserk.JSON, stream=False))
+        fmt = request.form_of_reply
+        return self._in_thread(
+            lambda: self._send(request, fmt.value, stream=fmt is not Format.JSON)
+        )
 
     def open_stream(self, request: Request) -> asyncio.Future[None]:
         def open_it() -> None:
-            self._stream = self._send(request, _Unread("application/x-ndjson"), stream=True)
+            self._stream = self._send(request, UNREAD, stream=True)
 
         return self._in_thread(open_it)
 
@@ -130,7 +128,7 @@ class Connection:
             fmt=fmt,
             stream=stream,
             timeout=_SOCKET_TIMEOUTS_S,
-            allow_redirects=False,
+            allow_redirects="Authorization" not in self._session.headers,
         )
 
     def _in_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
@@ -142,7 +140,13 @@ class Connection:
             return work()
         except ResponseError as error:
             failure = error_for(error.status_code, error.cause, self._origin)
-        except (ApiError, OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+        except (
+            ApiError,
+            OSError,
+            ValueError,
+            RecursionError,
+            urllib3.exceptions.HTTPError,
+        ) as error:
             failure = UnavailableError(_root_cause(error))
         raise failure
 

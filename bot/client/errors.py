@@ -3,20 +3,25 @@
 from http import HTTPStatus
 
 from bot.errors import SetupError
+from bot.lichess import DAY_S
 
-TOKEN_PAGE = "/account/oauth/token/create?scopes[]=bot:play"
+TOKEN_PAGE = "/account/oauth/token/create?scopes[]=bot:play&scopes[]=tournament:write"
+_UNSTATED_CAP_S = 3600.0
 
 
 class RequestError(Exception):
-    pass
+    # Set when a daily cap on games between bots is the cause: for how long it still holds.
+    capped_for_s: float | None = None
 
 
 class RejectedError(RequestError):
-    """The server understood, and said no. Asking again will not help."""
+    """The server understood, and said no. Asking again will not help. A cap is the opponent's."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(f"HTTP {status}: {message}")
+        self.message = message
         self.is_gone = status == HTTPStatus.NOT_FOUND
+        self.lacks_scope = status == HTTPStatus.FORBIDDEN
 
 
 class UnavailableError(RequestError):
@@ -24,11 +29,7 @@ class UnavailableError(RequestError):
 
 
 class RateLimitError(RequestError):
-    """A 429. The request had no effect."""
-
-    def __init__(self, message: str, is_daily: bool) -> None:
-        super().__init__(f"HTTP 429: {message}")
-        self.is_daily = is_daily
+    """A 429. The request had no effect. A cap is ours."""
 
 
 class TokenError(SetupError):
@@ -42,11 +43,25 @@ def error_for(status: int, body: object, origin: str) -> RequestError | TokenErr
     fix = f"Make a new one at {origin}{TOKEN_PAGE} while logged in as the bot."
     if status == HTTPStatus.UNAUTHORIZED:
         return TokenError(f"{origin} does not know the token: it is wrong or revoked. {fix}")
-    if status == HTTPStatus.FORBIDDEN and "scope" in message:
+    lacks_scope = status == HTTPStatus.FORBIDDEN and "scope" in message
+    if lacks_scope and "tournament" not in message:
         return TokenError(f"the token lacks the scope bot:play. {fix}")
+    error: RequestError
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        return RateLimitError(message, is_daily="ratelimit" in fields)
-    if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
-        return RejectedError(status, message)
-    # Lichess refuses with the codes above. Any other is its trouble, or a proxy's.
-    return UnavailableError(f"HTTP {status}: {message}")
+        error = RateLimitError(f"HTTP 429: {message}")
+    elif lacks_scope or status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
+        error = RejectedError(status, message)
+    else:
+        # Lichess refuses with the codes above. Any other is its trouble, or a proxy's.
+        return UnavailableError(f"HTTP {status}: {message}")
+    error.capped_for_s = _cap_s(fields.get("ratelimit"))
+    return error
+
+
+def _cap_s(ratelimit: object) -> float | None:
+    match ratelimit:
+        case {"seconds": int() | float() as seconds} if 0 <= seconds <= DAY_S:
+            return float(seconds)
+        case {}:
+            return _UNSTATED_CAP_S
+    return None

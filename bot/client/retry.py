@@ -6,7 +6,7 @@ import random
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import structlog
 import tenacity
@@ -16,9 +16,12 @@ from bot.client.errors import RateLimitError, RejectedError, UnavailableError
 from bot.client.pool import ConnectionPool
 from bot.client.quiet import Quiet
 from bot.clock import Clock
+from bot.events import Message
 from bot.policy.patience import back_off_s
 
 log = structlog.get_logger()
+
+M = TypeVar("M", bound=Message)
 
 
 def _usual_pause_s(failures: int) -> float:
@@ -74,6 +77,14 @@ class Sender:
                 ) from None
             raise
 
+    async def fetch(self, kind: Kind, request: Request, model: type[M]) -> M:
+        reply = await self.send(kind, request)
+        try:
+            return model.model_validate(reply)
+        except ValueError:
+            problem = f"the answer to {request.path} is not in Lichess's form"
+            raise UnavailableError(problem) from None
+
     def close(self) -> None:
         self._urgent.close()
         self._ordinary.close()
@@ -92,7 +103,7 @@ class Sender:
 
 def _is_transient(error: BaseException) -> bool:
     return isinstance(error, UnavailableError) or (
-        isinstance(error, RateLimitError) and not error.is_daily
+        isinstance(error, RateLimitError) and error.capped_for_s is None
     )
 
 

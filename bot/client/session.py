@@ -16,7 +16,7 @@ OnConnect = Callable[[Any], None]
 
 
 def open_session(origin: str, token: str, on_connect: OnConnect) -> requests.Session:
-    session = berserk.TokenSession(token)
+    session = berserk.TokenSession(token) if token else requests.Session()
     session.headers["User-Agent"] = f"Zeitnot/{engine.__version__}"
     # Read the environment once, not with each move. A .netrc must not replace the token either.
     environment = session.merge_environment_settings(origin, {}, None, None, None)

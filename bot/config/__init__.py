@@ -3,7 +3,7 @@
 from bot.config.challenge import ChallengeSettings
 from bot.config.equipment import Equipment
 from bot.config.greeting import GreetingSettings
-from bot.config.loader import LoadedConfig, load_config
+from bot.config.loader import LiveConfig, LoadedConfig, load_config
 from bot.config.matchmaking import MatchmakingSettings, MatchTerms
 from bot.config.model import Config, WebSettings
 
@@ -12,6 +12,7 @@ __all__ = [
     "Config",
     "Equipment",
     "GreetingSettings",
+    "LiveConfig",
     "LoadedConfig",
     "MatchTerms",
     "MatchmakingSettings",

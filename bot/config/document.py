@@ -47,6 +47,10 @@ def read_text(path: Path) -> str:
         raise SetupError(f"cannot read {path}: {error.strerror}") from None
     if len(raw) > MAX_BYTES:
         raise SetupError(f"{path} is larger than {MAX_BYTES // 1024} KB; is it the right file?")
+    return decode_text(raw)
+
+
+def decode_text(raw: bytes) -> str:
     try:
         return raw.decode(_encoding(raw))
     except UnicodeDecodeError:

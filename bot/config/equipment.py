@@ -1,41 +1,57 @@
-"""The files that the settings name, opened: weights, books and endgame tables."""
+"""The files that the settings name, opened: a network, weights, books and endgame tables."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
 import engine
 from bot.config.play import BOOK_VARIANTS, EngineSettings, PolyglotSettings
 from bot.config.section import KeyPath
 
 if TYPE_CHECKING:
-    from engine import Book, Tablebases, Weights
+    from engine import Book, Engine, Network, Tablebases, Weights
+
+T = TypeVar("T")
 
 Tell = Callable[[KeyPath, str], None]
 
 
 @dataclass(frozen=True)
 class Equipment:
+    evaluation: Literal["network", "classical"] = "network"
+    network: "Network | None" = None
     weights: "Weights | None" = None
     tablebases: "Tablebases | None" = None
     books: Mapping[str, Sequence["Book"]] = field(default_factory=dict)  # by variant
 
+    def make_engine(self, hash_mb: int, threads: int) -> "Engine":
+        return engine.Engine(
+            hash_mb,
+            threads,
+            evaluation=self.evaluation,
+            network=self.network,
+            weights=self.weights,
+            tablebases=self.tablebases,
+        )
+
 
 def open_equipment(settings: EngineSettings, fault: Tell, warn: Tell) -> Equipment:
-    """The bot plays as well without a book or a table, but not as asked without its weights."""
+    """The bot plays as well without a book or a table, but not as asked without its evaluation."""
     return Equipment(
-        _weights(settings.weights, fault),
+        settings.plays_by,
+        _load(engine.Network.load, settings.network, "network", fault),
+        _load(engine.Weights.load, settings.weights, "weights", fault),
         _tablebases(settings, warn),
         _books(settings.polyglot, warn),
     )
 
 
-def _weights(path: Path | None, fault: Tell) -> "Weights | None":
+def _load(load: Callable[[Path], T], path: Path | None, key: str, fault: Tell) -> T | None:
     try:
-        return engine.Weights.load(path) if path else None
+        return load(path) if path else None
     except engine.InputError as error:
-        fault(("engine", "weights"), str(error))
+        fault(("engine", key), str(error))
         return None
 
 

@@ -33,11 +33,24 @@ class LoadedConfig:
     notices: tuple[str, ...] = ()
 
 
+@dataclass
+class LiveConfig:
+    """The settings in force, which a reload replaces."""
+
+    current: Config
+
+
 def load_config(path: Path | None, environment: Mapping[str, str]) -> LoadedConfig:
     """Raises `SetupError` with every fault of the file at once."""
     loaded = _read_file(path) if path else LoadedConfig(WITHOUT_A_FILE)
     given = {name: value for name, value in environment.items() if value.strip()}
     return replace(loaded, config=_with_web(_with_token(loaded.config, path, given), given))
+
+
+def require_token(config: Config) -> str:
+    if token := config.token.get_secret_value():
+        return token
+    raise SetupError(f"there is no token. Run `zeitnot init`, or put one in {TOKEN_VARIABLE}.")
 
 
 def token_file_of(config_path: Path) -> Path:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
@@ -121,6 +121,12 @@ class EngineSettings(Section):
         le=engine.FULL_STRENGTH,
     )
     shipped_book: bool = setting(True, "Open from Zeitnot's own book, after any other source.")
+    evaluation: Annotated[str, one_of("network", "classical")] | None = setting(
+        None,
+        "What the bot plays by: `network` or `classical`. If unset, the network, unless `weights`"
+        " is given without `network`.",
+    )
+    network: FoundPath | None = setting(None, "A network file, in place of the shipped one.")
     weights: FoundPath | None = setting(
         None, "A file that changes the classical evaluation's weights, or `material-only`."
     )
@@ -144,3 +150,14 @@ class EngineSettings(Section):
         "working_dir",
         "xboard_options",
     )
+
+    @property
+    def plays_by(self) -> Literal["network", "classical"]:
+        implied = "classical" if self.weights and not self.network else "network"
+        return "classical" if (self.evaluation or implied) == "classical" else "network"
+
+    def caveats(self) -> Iterator[Remark]:
+        if self.weights and self.plays_by == "network":
+            yield "weights", "the bot plays by the network, so this changes only the rows of !why"
+        if self.network and self.plays_by == "classical":
+            yield "network", "the bot plays by the classical evaluation, so this is not used"

@@ -42,7 +42,7 @@ def _url(value: str) -> str:
     return value.strip()
 
 
-def _user_id(name: str) -> str:
+def user_id(name: str) -> str:
     return name.strip().removeprefix("@").lower()
 
 
@@ -80,7 +80,7 @@ Origin = Annotated[str, AfterValidator(_origin)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PositiveSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Bound = Annotated[float, Field(ge=0), BeforeValidator(_yaml_infinity)]
-Users = Annotated[tuple[Annotated[str, AfterValidator(_user_id)], ...], OneOrMore]
+Users = Annotated[tuple[Annotated[str, AfterValidator(user_id)], ...], OneOrMore]
 Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], OneOrMore]
 FoundPath = Annotated[Path, AfterValidator(_find)]
 Paths = Annotated[tuple[FoundPath, ...], OneOrMore]

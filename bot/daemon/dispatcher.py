@@ -8,13 +8,27 @@ from typing import NoReturn
 import structlog
 
 from bot.client import RequestError
+from bot.daemon.arena import Arena
+from bot.daemon.block_lists import BlockLists
+from bot.daemon.fixtures import Fixtures
 from bot.daemon.inbox import Inbox
+from bot.daemon.ledger import Ledger
 from bot.daemon.lobby import Lobby
+from bot.daemon.matchmaker import Matchmaker
+from bot.daemon.outbox import Outbox
 from bot.daemon.roster import Roster
-from bot.events import AccountEvent, ChallengeClosed, ChallengeCreated, GameFinish, GameStart
+from bot.events import (
+    AccountEvent,
+    Challenge,
+    ChallengeClosed,
+    ChallengeCreated,
+    GameFinish,
+    GameStart,
+)
 from bot.game import GameContext
-from bot.snapshot import Snapshot
-from bot.store import Store
+from bot.policy.seating import Seating
+from bot.snapshot import Mode, Snapshot
+from bot.store.store import Store
 from bot.tasks import Scope, wait_at_most
 
 log = structlog.get_logger()
@@ -26,81 +40,144 @@ LAST_DECLINES_S = 3.0
 
 
 class Dispatcher:
+    """It is its parts' `Desk`."""
+
     def __init__(self, context: GameContext, store: Store) -> None:
-        self._context = context
-        self._remembered = store.ongoing_games()
-        self._scope = Scope()
+        self.context = context
+        self.scope = Scope()
+        self.mode: Mode = "playing"
+        self.ledger = Ledger(store.matches, context.clock)
+        self.block_lists = BlockLists(context, self.on_change)
+        self._remembered = store.games.ongoing()
         self._changed = asyncio.Event()
-        self._roster = Roster(context, store, self._scope, self._changed.set)
-        self._lobby = Lobby(context, self._scope, self._catch_up, self._changed.set)
-        self._inbox = Inbox(context.client, context.clock, self._dispatch, self._changed.set)
-        self._is_draining = False
+        self._inbox = Inbox(context.client, context.clock, self._dispatch, self.on_change)
+        self._roster = Roster(self, store.games)
+        self._lobby = Lobby(self)
+        self._outbox = Outbox(self, store.matches)
+        self._matchmaker = Matchmaker(self, self._outbox, store.matches)
+        self.fixtures = Fixtures(self, self._outbox, self._roster.is_running)
+        self.arena = Arena(self, self._roster.is_playing_in)
 
     async def run(self) -> None:
-        """Returns once `drain` has been called and the last game is over."""
-        await self._scope.run(self._serve())
+        """Returns once the mode is `draining` and the last game is over."""
+        await self.scope.run(self._serve())
 
-    def drain(self) -> None:
-        self._is_draining = True
-        self._lobby.close()
-        self._changed.set()
+    def set_mode(self, mode: Mode) -> None:
+        self.mode = mode
+        if mode != "playing":
+            self._lobby.turn_all_away()
+            self._outbox.withdraw()
+        if mode == "draining":
+            self.arena.leave()
+        self.on_change()
 
     def snapshot(self) -> Snapshot:
+        context, ledger = self.context, self.ledger
         views = (session.view() for session in self._roster.sessions.values())
         return Snapshot(
-            account=self._context.account,
+            at=context.clock.wall(),
+            account=context.account,
             connected=self._inbox.is_connected,
-            draining=self._is_draining,
-            slots_taken=self._slots_taken,
+            mode=self.mode,
+            slots=context.config.challenge.concurrency,
+            slots_taken=self.seating().slots_taken,
             games=tuple(view for view in views if view),
             correspondence_waiting=len(self._roster.postbox),
-            queue=self._lobby.queue,
-            lag_ms=self._context.lag.budget_ms,
-            stuck_games=self._context.workshop.engines.stuck_games(self._context.clock.now()),
+            queue=tuple(self.queue()),
+            declines=tuple(self._lobby.declines),
+            invitations=self._outbox.invitations,
+            series=self.fixtures.views(),
+            arena=self.arena.id,
+            next_matchmaking_at=self._matchmaker.next_at,
+            bot_games=ledger.view(ledger.bot_games),
+            challenge_points=ledger.view(ledger.challenges),
+            lag_ms=context.lag.budget_ms,
+            stuck_games=context.workshop.engines.stuck_games(context.clock.now()),
         )
 
     @property
-    def _slots_taken(self) -> int:
-        return self._roster.slots_taken + self._lobby.reserved
+    def may_start_games(self) -> bool:
+        is_current = self._inbox.current_from <= self.context.clock.now() + 1e-6
+        is_quiet = self.context.client.quiet.is_on
+        return self.mode == "playing" and is_current and self.block_lists.are_ready and not is_quiet
+
+    def seating(self) -> Seating:
+        owners = (self._roster, self._lobby, self._outbox, self.arena)
+        seats = tuple(seat for owner in owners for seat in owner.seats())
+        return Seating(seats, self.ledger.bot_games.left(self.context.clock.wall()))
+
+    def queue(self) -> list[Challenge]:
+        return self._lobby.queue
+
+    def has_started(self, game_id: str) -> bool:
+        return self._roster.knows(game_id)
+
+    async def catch_up(self) -> None:
+        """Either source will do: the list of games, or an event stream that has proved alive."""
+        since = self.context.clock.now()
+        while not await self._reconcile() and self._inbox.heard_at <= since:
+            await asyncio.sleep(CATCH_UP_PERIOD_S)
+        # If the list had the game, this is where the reservation's cancellation arrives.
+        await asyncio.sleep(0)
+
+    def on_change(self) -> None:
+        self._changed.set()
 
     async def _serve(self) -> None:
+        self.scope.spawn(self.block_lists.keep_fresh())
         # The list has the clocks, so the games of an earlier run open shortest first.
         await self._reconcile()
         self._roster.recall(self._remembered)
-        self._scope.spawn(self._inbox.follow())
-        self._scope.spawn(self._context.client.check_scope())
-        self._scope.spawn(self._keep_reconciling())
-        while not self._is_draining or self._roster.is_playing or self._lobby.reserved:
+        self.scope.spawn(self._inbox.follow())
+        self.scope.spawn(self.context.client.check_scope())
+        self.scope.spawn(self._keep_reconciling())
+        while self.mode != "draining" or self._has_obligations:
             self._changed.clear()
             await wait_at_most(self._start_what_is_due(), self._changed)
         with suppress(TimeoutError):
             await asyncio.wait_for(self._lobby.finish_declining(), LAST_DECLINES_S)
 
+    @property
+    def _has_obligations(self) -> bool:
+        may_get_a_game = self._lobby.seats() or self._outbox.invitations or self.arena.id
+        return self._roster.is_playing or bool(may_get_a_game)
+
     def _start_what_is_due(self) -> float:
-        """Returns the seconds until more may be due."""
-        replay_s = self._inbox.current_from - self._context.clock.now()
+        """The operator's games go first, and matchmaking last. Returns the seconds to wait."""
+        replay_s = self._inbox.current_from - self.context.clock.now()
         if 1e-6 < replay_s < math.inf:
             return replay_s
-        # Without the event stream, we would not hear that an accepted game has started.
-        if self._inbox.is_connected and not self._context.client.quiet.is_on:
-            self._lobby.admit(self._context.config.challenge.concurrency - self._slots_taken)
-        if not self._is_draining:
+        self.arena.review()
+        self.fixtures.start_what_is_due()
+        if self.may_start_games:
+            self._lobby.admit()
+        if self.mode != "draining":
             self._roster.visit_correspondence()
-        return min(LONGEST_NAP_S, self._roster.postbox.next_check_in_s)
+        self._matchmaker.note_games(self._roster.holding_slots)
+        matchmaking_in_s = self._matchmaker.start_if_due()
+        return min(LONGEST_NAP_S, self._roster.postbox.next_check_in_s, matchmaking_in_s)
 
     def _dispatch(self, event: AccountEvent) -> None:
         match event:
+            case ChallengeCreated() if event.challenge.challenger.id == self.context.account.id:
+                self._outbox.note_echo(event.challenge)
             case ChallengeCreated() if not self._roster.knows(event.challenge.id):
                 self._lobby.receive(event)
             case ChallengeClosed():
                 self._lobby.drop(event.challenge.id)
+                self._outbox.note_closed(event)
             case GameStart():
                 self._roster.start(event.game)
-                self._lobby.drop(event.game.id)
+                self._close_challenge(event.game.id)
             case GameFinish():
                 self._roster.finish(event.game)
-                self._lobby.drop(event.game.id)
-        self._changed.set()
+                self._close_challenge(event.game.id)
+        self.on_change()
+
+    def _close_challenge(self, game_id: str) -> None:
+        """A game has the id of the challenge that it came from."""
+        self._lobby.drop(game_id)
+        self._outbox.note_start(game_id)
 
     async def _keep_reconciling(self) -> NoReturn:
         while True:
@@ -111,20 +188,13 @@ class Dispatcher:
         """Whether the look-up worked. A failed one changes nothing."""
         known_before = set(self._roster.sessions)
         try:
-            ongoing = await self._context.client.ongoing_games()
+            ongoing = await self.context.client.ongoing_games()
         except RequestError as error:
             log.warning("the ongoing games could not be listed", error=str(error))
             return False
         self._roster.reconcile(ongoing, known_before)
         for game in ongoing.games:
-            self._lobby.drop(game.id)
-        self._changed.set()
+            self._close_challenge(game.id)
+        self._outbox.sweep()
+        self.on_change()
         return True
-
-    async def _catch_up(self) -> None:
-        """Either source will do: the list of games, or an event stream that has proved alive."""
-        since = self._context.clock.now()
-        while not await self._reconcile() and self._inbox.heard_at <= since:
-            await asyncio.sleep(CATCH_UP_PERIOD_S)
-        # If the list had the game, this is where the reservation's cancellation arrives.
-        await asyncio.sleep(0)

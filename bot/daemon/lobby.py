@@ -1,16 +1,19 @@
-"""The owner of all challenges: those that wait for a slot, and those that have reserved one."""
+"""The owner of others' challenges: those that wait for a slot, and those that have reserved one."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections import deque
+from collections.abc import Coroutine
 from dataclasses import dataclass
 
 import structlog
 
-from bot.client import RejectedError, RequestError, UnavailableError
+from bot.client import RateLimitError, RejectedError, RequestError, UnavailableError
+from bot.daemon.desk import Desk
 from bot.events import Challenge, ChallengeCreated
-from bot.game import GameContext
-from bot.policy.challenges import DeclineReason, decline_reason
-from bot.tasks import Scope
+from bot.policy.challenges import Objection, Standing, objection_to
+from bot.policy.queue import in_order
+from bot.policy.seating import Seat
+from bot.snapshot import Decline
 
 log = structlog.get_logger()
 
@@ -18,6 +21,9 @@ MAX_QUEUED = 50
 LONGEST_WAIT_S = 600.0
 # Declines go one at a time. Past this many in line, a challenge is left to lapse.
 MAX_PENDING_DECLINES = 200
+SHOWN_DECLINES = 20
+# Far more than Lichess allows in a day.
+REMEMBERED_ACCEPTANCES = 500
 START_TIMEOUT_S = 20.0
 
 
@@ -27,42 +33,39 @@ class _Queued:
     since: float
 
 
+@dataclass(frozen=True)
+class _Errand:
+    challenge: Challenge
+    task: asyncio.Task[None]
+
+
 class Lobby:
     """A reservation is a task. It ends once, however that comes about, so it cannot leak."""
 
-    def __init__(
-        self,
-        context: GameContext,
-        scope: Scope,
-        catch_up: Callable[[], Awaitable[None]],
-        on_change: Callable[[], None],
-    ) -> None:
-        """`catch_up` returns once every game that has started is known to the daemon."""
-        self._context = context
-        self._scope = scope
-        self._catch_up = catch_up
-        self._on_change = on_change
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._context = desk.context
         self._queue: dict[str, _Queued] = {}
-        self._reservations: dict[str, asyncio.Task[None]] = {}
-        self._declines: dict[str, asyncio.Task[None]] = {}
-        self._is_open = True
+        self._reservations: dict[str, _Errand] = {}
+        self._declining: dict[str, _Errand] = {}
+        self._bots_accepted: deque[tuple[str, float]] = deque(maxlen=REMEMBERED_ACCEPTANCES)
+        self.declines: deque[Decline] = deque(maxlen=SHOWN_DECLINES)
 
     @property
-    def reserved(self) -> int:
-        return len(self._reservations)
+    def queue(self) -> list[Challenge]:
+        by_arrival = (entry.challenge for entry in self._queue.values())
+        return in_order(by_arrival, self._context.config.challenge)
 
-    @property
-    def queue(self) -> tuple[Challenge, ...]:
-        return tuple(entry.challenge for entry in self._queue.values())
+    def seats(self) -> list[Seat]:
+        challengers = (errand.challenge.challenger for errand in self._reservations.values())
+        return [Seat(challenger.id, challenger.is_bot) for challenger in challengers]
 
     def receive(self, event: ChallengeCreated) -> None:
         challenge = event.challenge
-        is_ours = challenge.challenger.id == self._context.account.id
-        known = (self._queue, self._reservations, self._declines)
-        if is_ours or any(challenge.id in ids for ids in known):
+        if any(challenge.id in ids for ids in (self._queue, self._reservations, self._declining)):
             return
-        if reason := self._objection(event):
-            self._decline(challenge, reason)
+        if objection := self._objection(challenge) or self._no_place(event):
+            self._decline(challenge, objection)
         else:
             self._queue[challenge.id] = _Queued(challenge, self._context.clock.now())
 
@@ -70,70 +73,103 @@ class Lobby:
         """The challenge is withdrawn, or has become a game."""
         self._queue.pop(challenge_id, None)
         if reservation := self._reservations.pop(challenge_id, None):
-            reservation.cancel()
+            reservation.task.cancel()
 
-    def admit(self, free_slots: int) -> None:
+    def admit(self) -> None:
+        """Each is judged again, since the settings, the lists and the budget may have changed."""
+        settings = self._context.config.challenge
         for entry in list(self._queue.values()):
             if self._context.clock.now() - entry.since > LONGEST_WAIT_S:
-                self._decline(entry.challenge, "later")
-        for challenge in self.queue[: max(0, free_slots)]:
-            del self._queue[challenge.id]
-            self._track(self._reservations, challenge, self._accept(challenge))
-
-    def close(self) -> None:
-        self._is_open = False
+                self._decline(entry.challenge, Objection("later", "no slot came free in time"))
         for challenge in self.queue:
-            self._decline(challenge, "later")
+            seating = self._desk.seating()
+            if not seating.has_room(False, settings):
+                return
+            if not seating.has_room(challenge.challenger.is_bot, settings):
+                continue
+            if objection := self._objection(challenge):
+                self._decline(challenge, objection)
+            else:
+                self._reserve(challenge)
+
+    def turn_all_away(self) -> None:
+        for challenge in self.queue:
+            self._decline(challenge, self._closed)
 
     async def finish_declining(self) -> None:
-        while self._declines:
-            await asyncio.wait(self._declines.values())
+        while self._declining:
+            await asyncio.wait([errand.task for errand in self._declining.values()])
 
-    def _objection(self, event: ChallengeCreated) -> DeclineReason | None:
-        if reason := decline_reason(event.challenge, self._context.config.challenge):
-            return reason
+    @property
+    def _closed(self) -> Objection:
+        return Objection("later", f"the bot is {self._desk.mode}")
+
+    def _objection(self, challenge: Challenge) -> Objection | None:
+        settings, seating = self._context.config.challenge, self._desk.seating()
+        user = challenge.challenger.id
+        others = (entry.challenge for entry in self._queue.values())
+        waiting = sum(other.challenger.id == user and other.id != challenge.id for other in others)
+        since = self._context.clock.now() - (settings.recent_bot_challenge_age or 0)
+        standing = Standing(
+            is_blocked_online=self._desk.block_lists.blocks(user, settings.online_block_list),
+            engagements=seating.games_with(user) + waiting if user else 0,
+            recently_accepted=sum(bot == user and at > since for bot, at in self._bots_accepted),
+            can_afford_bot=seating.can_afford_bot,
+        )
+        return objection_to(challenge, standing, settings)
+
+    def _no_place(self, event: ChallengeCreated) -> Objection | None:
         if not event.bot_compatible:
-            return "generic"
-        return None if self._is_open and len(self._queue) < MAX_QUEUED else "later"
+            return Objection("generic", "the Bot API cannot play it")
+        if self._desk.mode != "playing":
+            return self._closed
+        return Objection("later", "the queue is full") if len(self._queue) >= MAX_QUEUED else None
+
+    def _reserve(self, challenge: Challenge) -> None:
+        del self._queue[challenge.id]
+        if challenge.challenger.is_bot:
+            self._bots_accepted.append((challenge.challenger.id, self._context.clock.now()))
+        if challenge.rematch_of and not challenge.rated:
+            self._context.notebook.note_rematch(challenge.rematch_of, challenge.id)
+        self._track(self._reservations, challenge, self._accept(challenge))
 
     async def _accept(self, challenge: Challenge) -> None:
         log.info("accepting", game=challenge.id, challenger=challenge.challenger.label)
         try:
-            await self._context.client.accept(challenge.id)
+            await self._context.client.challenges.accept(challenge.id)
         except RequestError as error:
             log.warning("accepting failed", game=challenge.id, error=str(error))
+            if isinstance(error, RateLimitError) and error.capped_for_s is not None:
+                self._desk.ledger.hold("bot_games", error.capped_for_s)
             if not isinstance(error, UnavailableError):
                 if not (isinstance(error, RejectedError) and error.is_gone):
-                    self._decline(challenge, "later")
+                    self._decline(challenge, Objection("later", f"accepting failed: {error}"))
                 return
         await asyncio.sleep(START_TIMEOUT_S)
-        await self._catch_up()
+        await self._desk.catch_up()
         log.warning("the accepted game never started", game=challenge.id)
 
-    def _decline(self, challenge: Challenge, reason: DeclineReason) -> None:
+    def _decline(self, challenge: Challenge, objection: Objection) -> None:
         self._queue.pop(challenge.id, None)
-        log.info(
-            "declining", game=challenge.id, challenger=challenge.challenger.label, reason=reason
-        )
-        if len(self._declines) < MAX_PENDING_DECLINES:
-            self._track(self._declines, challenge, self._send_decline(challenge, reason))
+        self.declines.append(Decline(self._context.clock.wall(), challenge, *objection))
+        challenger = challenge.challenger.label
+        log.info("declining", game=challenge.id, challenger=challenger, **objection._asdict())
+        if len(self._declining) < MAX_PENDING_DECLINES:
+            self._track(self._declining, challenge, self._send_decline(challenge, objection.reason))
 
-    async def _send_decline(self, challenge: Challenge, reason: DeclineReason) -> None:
+    async def _send_decline(self, challenge: Challenge, reason: str) -> None:
         try:
-            await self._context.client.decline(challenge.id, reason)
+            await self._context.client.challenges.decline(challenge.id, reason)
         except RequestError as error:
             log.warning("declining failed", game=challenge.id, error=str(error))
 
     def _track(
-        self,
-        tasks: dict[str, asyncio.Task[None]],
-        challenge: Challenge,
-        work: Coroutine[None, None, None],
+        self, errands: dict[str, _Errand], challenge: Challenge, work: Coroutine[None, None, None]
     ) -> None:
-        def untrack(task: asyncio.Task[None]) -> None:
-            if tasks.get(challenge.id) is task:
-                del tasks[challenge.id]
-            self._on_change()
+        def untrack(_: object) -> None:
+            if errands.get(challenge.id) is errand:
+                del errands[challenge.id]
+            self._desk.on_change()
 
-        tasks[challenge.id] = self._scope.spawn(work)
-        tasks[challenge.id].add_done_callback(untrack)
+        errand = errands[challenge.id] = _Errand(challenge, self._desk.scope.spawn(work))
+        errand.task.add_done_callback(untrack)

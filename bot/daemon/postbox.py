@@ -5,7 +5,7 @@ import math
 from bot.events import GameSummary
 from bot.game import GameContext, GameSession
 from bot.policy.correspondence import Waiting, next_visit
-from bot.store import OngoingGame, Store
+from bot.store.games import GameStore, OngoingGame
 
 # Streams kept open for a quick reply. Beyond this many, the oldest is closed early.
 MAX_LINGERING = 8
@@ -14,7 +14,7 @@ LONGEST_ARRIVAL_S = 60.0
 
 
 class Postbox:
-    def __init__(self, context: GameContext, store: Store) -> None:
+    def __init__(self, context: GameContext, store: GameStore) -> None:
         self._context = context
         self._store = store
         self._games: dict[str, Waiting] = {}

@@ -3,18 +3,20 @@
 import asyncio
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 
 import structlog
 
 from bot.client import OngoingGames
+from bot.daemon.desk import Desk
 from bot.daemon.postbox import Postbox
 from bot.errors import SetupError
-from bot.events import GameSummary
-from bot.game import GameContext, GameSession, Parting
+from bot.events import Challenge, GameSummary
+from bot.game import Game, GameSession, Parting
 from bot.policy.patience import back_off_s
-from bot.store import OngoingGame, Store
-from bot.tasks import Scope
+from bot.policy.seating import Seat
+from bot.store.games import GameStore, OngoingGame
 
 log = structlog.get_logger()
 
@@ -22,22 +24,23 @@ REMEMBERED_ENDINGS = 500
 
 
 class Roster:
-    def __init__(
-        self, context: GameContext, store: Store, scope: Scope, on_change: Callable[[], None]
-    ) -> None:
-        self._context = context
+    """It is its games' `Venue`."""
+
+    def __init__(self, desk: Desk, store: GameStore) -> None:
+        self._desk = desk
+        self._context = desk.context
         self._store = store
-        self._scope = scope
-        self._on_change = on_change
         self.sessions: dict[str, GameSession] = {}
-        self.postbox = Postbox(context, store)
+        self.postbox = Postbox(desk.context, store)
+        self._seats: dict[str, Seat] = {}
+        self._arenas: dict[str, str | None] = {}  # by game
         # A late `gameStart` or an old look-up must not bring these back.
         self._ended: deque[str] = deque(maxlen=REMEMBERED_ENDINGS)
         self._unlisted: set[str] = set()
 
     @property
-    def slots_taken(self) -> int:
-        return sum(session.holds_slot for session in self.sessions.values())
+    def holding_slots(self) -> set[str]:
+        return {session.id for session in self.sessions.values() if session.holds_slot}
 
     @property
     def is_playing(self) -> bool:
@@ -47,11 +50,40 @@ class Roster:
     def knows(self, game_id: str) -> bool:
         return game_id in self.sessions or game_id in self.postbox or game_id in self._ended
 
+    def is_running(self, game_id: str) -> bool:
+        session = self.sessions.get(game_id)
+        return game_id in self._seats and not (session and session.is_over)
+
+    def is_playing_in(self, arena_id: str) -> bool:
+        return any(self._arenas.get(game_id) == arena_id for game_id in self.holding_slots)
+
+    def seats(self) -> list[Seat]:
+        holding = self.holding_slots
+        return [
+            seat if game_id in holding else replace(seat, holds_slot=False)
+            for game_id, seat in self._seats.items()
+            if self.is_running(game_id)
+        ]
+
+    def queue(self) -> Sequence[Challenge]:
+        return self._desk.queue()
+
+    def on_change(self) -> None:
+        self._desk.on_change()
+
+    def on_arrival(self, game: Game) -> None:
+        """Only the game's own stream tells whether the opponent is a bot."""
+        self._seats[game.id] = Seat(game.opponent.id, game.opponent.is_bot, has_begun=True)
+        self._arenas[game.id] = game.setup.tournament_id
+        if game.opponent.is_bot:
+            self._desk.ledger.count_bot_game(game.id, game.setup.created_at)
+
     def recall(self, remembered: list[OngoingGame]) -> None:
         """Take up the games of the last run. Their streams will say which are over."""
         for game in remembered:
             if self.knows(game.id):
                 continue
+            self._seats[game.id] = Seat("", is_bot=True)
             if game.correspondence:
                 self.postbox.put(game.id, game.deadline)
             else:
@@ -64,19 +96,23 @@ class Roster:
         if not game.bot_compatible:
             log.warning("the Bot API cannot play this game", game=game.id)
             self._ended.append(game.id)
-        elif game.speed == "correspondence" or game.id in self.postbox:
+            return
+        self._seats.setdefault(game.id, Seat(game.opponent.id, is_bot=True))
+        self._arenas.setdefault(game.id, game.tournament_id)
+        if game.speed == "correspondence" or (game.id in self.postbox and not game.speed):
             self.postbox.note(game)
         else:
+            self.postbox.take(game.id)
             self._store.remember(OngoingGame(game.id, correspondence=False))
             self._open(game.id, is_correspondence=False)
 
     def finish(self, game: GameSummary) -> None:
+        """A game that is not open is visited for its record, even if its start was missed."""
+        self.start(game)
         if self.postbox.take(game.id):
             self._open(game.id, is_correspondence=True)
         if session := self.sessions.get(game.id):
             session.finish(game)
-        elif game.id not in self._ended:
-            self._ended.append(game.id)
 
     def reconcile(self, ongoing: OngoingGames, known_before: set[str]) -> None:
         """`known_before` names the sessions that are older than the look-up."""
@@ -89,7 +125,7 @@ class Roster:
             session = self.sessions[game_id]
             # The game's own stream has the last word, unless it cannot be had.
             if game_id in self._unlisted and not session.feed.is_connected:
-                session.leave(Parting.VANISHED)
+                session.leave(Parting.UNREACHABLE)
             session.feed.reopen()
         self._unlisted = unlisted
 
@@ -105,20 +141,25 @@ class Roster:
             feed.reopen()
 
     def _open(self, game_id: str, is_correspondence: bool) -> None:
-        session = GameSession(game_id, is_correspondence, self._context, self._on_change)
+        session = GameSession(game_id, is_correspondence, self._context, self)
         self.sessions[game_id] = session
-        self._scope.spawn(self._attend(session))
+        self._desk.scope.spawn(self._attend(session))
 
     async def _attend(self, session: GameSession) -> None:
         parting = await self._outlast_faults(session)
         del self.sessions[session.id]
-        if parting is Parting.PARKED:
+        if parting is not Parting.PARKED:
+            self._seats.pop(session.id, None)
+            self._arenas.pop(session.id, None)
+        if parting in (Parting.PARKED, Parting.UNREACHABLE):
             self.postbox.put_off(session.id)
         else:
+            self._context.notebook.close(session.id)
+        if parting in (Parting.REFUSED, Parting.VANISHED):
             self._store.forget(session.id)
         if parting in (Parting.FINISHED, Parting.REFUSED):
             self._ended.append(session.id)
-        self._on_change()
+        self.on_change()
 
     async def _outlast_faults(self, session: GameSession) -> Parting:
         """A fault of ours in one game touches no other, and that game is taken up again."""
@@ -131,9 +172,7 @@ class Roster:
             except Exception:
                 log.exception("taking the game up again after a fault", game=session.id)
             faults += 1
-            session = GameSession(
-                session.id, session.is_correspondence, self._context, self._on_change
-            )
+            session = GameSession(session.id, session.is_correspondence, self._context, self)
             self.sessions[session.id] = session
             await asyncio.sleep(back_off_s(faults, 0.25, 30, jitter=0))
 

@@ -1,7 +1,9 @@
-"""One game, from its stream to its moves."""
+"""One game, from its stream to its moves and its record."""
 
 from bot.game.context import GameContext
 from bot.game.lag import LagMeter
+from bot.game.notebook import Notebook
 from bot.game.session import GameSession, Parting
+from bot.game.state import Game
 
-__all__ = ["GameContext", "GameSession", "LagMeter", "Parting"]
+__all__ = ["Game", "GameContext", "GameSession", "LagMeter", "Notebook", "Parting"]

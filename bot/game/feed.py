@@ -8,7 +8,7 @@ from typing import NoReturn
 import structlog
 
 from bot.client import StreamTerms
-from bot.events import GAME_EVENTS, Damaged, GameEvent, GameFull, OpponentGone, parse_line
+from bot.events import GAME_EVENTS, ChatLine, Damaged, GameFull, GameState, OpponentGone, parse_line
 from bot.game.context import GameContext
 from bot.game.state import Game
 from bot.policy.patience import game_retry_pause_s, game_silence_s
@@ -20,9 +20,16 @@ ASSUMED_CLOCK_S = 20.0
 
 
 class GameFeed:
-    def __init__(self, game_id: str, context: GameContext, on_news: Callable[[Game], None]) -> None:
+    def __init__(
+        self,
+        game_id: str,
+        context: GameContext,
+        on_news: Callable[[Game], None],
+        on_chat: Callable[[ChatLine], None],
+    ) -> None:
         self._context = context
         self._on_news = on_news
+        self._on_chat = on_chat
         self._stream = context.client.game_stream(game_id)
         self._log = structlog.get_logger(game=game_id)
         self._is_fresh = asyncio.Event()
@@ -50,14 +57,18 @@ class GameFeed:
 
     def _on_line(self, line: bytes) -> None:
         event = parse_line(line, GAME_EVENTS)
-        if isinstance(event, Damaged):
-            self._mistrust(f"a {event.type} cannot be read")
+        if isinstance(event, ChatLine):
+            self._on_chat(event)
+        elif isinstance(event, Damaged):
+            # Or anybody could have the stream reopened, by what they type.
+            if event.type != "chatLine":
+                self._mistrust(f"a {event.type} cannot be read")
         elif event is not None and (game := self._apply(event)):
             self._on_news(game)
             if isinstance(event, GameFull):
                 self._is_fresh.set()
 
-    def _apply(self, event: GameEvent) -> Game | None:
+    def _apply(self, event: GameFull | GameState | OpponentGone) -> Game | None:
         now = self._context.clock.now()
         try:
             if self.game is None:

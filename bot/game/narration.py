@@ -5,13 +5,8 @@ import structlog
 
 from bot.game.state import Game
 from bot.reports import GameEnded, MovePlayed
-from engine import SearchResult
 
 log = structlog.get_logger()
-
-
-def score_text(search: SearchResult) -> str:
-    return f"{search.score_cp / 100:+.2f}" if search.mate_in is None else f"#{search.mate_in}"
 
 
 def log_start(game: Game) -> None:
@@ -25,7 +20,11 @@ def log_move(played: MovePlayed) -> None:
     search = played.choice.search
     found: dict[str, object] = {"source": played.choice.source}
     if search:
-        found = {"score": score_text(search), "depth": search.depth, "nodes": search.nodes}
+        found = {
+            "score": played.choice.assessment.score_text,
+            "depth": search.depth,
+            "nodes": search.nodes,
+        }
     log.info(
         "move",
         game=played.game_id,

@@ -1,57 +1,66 @@
 """One visit to a game: from opening its stream until it ends or can be left."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Sequence
 from enum import Enum, auto
+from typing import Protocol
 
 import structlog
 
-from bot.chat import Chat
 from bot.client import RejectedError
-from bot.events import GameSummary
+from bot.events import Challenge, ChatLine, GameSummary
+from bot.game.closing import close_game
 from bot.game.context import GameContext
 from bot.game.controller import Controller
+from bot.game.conversation import Conversation
 from bot.game.feed import GameFeed
-from bot.game.narration import log_end, log_start
+from bot.game.narration import log_start
 from bot.game.state import Game
-from bot.policy.duties import OPENING_PLIES, holds_slot, result_for
-from bot.reports import GameEnded
+from bot.policy.duties import OPENING_PLIES, holds_slot
 from bot.snapshot import GameView
 from bot.tasks import Scope
 from bot.thinking import Thinker
 
 # `gameFinish` can overtake the last state on the game's own stream, which has the last move.
 LAST_STATE_WAIT_S = 1.0
-GOODBYE_S = 5.0
+LAST_LOOK_S = 4.0
 
 
 class Parting(Enum):
     FINISHED = auto()
     PARKED = auto()  # a correspondence game that waits for the opponent
+    UNREACHABLE = auto()  # It seems to be over, and its stream cannot be had for the record.
     REFUSED = auto()  # The Bot API cannot play it.
     VANISHED = auto()  # The server no longer knows it.
 
 
+class Venue(Protocol):
+    """The daemon, as a game sees it."""
+
+    def on_change(self) -> None: ...
+
+    def on_arrival(self, game: Game) -> None: ...
+
+    def queue(self) -> Sequence[Challenge]: ...
+
+
 class GameSession:
     def __init__(
-        self,
-        game_id: str,
-        is_correspondence: bool,
-        context: GameContext,
-        on_change: Callable[[], None],
+        self, game_id: str, is_correspondence: bool, context: GameContext, venue: Venue
     ) -> None:
         self.id = game_id
         self._seems_correspondence = is_correspondence
         self._context = context
-        self._on_change = on_change
+        self._venue = venue
         self._log = structlog.get_logger(game=game_id)
         self.scope = Scope()
-        self.feed = GameFeed(game_id, context, self.on_news)
+        self.feed = GameFeed(game_id, context, self.on_news, self._on_chat)
         self.thinker = Thinker(game_id, context.workshop, context.clock)
         self._controller: Controller | None = None
-        self._finish_event: GameSummary | None = None
-        self._parting: asyncio.Future[Parting] = asyncio.get_running_loop().create_future()
+        self._conversation: Conversation | None = None
+        loop = asyncio.get_running_loop()
+        self._finish_event: asyncio.Future[GameSummary] = loop.create_future()
+        self._parting: asyncio.Future[Parting] = loop.create_future()
 
     @property
     def is_correspondence(self) -> bool:
@@ -59,7 +68,11 @@ class GameSession:
 
     @property
     def is_leaving(self) -> bool:
-        return self._parting.done() or self._finish_event is not None
+        return self._parting.done() or self._finish_event.done()
+
+    @property
+    def is_over(self) -> bool:
+        return self._finish_event.done() or bool(self.feed.game and self.feed.game.is_over)
 
     @property
     def holds_slot(self) -> bool:
@@ -72,27 +85,33 @@ class GameSession:
             parting = await self.scope.run(self._stay())
         finally:
             self.thinker.rest()
-        if parting is Parting.FINISHED and self.feed.game:
-            await self._wrap_up(self.feed.game)
+        if parting is not Parting.FINISHED:
+            return parting
+        if not (self.feed.game and self._conversation):
+            return Parting.UNREACHABLE
+        goodbye = self._conversation.say_goodbye()
+        await asyncio.gather(close_game(self.feed.game, self._finish_event, self._context), goodbye)
         return parting
 
     def on_news(self, game: Game) -> None:
-        if self._controller is None:
-            self._controller = Controller(game, self, self._context)
-            self._arrive(game)
-        if self._finish_event:
-            self._controller.retire()
-        self._controller.reconsider()
+        controller = self._controller or self._arrive(game)
+        if self._finish_event.done():
+            controller.retire()
+        controller.reconsider()
         if game.is_over:
             self.leave(Parting.FINISHED)
-        self._on_change()
+        self._venue.on_change()
 
     def finish(self, event: GameSummary) -> None:
         """The event stream says that the game is over."""
-        self._finish_event = event
+        if self._finish_event.done():
+            return
+        self._finish_event.set_result(event)
         if self._controller:
             self._controller.retire()
-        asyncio.get_running_loop().call_later(LAST_STATE_WAIT_S, self.leave, Parting.FINISHED)
+        loop = asyncio.get_running_loop()
+        loop.call_later(LAST_STATE_WAIT_S, self.feed.reopen)
+        loop.call_later(LAST_STATE_WAIT_S + LAST_LOOK_S, self.leave, Parting.FINISHED)
 
     def park(self) -> None:
         self.leave(Parting.PARKED)
@@ -109,6 +128,9 @@ class GameSession:
             id=self.id,
             color=game.color,
             opponent=game.opponent,
+            setup=game.setup,
+            level=self._context.level_in(game.id),
+            ply=len(game.moves),
             fen=game.board.fen(),
             last_move=game.moves[-1] if game.moves else None,
             our_ms=round(game.remaining_ms(game.color, now)),
@@ -130,24 +152,19 @@ class GameSession:
             self._log.warning("the server will not give this game", error=str(error))
             self.leave(Parting.VANISHED if error.is_gone else Parting.REFUSED)
 
-    def _arrive(self, game: Game) -> None:
-        if game.is_over or not (game.has_clock or game.our_turn or len(game.moves) < OPENING_PLIES):
-            return
-        log_start(game)
-        we_have_moved = len(game.moves) >= (OPENING_PLIES if game.our_turn else 1)
-        if not we_have_moved:
-            self.scope.spawn(self._chat(game).say_hello(self._context.config.greeting))
+    def _arrive(self, game: Game) -> Controller:
+        self._controller = Controller(game, self, self._context)
+        self._conversation = Conversation(game, self.thinker, self._venue.queue, self._context)
+        self._venue.on_arrival(game)
+        if not game.is_over and (game.has_clock or game.our_turn or not game.clock_runs):
+            log_start(game)
+            we_have_moved = len(game.moves) >= (OPENING_PLIES if game.our_turn else 1)
+            if not we_have_moved:
+                self.scope.spawn(self._conversation.say_hello())
+        return self._controller
 
-    async def _wrap_up(self, game: Game) -> None:
-        last_word = game.state if game.is_over or not self._finish_event else self._finish_event
-        result = result_for(game.color, last_word.status, last_word.winner)
-        ended = GameEnded(self.id, result, last_word.status)
-        log_end(ended)
-        self._context.report(ended)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(GOODBYE_S):
-                await self._chat(game).say_goodbye(self._context.config.greeting)
-
-    def _chat(self, game: Game) -> Chat:
-        me = self._context.account.username
-        return Chat(self.id, self._context.client, me, game.opponent.label)
+    def _on_chat(self, line: ChatLine) -> None:
+        if self.feed.game and self._conversation and (reply := self._conversation.hear(line)):
+            for text in reply:
+                self.scope.spawn(self._conversation.say(line.room, text))
+            self.on_news(self.feed.game)

@@ -4,9 +4,11 @@ import math
 
 import chess
 
-from bot.events import LIVE_STATUSES, PLAYABLE_VARIANTS, GameFull, GameState, OpponentGone
+from bot.events import LIVE_STATUSES, GameFull, GameState, OpponentGone
 from bot.game.record import Record, starting_board
+from bot.lichess import DAY_S, PLAYABLE_VARIANTS
 from bot.policy.duties import OPENING_PLIES, Situation
+from bot.policy.offers import Offers
 from bot.policy.timing import MoveClock
 
 
@@ -14,6 +16,7 @@ class Game:
     def __init__(self, full: GameFull, account_id: str, now: float) -> None:
         """Raises `ValueError` if the position cannot be read."""
         self.id = full.id
+        self.setup = full
         self.color = full.white.id == account_id
         self.opponent = full.black if self.color else full.white
         self.has_clock = full.initial_ms is not None
@@ -27,9 +30,13 @@ class Game:
         self.changed_at = self._stated_at = now
         self._claimable_at: float | None = None
         self._has_changed = False
+        self.clocks_ms: dict[int, int] = {}  # after each move that was seen, by its ply
+        self.offers = Offers()
         self.abort_refused = False
+        self.wait_asked_at: float | None = None
         self.update(full.state, now)
         self._has_changed = False
+        self.offers = self._offers_in(full.state)
 
     @property
     def board(self) -> chess.Board:
@@ -51,6 +58,12 @@ class Game:
     def increment_ms(self) -> int:
         return self.state.white_increment_ms if self.color else self.state.black_increment_ms
 
+    @property
+    def initial_s(self) -> float:
+        if self.setup.initial_ms is not None:
+            return self.setup.initial_ms / 1000
+        return (self.setup.days_per_turn or math.inf) * DAY_S
+
     def update(self, state: GameState, now: float) -> None:
         """Raises `ValueError`, and changes nothing, if a live game's moves cannot be played."""
         try:
@@ -58,12 +71,25 @@ class Game:
         except ValueError:
             if state.status in LIVE_STATUSES:
                 raise
-        self.state, self._stated_at = state, now
+        self.state, self._stated_at, self.offers = state, now, self._offers_in(state)
         if (moves := tuple(self.board.move_stack)) != self.moves:
-            self.moves, self.changed_at, self._has_changed = moves, now, True
-            self.abort_refused = False
-            if self.our_turn:
-                self._claimable_at = None  # They have moved, and Lichess may not say they are back.
+            self._note_new_position(moves, now)
+
+    def _note_new_position(self, moves: tuple[chess.Move, ...], now: float) -> None:
+        if moves and self.has_clock and len(moves) > len(self.moves):
+            mover_ms = self.state.black_ms if self.board.turn else self.state.white_ms
+            self.clocks_ms[len(moves) - 1] = mover_ms
+        self.moves, self.changed_at, self._has_changed = moves, now, True
+        self.abort_refused = False
+        # A move declines what was offered before it, though its own state may still show that.
+        self.offers = Offers(draw=self.offers.draw and self.our_turn)
+        if self.our_turn:
+            self._claimable_at = None  # They have moved, and Lichess may not say they are back.
+
+    def _offers_in(self, state: GameState) -> Offers:
+        if self.color == chess.WHITE:
+            return Offers(state.black_offers_draw, state.black_asks_takeback)
+        return Offers(state.white_offers_draw, state.white_asks_takeback)
 
     def note_absence(self, event: OpponentGone, now: float) -> None:
         wait_s = event.claim_win_in_seconds if event.gone else None
@@ -92,5 +118,6 @@ class Game:
             has_clock=self.has_clock,
             we_just_moved=self._has_changed,
             abort_refused=self.abort_refused,
+            wait_asked_at=self.wait_asked_at,
             claimable_at=self._claimable_at,
         )

@@ -4,20 +4,23 @@ import asyncio
 import random
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import chess
 import structlog
 
 from bot.client import MoveTerms, RejectedError, RequestError
+from bot.game.chooser import Chooser
 from bot.game.context import GameContext
 from bot.game.feed import GameFeed
+from bot.game.notebook import move_record
 from bot.game.state import Game
 from bot.policy import patience
 from bot.policy.fallback import fallback_move
-from bot.policy.timing import allow_time
+from bot.policy.offers import Outlook, wants_draw, wants_to_resign
+from bot.policy.timing import pause_ms
 from bot.reports import Choice, MovePlayed
-from bot.thinking import Thinker
 
 
 @dataclass(frozen=True)
@@ -30,28 +33,25 @@ class _Dispatch:
 class Turn:
     """Only the stream can say that a move has landed, so `play` runs until it is cancelled."""
 
-    def __init__(self, game: Game, feed: GameFeed, thinker: Thinker, context: GameContext) -> None:
+    def __init__(self, game: Game, feed: GameFeed, chooser: Chooser, context: GameContext) -> None:
         self._game = game
         self._feed = feed
-        self._thinker = thinker
+        self._chooser = chooser
         self._context = context
+        self._log = structlog.get_logger(game=game.id)
         self._ply = len(game.moves)
         self._began_at = context.clock.now()
         self._dispatch: _Dispatch | None = None
 
-    async def play(self) -> None:
+    async def play(self, last_moved_at: float) -> None:
         if not any(self._game.board.legal_moves):
             return
-        choice = await (self._think() if self._game.has_clock else self._think_in_turn())
-        refused: list[chess.Move] = []
-        for attempt in count(1):
-            if not await self._send(choice):
-                refused.append(choice.move)
-            await asyncio.sleep(max(self._echo_timeout_s(), self._pause_s(attempt)))
-            await self._feed.refresh()
-            # Twice refused in a position that the server confirms: its rules differ from ours.
-            if refused.count(choice.move) > 1:
-                choice = Choice(fallback_move(self._game.board, refused), "fallback")
+        choice = await self._chooser.choose()
+        await self._hold_back(last_moved_at)
+        outlook, settings = self._outlook(choice), self._context.config.engine.draw_or_resign
+        if wants_to_resign(outlook, settings):
+            await self._resign()
+        await self._deliver(choice, wants_draw(outlook, settings))
 
     def conclude(self) -> MovePlayed | None:
         """Call once the position has changed. None unless our move changed it."""
@@ -69,36 +69,51 @@ class Turn:
             game.id, self._ply, dispatch.choice, think_ms, latency_ms, lag_ms, clock_ms
         )
 
-    async def _think(self) -> Choice:
-        clock = self._game.move_clock(self._context.clock.now())
-        allowance = allow_time(clock, self._context.lag.budget_ms, self._context.config)
-        return await self._thinker.choose(self._game.board, allowance)
-
-    async def _think_in_turn(self) -> Choice:
-        """Correspondence games queue by deadline, and keep no engine between their moves."""
+    async def _hold_back(self, last_moved_at: float) -> None:
         now = self._context.clock.now()
-        deadline = now + self._game.move_clock(now).remaining_ms / 1000
-        async with self._context.correspondence_lane.core(deadline):
-            try:
-                return await self._think()
-            finally:
-                self._thinker.rest()
+        think_ms, idle_ms = (now - self._began_at) * 1000, (now - last_moved_at) * 1000
+        clock = self._game.move_clock(now)
+        if wait_ms := pause_ms(clock, self._ply, think_ms, idle_ms, self._context.config):
+            await asyncio.sleep(wait_ms / 1000)
 
-    async def _send(self, choice: Choice) -> bool:
+    def _outlook(self, choice: Choice) -> Outlook:
+        so_far = self._context.notebook.outlook(self._game)
+        return Outlook([*so_far.moves, move_record(choice)], so_far.men)
+
+    async def _resign(self) -> None:
+        """If that works, the end of the game cancels this turn. If not, the move is still due."""
+        self._log.info("ending the game", by="resign")
+        with suppress(TimeoutError, RequestError):
+            async with asyncio.timeout(self._move_timeout_s()):
+                await self._context.client.end_game(self._game.id, "resign")
+                await asyncio.sleep(self._echo_timeout_s())
+
+    async def _deliver(self, choice: Choice, offers_draw: bool) -> None:
+        refused: list[chess.Move] = []
+        for attempt in count(1):
+            if not await self._send(choice, offers_draw):
+                refused.append(choice.move)
+            await asyncio.sleep(max(self._echo_timeout_s(), self._pause_s(attempt)))
+            await self._feed.refresh()
+            # Twice refused in a position that the server confirms: its rules differ from ours.
+            if refused.count(choice.move) > 1:
+                choice = Choice(fallback_move(self._game.board, refused), "fallback")
+
+    async def _send(self, choice: Choice, offers_draw: bool) -> bool:
         """False if the server refused the move."""
         game, now = self._game, self._context.clock.now()
         if not self._dispatch or self._dispatch.choice != choice:
             left_ms = game.remaining_ms(game.color, now) + game.increment_ms
             is_timed = game.has_clock and game.clock_runs
             self._dispatch = _Dispatch(choice, now, left_ms if is_timed else None)
-        timeout_s = patience.move_timeout_s(game.urgency_s(now), self._context.lag.budget_s)
-        terms = MoveTerms(timeout_s, self._pause_s, lambda: self._make_sure(choice.move))
+        make_sure = partial(self._make_sure, choice.move)
+        terms = MoveTerms(self._move_timeout_s(), self._pause_s, make_sure, offers_draw)
         # King takes rook is the one spelling of castling that every variant accepts.
         uci = game.board.uci(choice.move, chess960=True)
         try:
             await self._context.client.move(game.id, uci, terms)
         except RequestError as error:
-            structlog.get_logger().warning("move refused", game=game.id, move=uci, error=str(error))
+            self._log.warning("move refused", move=uci, error=str(error))
             return not isinstance(error, RejectedError)
         return True
 
@@ -108,6 +123,10 @@ class Turn:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._echo_timeout_s() if may_go_blind else None):
                 await self._feed.refresh()
+
+    def _move_timeout_s(self) -> float:
+        urgency_s = self._game.urgency_s(self._context.clock.now())
+        return patience.move_timeout_s(urgency_s, self._context.lag.budget_s)
 
     def _echo_timeout_s(self) -> float:
         return patience.echo_timeout_s(self._context.lag.budget_s)

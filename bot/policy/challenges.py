@@ -1,12 +1,14 @@
 """Which challenges to accept, and the reason to give for the others."""
 
 import math
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import engine
 from bot.config import ChallengeSettings
-from bot.events import PLAYABLE_VARIANTS, STANDARD_START, Challenge
-from bot.lichess import SPEEDS
+from bot.events import STANDARD_START, Challenge
+from bot.lichess import PLAYABLE_VARIANTS, SPEEDS
 
 # As on Lichess, `casual`, `rated` and `standard` name what we would accept instead.
 DeclineReason = Literal[
@@ -22,78 +24,136 @@ DeclineReason = Literal[
     "noBot",
     "onlyBot",
 ]
-Objection = DeclineReason | None
 
 
-def decline_reason(challenge: Challenge, settings: ChallengeSettings) -> Objection:
-    """None if the challenge is acceptable."""
-    return (
-        _opponent(challenge, settings)
-        or _variant(challenge, settings)
-        or _speed(challenge, settings)
-        or _clock(challenge, settings)
-        or _mode(challenge, settings)
-        or _position(challenge)
+class Objection(NamedTuple):
+    reason: DeclineReason  # for the challenger
+    cause: str  # for the operator: a key of the config, or a few words
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the daemon knows of a challenger, beyond the challenge."""
+
+    is_blocked_online: bool = False
+    engagements: int = 0  # games, and other challenges that wait
+    recently_accepted: int = 0
+    can_afford_bot: bool = True
+
+
+def objection_to(
+    challenge: Challenge, standing: Standing, settings: ChallengeSettings
+) -> Objection | None:
+    """What will never do comes before what will not do now."""
+    objections = (
+        _opponent(challenge, standing, settings),
+        _rating(challenge, settings),
+        _variant(challenge, settings),
+        _speed(challenge, settings),
+        _clock(challenge, settings),
+        _mode(challenge, settings),
+        _position(challenge),
+        _load(challenge, standing, settings),
     )
+    return next((objection for found in objections for objection in found), None)
 
 
-def _opponent(challenge: Challenge, settings: ChallengeSettings) -> Objection:
+def _opponent(
+    challenge: Challenge, standing: Standing, settings: ChallengeSettings
+) -> Iterator[Objection]:
     challenger = challenge.challenger
     if challenger.id in settings.block_list:
-        return "generic"
+        yield Objection("generic", "block_list")
+    if standing.is_blocked_online:
+        yield Objection("generic", "online_block_list")
     if settings.allow_list and challenger.id not in settings.allow_list:
-        return "generic"
-    if challenger.is_bot:
-        return None if settings.accept_bot else "noBot"
-    return "onlyBot" if settings.only_bot else None
+        yield Objection("generic", "allow_list")
+    if challenger.is_bot and not settings.accept_bot:
+        yield Objection("noBot", "accept_bot")
+    if challenger.is_bot and not settings.bot_slots:
+        yield Objection("noBot", "games_reserved_for_humans")
+    if not challenger.is_bot and settings.only_bot:
+        yield Objection("onlyBot", "only_bot")
 
 
-def _variant(challenge: Challenge, settings: ChallengeSettings) -> Objection:
+def _rating(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
+    """The anonymous have none, and pass."""
+    theirs, ours = challenge.challenger.rating, challenge.dest_user.rating
+    if theirs is None:
+        return
+    if theirs < settings.min_rating:
+        yield Objection("generic", "min_rating")
+    if theirs > settings.max_rating:
+        yield Objection("generic", "max_rating")
+    most_apart = settings.rating_difference
+    if ours is not None and most_apart is not None and abs(theirs - ours) > most_apart:
+        yield Objection("generic", "rating_difference")
+
+
+def _variant(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
     accepted = set(settings.variants).intersection(PLAYABLE_VARIANTS)
-    if challenge.variant in accepted:
-        return None
-    return "standard" if accepted == {"standard"} else "variant"
+    if challenge.variant not in accepted:
+        yield Objection("standard" if accepted == {"standard"} else "variant", "variants")
 
 
-def _speed(challenge: Challenge, settings: ChallengeSettings) -> Objection:
+def _speed(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
     if challenge.speed == "ultraBullet":
-        return "tooFast"
-    if challenge.speed in settings.time_controls:
-        return None
-    if challenge.speed not in SPEEDS or not settings.time_controls:
-        return "timeControl"
-    ranks = [SPEEDS.index(speed) for speed in settings.time_controls]
-    return _outside(SPEEDS.index(challenge.speed), min(ranks), max(ranks)) or "timeControl"
+        yield Objection("tooFast", "bots may not play ultraBullet")
+    elif challenge.speed not in SPEEDS or not settings.time_controls:
+        yield Objection("timeControl", "time_controls")
+    elif challenge.speed not in settings.time_controls:
+        ranks = [SPEEDS.index(speed) for speed in settings.time_controls]
+        outside = _outside(SPEEDS.index(challenge.speed), min(ranks), max(ranks), "")
+        yield Objection(outside.reason if outside else "timeControl", "time_controls")
 
 
-def _clock(challenge: Challenge, settings: ChallengeSettings) -> Objection:
+def _clock(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
     clock = challenge.time_control
     if clock.limit_s is None:
-        return _outside(clock.days_per_turn or math.inf, settings.min_days, settings.max_days)
-    base = _outside(clock.limit_s, settings.min_base, settings.max_base)
-    increment = _outside(clock.increment_s, settings.min_increment, settings.max_increment)
-    if base and increment and base != increment:
-        return "timeControl"
-    return base or increment
+        days = clock.days_per_turn or math.inf
+        yield from filter(None, [_outside(days, settings.min_days, settings.max_days, "days")])
+        return
+    base = _outside(clock.limit_s, settings.min_base, settings.max_base, "base")
+    least, most = settings.min_increment, settings.max_increment
+    increment = _outside(clock.increment_s, least, most, "increment")
+    if base and increment and base.reason != increment.reason:
+        yield Objection("timeControl", f"{base.cause} and {increment.cause}")
+    yield from filter(None, [base, increment])
+    is_bots_bullet = challenge.challenger.is_bot and challenge.speed == "bullet"
+    if is_bots_bullet and settings.bullet_requires_increment and not clock.increment_s:
+        yield Objection("timeControl", "bullet_requires_increment")
 
 
-def _outside(value: float, least: float, most: float) -> Objection:
+def _outside(value: float, least: float, most: float, name: str) -> Objection | None:
     if value < least:
-        return "tooFast"
-    return "tooSlow" if value > most else None
+        return Objection("tooFast", f"min_{name}")
+    return Objection("tooSlow", f"max_{name}") if value > most else None
 
 
-def _mode(challenge: Challenge, settings: ChallengeSettings) -> Objection:
-    if challenge.rated:
-        return None if "rated" in settings.modes else "casual"
-    return None if "casual" in settings.modes else "rated"
+def _mode(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
+    if ("rated" if challenge.rated else "casual") not in settings.modes:
+        yield Objection("casual" if challenge.rated else "rated", "modes")
 
 
-def _position(challenge: Challenge) -> Objection:
+def _position(challenge: Challenge) -> Iterator[Objection]:
     if challenge.initial_fen == STANDARD_START:
-        return None
+        return
     try:
-        board = engine.parse_fen(challenge.initial_fen).board
+        if engine.parse_fen(challenge.initial_fen).board.is_game_over():
+            yield Objection("generic", "the position is a finished game")
     except engine.PositionError:
-        return "generic"
-    return "generic" if board.is_game_over() else None
+        yield Objection("generic", "the position is impossible")
+
+
+def _load(
+    challenge: Challenge, standing: Standing, settings: ChallengeSettings
+) -> Iterator[Objection]:
+    if standing.engagements >= settings.max_simultaneous_games_per_user:
+        yield Objection("later", "max_simultaneous_games_per_user")
+    if not challenge.challenger.is_bot:
+        return
+    most, age_s = settings.max_recent_bot_challenges, settings.recent_bot_challenge_age
+    if most is not None and age_s is not None and standing.recently_accepted >= most:
+        yield Objection("later", "max_recent_bot_challenges")
+    if not standing.can_afford_bot:
+        yield Objection("later", "the day's games against bots are used up")

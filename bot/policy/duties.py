@@ -10,10 +10,12 @@ from dataclasses import dataclass
 import chess
 
 from bot.config import Config
-from bot.reports import Result
+from bot.records import Result
 
 # Until both sides have moved, no clock runs and the game can be aborted.
 OPENING_PLIES = 2
+# What each `!wait` buys, and the most that they buy together.
+WAIT_S, LONGEST_WAIT_S = 60.0, 300.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Situation:
     has_clock: bool
     we_just_moved: bool  # in this visit, as opposed to an earlier one
     abort_refused: bool
+    wait_asked_at: float | None  # when the opponent last asked us not to abort
     claimable_at: float | None  # when the opponent will have been gone for long enough
 
 
@@ -67,13 +70,20 @@ def next_duty(game: Situation, config: Config) -> Duty:
     if game.our_turn:
         return PlayMove(game.moves)
     if len(game.moves) < OPENING_PLIES and not game.abort_refused:
-        return Abort(game.changed_at + config.abort_time)
+        return Abort(abort_at(game, config))
     if not game.has_clock:
         stay_s = config.correspondence.disconnect_time if game.we_just_moved else 0
         return Park(game.changed_at + stay_s)
     if game.claimable_at is not None:
         return ClaimVictory(game.claimable_at)
     return None
+
+
+def abort_at(game: Situation, config: Config) -> float:
+    usual = game.changed_at + config.abort_time
+    if game.wait_asked_at is None:
+        return usual
+    return max(usual, min(game.wait_asked_at + WAIT_S, usual + LONGEST_WAIT_S))
 
 
 def holds_slot(game: Situation) -> bool:

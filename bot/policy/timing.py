@@ -14,6 +14,11 @@ LAG_MARGIN_MS = 10
 SHORTEST_SEARCH_MS = 5
 # A search that starts later than this has waited for a core.
 PROMPT_START_MS = 20
+# Having pondered the right move for this many times its usual thinking time, we just play.
+PONDERED_ENOUGH = 1.5
+# A deliberate pause takes at most this share of the clock.
+PAUSE_SHARE = 1 / 50
+LONGEST_FAKE_THOUGHT_MS = 5000
 
 
 @dataclass(frozen=True)
@@ -45,19 +50,15 @@ def allow_time(clock: MoveClock, lag_ms: int, config: Config) -> Allowance:
     usable_ms = max(clock.remaining_ms - config.move_overhead, clock.remaining_ms // 4, 1)
     if not clock.is_real_time:
         fixed_ms = min(config.correspondence.move_time * 1000, usable_ms / 2)
-        return _fixed(fixed_ms if clock.is_running else min(fixed_ms, FIRST_MOVE_MS))
+        return fixed_time(fixed_ms if clock.is_running else min(fixed_ms, FIRST_MOVE_MS))
     engine_clock = engine.Clock(usable_ms, clock.increment_ms, overhead_ms=lag_ms)
     budget = engine.allot_time(engine_clock)
     if not clock.is_running:
-        return _fixed(min(budget.soft_ms, FIRST_MOVE_MS))
-    # Once lag has used up the budget, a little more on top of it still buys several plies.
-    least_ms = min(lag_ms / 8, usable_ms / 100)
-    if budget.soft_ms < least_ms:
-        return _fixed(least_ms)
+        return fixed_time(min(budget.soft_ms, FIRST_MOVE_MS))
     return Allowance(engine.Limits(clock=engine_clock), budget.soft_ms, budget.hard_ms)
 
 
-def _fixed(wanted_ms: float) -> Allowance:
+def fixed_time(wanted_ms: float) -> Allowance:
     move_time_ms = max(SHORTEST_SEARCH_MS, round(wanted_ms))
     return Allowance(engine.Limits(move_time_ms=move_time_ms), move_time_ms, move_time_ms)
 
@@ -69,4 +70,13 @@ def share_of(allowance: Allowance, share: float, waited_ms: float) -> Allowance:
     """
     if share >= 1 and waited_ms < PROMPT_START_MS:
         return allowance
-    return _fixed(min(allowance.soft_ms * share, allowance.soft_ms - waited_ms))
+    return fixed_time(min(allowance.soft_ms * share, allowance.soft_ms - waited_ms))
+
+
+def pause_ms(clock: MoveClock, ply: int, think_ms: float, idle_ms: float, config: Config) -> float:
+    """How long to hold back a move that is ready. `idle_ms` have passed since our last one."""
+    most_ms = max(0, clock.remaining_ms - config.move_overhead) * PAUSE_SHARE
+    wanted_ms = config.rate_limiting_delay - idle_ms
+    if config.fake_think_time and clock.is_running:
+        wanted_ms = max(wanted_ms, min(most_ms, LONGEST_FAKE_THOUGHT_MS) * 0.99**ply - think_ms)
+    return max(0, min(wanted_ms, most_ms))

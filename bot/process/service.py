@@ -1,4 +1,4 @@
-"""`zeitnot run`: the daemon, with signals, a watchdog, health and metrics around it."""
+"""`zeitnot run`: the daemon, with signals, orders, a watchdog, health and metrics around it."""
 
 import asyncio
 import os
@@ -8,16 +8,16 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-import platformdirs
 import structlog
 
 import engine
-from bot.client.errors import TOKEN_PAGE
 from bot.clock import Clock
-from bot.config import Config, LoadedConfig
+from bot.config import LoadedConfig
+from bot.config.loader import require_token
 from bot.daemon import Daemon, Host
-from bot.errors import SetupError
+from bot.home import data_folder
 from bot.process.black_box import BlackBox
+from bot.process.control import Control
 from bot.process.logs import configure_logs
 from bot.process.machine import measure_machine
 from bot.process.watchdog import keep_watch
@@ -31,12 +31,12 @@ WEB_DELAY_S = 0.5
 
 
 def this_host() -> Host:
-    return Host(Clock(), measure_machine(), platformdirs.user_data_path("zeitnot"))
+    return Host(Clock(), measure_machine(), data_folder())
 
 
 def run_service(loaded: LoadedConfig, host: Host) -> None:
     config = loaded.config
-    configure_logs(_require_token(config))
+    configure_logs(require_token(config))
     # This loads the kernel, so that a missing one fails now and not in the first game.
     log.info("starting", version=engine.__version__, processor=engine.processor_level())
     for notice in loaded.notices:
@@ -44,27 +44,25 @@ def run_service(loaded: LoadedConfig, host: Host) -> None:
     for warning in loaded.warnings:
         log.warning(warning)
     with listen(config.web) as listener:
-        host.clock.run(_serve(config, host, listener))
+        host.clock.run(_serve(loaded, host, listener))
     log.info("stopped")
 
 
-def _require_token(config: Config) -> str:
-    if token := config.token.get_secret_value():
-        return token
-    raise SetupError(
-        f"there is no token. Log in as the bot, make one at {config.url}{TOKEN_PAGE} and put it"
-        " in the environment variable LICHESS_BOT_TOKEN."
-    )
-
-
-async def _serve(config: Config, host: Host, listener: socket.socket) -> None:
+async def _serve(loaded: LoadedConfig, host: Host, listener: socket.socket) -> None:
     box, metrics, scope = BlackBox(), Metrics(), Scope()
-    daemon = Daemon(config, replace(host, recover=box.recover), [metrics.record])
+    host = replace(host, recover=box.recover)
+    daemon = Daemon(loaded.config, host, [metrics.record], loaded.equipment)
     _drain_on_signal(daemon)
     scope.spawn(keep_watch(daemon.snapshot, box))
+    scope.spawn(Control(daemon, loaded.path, _url_of(listener)).serve())
     with closing(WebServer(listener, daemon.snapshot, metrics)) as web:
         scope.spawn(_start_web_once_online(web, daemon))
         await scope.run(daemon.run())
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 async def _start_web_once_online(web: WebServer, daemon: Daemon) -> None:

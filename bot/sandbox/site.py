@@ -1,7 +1,7 @@
 """The whole of the stand-in's state: accounts, challenges, games and event streams."""
 
 import secrets
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -40,7 +40,7 @@ class Site:
         self.event_feeds: dict[User, Feed] = {}
         self.on_challenge: list[Callable[[Challenge], None]] = []
         self.on_game_start: list[Callable[[Game], None]] = []
-        self._have_played: set[str] = set()
+        self.games_played: Counter[str] = Counter()
         self._closed: deque[str] = deque()
 
     def register(self, user: User) -> None:
@@ -56,7 +56,7 @@ class Site:
         return token
 
     def upgrade(self, user: User) -> None:
-        if user.id in self._have_played and not user.is_bot:
+        if self.games_played[user.id] and not user.is_bot:
             raise RefusalError("You already have games played. Make a new account.")
         bot = replace(user, title="BOT")
         for token, grant in list(self.tokens.items()):
@@ -143,7 +143,7 @@ class Site:
     def start_game(self, white: User, black: User, terms: Terms, game_id: str = "") -> Game:
         game = Game(game_id or _new_id(), white, black, terms, self._clock)
         self.limits.count_game(white, black)
-        self._have_played |= {white.id, black.id}
+        self.games_played.update((white.id, black.id))
         self.rooms[game.id] = Room(game, self._clock)
         game.watchers.append(lambda: self._announce_game(game) if game.is_over else None)
         self._announce_game(game)

@@ -15,22 +15,37 @@ class EnginePool:
         self._make_searcher = make_searcher
         self._all: list[Searcher] = []
         self._idle: list[Searcher] = []
+        self._outdated: set[Searcher] = set()
+
+    def renew(self, make_searcher: Callable[[], Searcher]) -> None:
+        """The engines that are out on loan are dropped when they come back."""
+        self._make_searcher, self._outdated = make_searcher, set(self._all)
+        while self._idle:
+            self.give_back(self._idle.pop())
+
+    def is_outdated(self, searcher: Searcher) -> bool:
+        return searcher in self._outdated
 
     def borrow(self) -> Searcher:
         for searcher in reversed(self._idle):
-            if searcher.job is None:
+            if searcher.run is None:
                 self._idle.remove(searcher)
                 return searcher
         self._all.append(self._make_searcher())
         return self._all[-1]
 
     def give_back(self, searcher: Searcher) -> None:
-        searcher.clear()
-        self._idle.append(searcher)
+        if searcher in self._outdated:
+            self._outdated.remove(searcher)
+            self._all.remove(searcher)
+            searcher.close()
+        else:
+            searcher.clear()
+            self._idle.append(searcher)
 
     def stuck_games(self, now: float) -> tuple[str, ...]:
-        jobs = (searcher.job for searcher in self._all)
-        return tuple(job.game_id for job in jobs if job and now > job.due_at + STUCK_AFTER_S)
+        runs = (searcher.run for searcher in self._all)
+        return tuple(run.game_id for run in runs if run and now > run.due_at + STUCK_AFTER_S)
 
     def close(self) -> None:
         for searcher in self._all:

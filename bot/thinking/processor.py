@@ -14,6 +14,9 @@ from operator import attrgetter
 from bot.clock import Clock
 from bot.policy.timing import SHORTEST_SEARCH_MS
 
+# The claim of a search that nobody waits for. It gets only a core that no other wants.
+NEVER_DUE = math.inf
+
 _by_due = attrgetter("due_at")
 
 
@@ -27,6 +30,8 @@ class Claim:
 
     def yields_at(self, rival: "Claim") -> float:
         """At once to a more urgent rival, and to any once its own move is due."""
+        if self.due_at == NEVER_DUE:
+            return -math.inf
         earliest = self.granted_at + SHORTEST_SEARCH_MS / 1000
         return earliest if rival.due_at < self.due_at else max(earliest, self.due_at)
 
@@ -38,6 +43,10 @@ class Processor:
         self._waiting: list[Claim] = []
         self._running: list[Claim] = []
         self._review: asyncio.TimerHandle | None = None
+
+    def resize(self, cores: int) -> None:
+        self._cores = cores
+        self._rebalance()
 
     @asynccontextmanager
     async def core(self, due_at: float) -> AsyncIterator[Claim]:
@@ -53,7 +62,8 @@ class Processor:
 
     def _rebalance(self) -> None:
         self._waiting.sort(key=_by_due)
-        share = self._cores / max(self._cores, len(self._waiting) + len(self._running))
+        wanted = sum(claim.due_at != NEVER_DUE for claim in (*self._waiting, *self._running))
+        share = self._cores / max(self._cores, wanted)
         while self._waiting and len(self._running) < self._cores:
             claim = self._waiting.pop(0)
             claim.share, claim.granted_at = share, self._clock.now()
@@ -67,7 +77,7 @@ class Processor:
         holders = [claim for claim in self._running if not claim.recalled.is_set()]
         # The first in line will get the cores that are already recalled.
         for rival in self._waiting[len(self._running) - len(holders) :]:
-            if not holders:
+            if not holders or rival.due_at == NEVER_DUE:
                 return
             holder = min(holders, key=lambda claim: (claim.yields_at(rival), -claim.due_at))
             delay_s = holder.yields_at(rival) - self._clock.now()

@@ -22,21 +22,31 @@ class SearchJob:
     on_iteration: Callable[[engine.SearchResult], None]  # called in the engine's thread
 
 
+@dataclass
+class Run:
+    game_id: str
+    due_at: float  # the hard limit, or the order to stop
+    control: engine.SearchControl
+
+    def stop(self, now: float) -> None:
+        self.control.stop()
+        self.due_at = min(self.due_at, now)
+
+
 class Searcher:
     def __init__(self, chess_engine: engine.Engine) -> None:
         self._engine = chess_engine
         self._thread = ThreadPoolExecutor(1, "search")
         # What the thread is inside. It outlasts a cancelled `search` if the engine will not stop.
-        self.job: SearchJob | None = None
+        self.run: Run | None = None
 
     async def search(self, job: SearchJob) -> engine.SearchResult:
         """Cancelling it stops the engine."""
-        control = engine.SearchControl()
+        loop, run = asyncio.get_running_loop(), Run(job.game_id, job.due_at, engine.SearchControl())
         recall = asyncio.create_task(job.recalled.wait())
-        recall.add_done_callback(lambda _: control.stop())
+        recall.add_done_callback(lambda _: run.stop(loop.time()))
         try:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._thread, self._search, job, control)
+            return await loop.run_in_executor(self._thread, self._search, job, run)
         finally:
             recall.cancel()
 
@@ -47,16 +57,16 @@ class Searcher:
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _search(self, job: SearchJob, control: engine.SearchControl) -> engine.SearchResult:
+    def _search(self, job: SearchJob, run: Run) -> engine.SearchResult:
         search = partial(
             self._engine.search,
             job.board,
             job.limits,
-            control=control,
+            control=run.control,
             on_iteration=job.on_iteration,
         )
-        self.job = job
+        self.run = run
         try:
             return call_in_named_frame(Suspect(job.game_id, job.board.epd()), search)
         finally:
-            self.job = None
+            self.run = None

@@ -1,32 +1,52 @@
-"""Finds one game's moves, and always comes back with a legal one."""
+"""Searches for one game's moves, and always comes back with a legal one."""
 
 import asyncio
-from dataclasses import dataclass
-from itertools import islice
+import math
+from collections.abc import Awaitable
+from dataclasses import dataclass, field, replace
 
 import chess
 import structlog
 
 from bot.clock import Clock
 from bot.policy.fallback import fallback_move
-from bot.policy.timing import Allowance, share_of
-from bot.reports import Choice
-from bot.thinking.pool import EnginePool
-from bot.thinking.processor import Claim, Processor
+from bot.policy.timing import PONDERED_ENOUGH, Allowance, fixed_time, share_of
+from bot.reports import Choice, assess
+from bot.thinking.processor import NEVER_DUE, Claim
 from bot.thinking.searcher import Searcher, SearchJob
-from engine import SearchResult
+from bot.thinking.workshop import Workshop
+from engine import FULL_STRENGTH, SearchResult
 
 # How long past its hard limit a search is waited for.
 OVERDUE_S = 1.0
+LONGEST_PONDER_MS = 600_000
 
 
 @dataclass(frozen=True)
-class Workshop:
-    """What all games share for thinking."""
+class Brief:
+    """What a search is asked for, apart from its time."""
 
-    engines: EnginePool
-    processor: Processor
-    crashed_positions: frozenset[str]  # as EPD
+    level: int = FULL_STRENGTH
+    root_moves: tuple[chess.Move, ...] = ()
+
+
+@dataclass
+class Thought:
+    """The searches of one position."""
+
+    board: chess.Board
+    brief: Brief
+    results: list[SearchResult] = field(default_factory=list)  # The engine's thread adds to it.
+    searched_s: float = 0  # by the searches that have ended
+    searching_since: float = math.inf
+
+    @property
+    def deepest(self) -> SearchResult | None:
+        """Of equally deep ones, the last."""
+        return max(reversed(self.results), key=lambda result: result.depth, default=None)
+
+    def spent_ms(self, now: float) -> float:
+        return 1000 * (self.searched_s + max(0, now - self.searching_since))
 
 
 class Thinker:
@@ -38,59 +58,91 @@ class Thinker:
         self._clock = clock
         self._log = structlog.get_logger(game=game_id)
         self._searcher: Searcher | None = None
-        self._iterations: list[SearchResult] = []
+        self._pondered: Thought | None = None
+        self.thought: Thought | None = None  # about the latest move that needed a search
 
     @property
     def latest(self) -> SearchResult | None:
-        """The deepest result of the current or last search."""
-        return _deepest(self._iterations)
+        return self.thought.deepest if self.thought else None
 
-    async def choose(self, board: chess.Board, allowance: Allowance) -> Choice:
-        first_two = list(islice(board.legal_moves, 2))
-        if len(first_two) == 1:
-            return Choice(first_two[0], "forced")
-        # A new list, since an abandoned search may still add to the old one.
-        self._iterations = []
-        if (crashed := self._workshop.crashed_positions) and board.epd() in crashed:
-            self._log.warning("this position crashed the engine before", fen=board.fen())
-        else:
-            await self._search_safely(board.copy(), allowance)
-        if (result := self.latest) and board.is_legal(result.move):
-            return Choice(result.move, "search", result)
-        return Choice(fallback_move(board), "fallback")
+    async def choose(self, board: chess.Board, allowance: Allowance, brief: Brief) -> Choice:
+        thought = self.thought = Thought(board.copy(), brief)
+        pondered_ms = self._take_over_from_pondering(thought)
+        if not thought.results or pondered_ms < PONDERED_ENOUGH * allowance.soft_ms:
+            await self._safely(thought, self._search_until_due(thought, allowance))
+        if (result := thought.deepest) and board.is_legal(result.move):
+            return Choice(result.move, "search", assess(result), result)
+        return Choice(next(iter(brief.root_moves), None) or fallback_move(board), "fallback")
+
+    async def ponder(self, board: chess.Board) -> None:
+        """Search the position that is expected, whenever no other search wants the core.
+
+        If it comes about, `choose` plays at once after a long ponder. After a short one it searches
+        as usual, and the table soon takes it past the depth that was reached.
+        """
+        self._pondered = Thought(board, Brief())
+        await self._safely(self._pondered, self._search_when_idle(self._pondered))
 
     def rest(self) -> None:
         if self._searcher:
             self._workshop.engines.give_back(self._searcher)
             self._searcher = None
 
-    async def _search_safely(self, board: chess.Board, allowance: Allowance) -> None:
+    def _take_over_from_pondering(self, thought: Thought) -> float:
+        pondered, self._pondered = self._pondered, None
+        if not pondered or pondered.brief != thought.brief:
+            return 0
+        if pondered.board.move_stack != thought.board.move_stack:
+            return 0
+        thought.results += pondered.results
+        return pondered.spent_ms(self._clock.now())
+
+    async def _safely(self, thought: Thought, searching: Awaitable[None]) -> None:
         try:
-            await self._search_until_due(board, allowance)
+            await searching
         except Exception:
-            self._log.exception("the search failed", fen=board.fen())
+            self._log.exception("the search failed", fen=thought.board.fen())
             self.rest()
 
-    async def _search_until_due(self, board: chess.Board, allowance: Allowance) -> None:
+    async def _search_until_due(self, thought: Thought, allowance: Allowance) -> None:
         """A search that had to give way starts again, and its table soon takes it as deep."""
         asked_at = self._clock.now()
         due_at = asked_at + allowance.soft_ms / 1000
-        while True:
+        while not self._has_crashed(thought.board):
             async with self._workshop.processor.core(due_at) as claim:
                 waited_ms = (self._clock.now() - asked_at) * 1000
-                await self._search(board, share_of(allowance, claim.share, waited_ms), claim)
+                await self._search(thought, share_of(allowance, claim.share, waited_ms), claim)
             if not claim.recalled.is_set() or self._clock.now() >= due_at - 1e-6:
                 return
 
-    async def _search(self, board: chess.Board, allowance: Allowance, claim: Claim) -> None:
+    async def _search_when_idle(self, thought: Thought) -> None:
+        while not self._has_crashed(thought.board):
+            async with self._workshop.processor.core(NEVER_DUE) as claim:
+                await self._search(thought, fixed_time(LONGEST_PONDER_MS), claim)
+            if not claim.recalled.is_set():
+                thought.searched_s = math.inf  # There is no more to be found.
+                return
+
+    def _has_crashed(self, board: chess.Board) -> bool:
+        if (crashed := self._workshop.crashed_positions) and board.epd() in crashed:
+            self._log.warning("this position crashed the engine before", fen=board.fen())
+            return True
+        return False
+
+    async def _search(self, thought: Thought, allowance: Allowance, claim: Claim) -> None:
+        if self._searcher and self._workshop.engines.is_outdated(self._searcher):
+            self.rest()
         self._searcher = self._searcher or self._workshop.engines.borrow()
-        hard_s, found = allowance.hard_ms / 1000, self._iterations.append
-        due_at = self._clock.now() + hard_s
-        job = SearchJob(self._game_id, board, allowance.limits, due_at, claim.recalled, found)
-        async with asyncio.timeout(hard_s + OVERDUE_S):
-            found(await self._searcher.search(job))
-
-
-def _deepest(results: list[SearchResult]) -> SearchResult | None:
-    """Of equally deep ones, the last."""
-    return max(reversed(results), key=lambda result: result.depth, default=None)
+        brief, found = thought.brief, thought.results.append
+        limits = replace(allowance.limits, level=brief.level, root_moves=brief.root_moves)
+        now, hard_s = self._clock.now(), allowance.hard_ms / 1000
+        # The engine gets a board of its own, since it may move on it while the loop reads ours.
+        board = thought.board.copy()
+        job = SearchJob(self._game_id, board, limits, now + hard_s, claim.recalled, found)
+        thought.searching_since = now
+        try:
+            async with asyncio.timeout(hard_s + OVERDUE_S):
+                found(await self._searcher.search(job))
+        finally:
+            thought.searched_s += self._clock.now() - now
+            thought.searching_since = math.inf

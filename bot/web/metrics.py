@@ -1,5 +1,7 @@
 """Prometheus metrics: counters from the daemon's reports, and gauges from its snapshot."""
 
+from typing import get_args
+
 from prometheus_client import (
     CollectorRegistry,
     Counter,
@@ -9,6 +11,7 @@ from prometheus_client import (
     generate_latest,
 )
 
+from bot.records import Source
 from bot.reports import GameEnded, MovePlayed, Report, StreamLost, Throttled
 from bot.snapshot import Snapshot
 
@@ -20,6 +23,9 @@ _GAUGES = {
     "slots_taken": "Slots held by games and by accepted challenges.",
     "correspondence_waiting": "Correspondence games between visits.",
     "challenges_queued": "Challenges that wait for a slot.",
+    "bot_games_left": "Of Lichess's daily cap on games between bots.",
+    "challenge_points_left": "Of Lichess's daily cap on challenges.",
+    "paused": "1 while no new game is taken.",
     "lag_budget_seconds": "What is set aside for each move's lag.",
     "nodes_per_second": "The speed of the latest search.",
 }
@@ -43,7 +49,7 @@ class Metrics:
         # A series that appears only with its first event hides that event from rate().
         for counter, labels in (
             (self._games, ("win", "loss", "draw", "aborted")),
-            (self._moves, ("search", "forced", "fallback")),
+            (self._moves, get_args(Source)),
             (self._reconnections, ("events", "game")),
         ):
             for label in labels:
@@ -67,6 +73,9 @@ class Metrics:
             self._gauges["slots_taken"].set(snapshot.slots_taken)
             self._gauges["correspondence_waiting"].set(snapshot.correspondence_waiting)
             self._gauges["challenges_queued"].set(len(snapshot.queue))
+            self._gauges["bot_games_left"].set(snapshot.bot_games.left)
+            self._gauges["challenge_points_left"].set(snapshot.challenge_points.left)
+            self._gauges["paused"].set(snapshot.mode != "playing")
             self._gauges["lag_budget_seconds"].set(snapshot.lag_ms / 1000)
         return generate_latest(self._registry)
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
-from bot.config import Config
+import yaml
+
+from bot.config import LoadedConfig, load_config
 from bot.daemon import Daemon, Host
 from bot.policy.capacity import Machine
 from bot.reports import Listener
@@ -23,6 +25,7 @@ class World:
 
     def __init__(self, clock: SimulatedClock, folder: Path) -> None:
         self.clock = clock
+        self._folder = folder
         self.sandbox = Sandbox(clock)
         self.site = self.sandbox.site
         self.faults = self.sandbox.faults
@@ -46,9 +49,20 @@ class World:
     def has_stopped(self) -> bool:
         return self._running is None or self._running.done()
 
+    @property
+    def daemon(self) -> Daemon:
+        assert self._daemon is not None
+        return self._daemon
+
+    def load(self, **settings: Any) -> LoadedConfig:
+        """Through a file, as an operator's settings come. The server is always the sandbox."""
+        path = self._folder / "config.yml"
+        path.write_text(yaml.safe_dump({"token": self.token, **settings, "url": self.sandbox.url}))
+        return load_config(path, {})
+
     def launch(self, **settings: Any) -> None:
-        config = Config.model_validate({"url": self.sandbox.url, "token": self.token, **settings})
-        self._daemon = Daemon(config, self.host, self.listeners)
+        loaded = self.load(**settings)
+        self._daemon = Daemon(loaded.config, self.host, self.listeners, loaded.equipment)
         self._running = asyncio.create_task(self._daemon.run())
 
     async def start(self, **settings: Any) -> None:
@@ -60,8 +74,7 @@ class World:
         return self._daemon.snapshot() if self._daemon else None
 
     def drain(self) -> None:
-        assert self._daemon is not None
-        self._daemon.drain()
+        self.daemon.drain()
 
     async def stopped(self) -> None:
         """Wait for the daemon's end, and raise what it raised."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import chess
 
+from bot.config import Equipment
 from bot.policy.capacity import Capacity
 from bot.sandbox import Game
 from bot.sandbox.server import Call
@@ -53,7 +54,7 @@ class Audit:
         world.sandbox.on_answer.append(self._on_answer)
         world.host = replace(world.host, make_searcher=self._make_searcher)
 
-    def _make_searcher(self, capacity: Capacity) -> SimulatedSearcher:
+    def _make_searcher(self, capacity: Capacity, equipment: Equipment) -> SimulatedSearcher:
         found, is_live = self._found, self._turn_began.__contains__
 
         class Noting(SimulatedSearcher):
@@ -64,7 +65,7 @@ class Audit:
                     found[job.game_id].add((job.board.board_fen(), move))
                 return result
 
-        return Noting(capacity)
+        return Noting(capacity, equipment)
 
     def _on_start(self, game: Game) -> None:
         timed = [g for g in self._world.site.games_of(ME) if g.terms.limit_s is not None]

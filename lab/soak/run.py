@@ -26,9 +26,12 @@ SETTINGS = {
     "challenge": {
         "concurrency": CONCURRENCY,
         "accept_bot": True,
+        "max_simultaneous_games_per_user": 1000,
         "time_controls": ["bullet", "blitz", "correspondence"],
     },
     "correspondence": {"move_time": 2, "disconnect_time": 1, "checkin_period": 120},
+    # The audit knows a move by the search that found it.
+    "engine": {"shipped_book": False},
     "greeting": {"hello": "Hello {opponent}", "goodbye": "Thanks"},
 }
 GAMES_PER_RESTART = 10

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import chess
 
-from bot.sandbox import SparringPartner, Terms, User
+from bot.reports import MovePlayed
+from bot.sandbox import Residents, SparringPartner, Temper, Terms, User
 from bot.thinking import Searcher
 from engine import Engine, Limits
 from lab.simulation import ME, SimulatedSearcher, World
@@ -24,6 +25,11 @@ class Stage(World):
         self.listeners.append(self.reports.append)
         self.site.on_game_start.append(self._let_repetitions_stand)
         self.use_searcher(lambda job, usual: usual(job))
+
+    def load(self, **settings):
+        """Without the shipped book unless it is asked for, so that an opening move is searched."""
+        engine = {"shipped_book": False, **settings.get("engine", {})}
+        return super().load(**settings | {"engine": engine})
 
     def think_for_as_long_as_allowed(self):
         self.host = replace(self.host, make_searcher=SimulatedSearcher)
@@ -78,6 +84,45 @@ class Stage(World):
     def slots_taken(self):
         return self.snapshot().slots_taken
 
+    async def say(self, game, text, user=ANN, room="player"):
+        """The lines that the bot says in reply."""
+        chat = self.site.rooms[game.id].chat
+        self.site.rooms[game.id].say(user, room, text)
+        heard = len(chat)
+        await asyncio.sleep(0.1)
+        assert all((line["room"], line["username"]) == (room, ME.name) for line in chat[heard:])
+        return [line["text"] for line in chat[heard:]]
+
+    def residents(self, *names, temper=Temper.ACCEPTS, reason="generic", title="BOT", rating=1500):
+        """They answer our challenges, and resign after ten seconds."""
+        residents = Residents(self.site, SparringPartner(think_s=5, slip_rate=1))
+        users = [residents.add(User(name, title, rating), temper, reason) for name in names]
+
+        def resign_soon(game):
+            for user in set(users) & set(game.players.values()):
+                winner = not game.color_of(user)
+                asyncio.get_running_loop().call_later(10, game.end, "resign", winner)
+
+        self.site.on_game_start.append(resign_soon)
+        return users
+
+    def sent(self):
+        """Our challenges that the server has made."""
+        return [offer for offer in self.site.challenges.values() if offer.challenger == ME]
+
+    def sources(self):
+        return [played.choice.source for played in self.reported(MovePlayed)]
+
+    def spy_on_searches(self):
+        jobs = []
+
+        async def noting(job, usual):
+            jobs.append(job)
+            return await usual(job)
+
+        self.use_searcher(noting)
+        return jobs
+
     def calls(self, route):
         return [call for call in self.sandbox.calls if call.route == route]
 
@@ -100,7 +145,9 @@ class Stage(World):
                 """So that the tests' times do not depend on the engine's use of its clock."""
                 if job.limits.clock:
                     think_ms = min(THINK_MS, job.limits.clock.remaining_ms / 40)
-                    job = replace(job, limits=Limits(move_time_ms=think_ms))
+                    job = replace(
+                        job, limits=replace(job.limits, clock=None, move_time_ms=think_ms)
+                    )
                 return await super().search(job)
 
         self.host = replace(self.host, make_searcher=Substitute)
@@ -117,4 +164,4 @@ class Stage(World):
         self.use_searcher(search)
 
     def use_engine(self, chess_engine):
-        self.host = replace(self.host, make_searcher=lambda _: Searcher(chess_engine))
+        self.host = replace(self.host, make_searcher=lambda *_: Searcher(chess_engine))

@@ -1,13 +1,18 @@
 import math
+import shutil
 from pathlib import Path
 
+import chess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.config import Config, load_config
 from bot.config.reference import with_reference
+from bot.config.starter import starter_config
+from bot.config.writer import as_yaml
 from bot.errors import SetupError
+from engine import Network
 
 ROOT = Path(__file__).parents[2]
 TOKEN = "lip_0000000000000000test"
@@ -195,3 +200,109 @@ def test_no_file_gives_a_traceback(tmp_path_factory, text):
     except SetupError as error:
         outcome = str(error)
     assert outcome == Config().url or ", line " in outcome
+
+
+def test_the_shipped_file_is_the_one_that_init_writes():
+    assert (ROOT / "config.yml").read_text() == starter_config("https://lichess.org")
+
+
+def test_the_printed_settings_read_back_the_same_and_hold_no_token(load):
+    config = load(f"""
+token: {TOKEN}
+challenge: {{block_list: [No, 007], rating_difference: 300}}
+matchmaking:
+  allow_matchmaking: true
+  challenge_days: 2
+  overrides: {{Quick: {{challenge_initial_time: 60, challenge_days: }}}}
+greeting: {{hello: "{{me}}: grüezi # all"}}
+engine: {{uci_options: {{Hash: 64}}, evaluation: Classical}}
+""").config
+    assert TOKEN not in as_yaml(config)
+    assert load(as_yaml(config), LICHESS_BOT_TOKEN=TOKEN).config == config
+
+
+def test_an_override_starts_from_its_section_and_an_empty_key_returns_to_its_default(load):
+    overrides = load("""
+matchmaking:
+  allow_matchmaking: true
+  challenge_initial_time: 300
+  challenge_mode: rated
+  delay_after_decline: fine
+  overrides:
+    post: {challenge_initial_time: , challenge_days: [1, 2]}
+""").config.matchmaking.overrides
+    post = overrides["post"]
+    assert (post.clocks, post.challenge_days) == ([], (1, 2))
+    assert (post.challenge_mode, post.challenge_filter) == ("rated", "fine")
+
+
+def test_what_lichess_would_refuse_is_caught_with_the_nearest_valid_value(load):
+    text = f"""\
+matchmaking:
+  allow_matchmaking: true
+  challenge_initial_time: [60, 100]
+  challenge_increment: 61
+  challenge_days: 4
+greeting:
+  hello: {"ab " * 50}
+"""
+    initial, increment, days, hello = faults(load, text)
+    assert initial.endswith("Lichess does not take 100 s; use 90 or 120")
+    assert (increment[-6:], days[-10:]) == ("use 60", "use 3 or 5")
+    assert hello.endswith(f"9 too many; this much fits: '{('ab ' * 47).strip()}'")
+
+
+def test_a_mistake_in_a_feature_that_is_off_is_a_warning_and_its_files_are_not_opened(load):
+    loaded = load("""\
+matchmaking: {allow_matchmaking: false, challenge_initial_time: 100}
+engine:
+  uci_ponder: true
+  polyglot: {enabled: false, book: {standard: missing.bin}}
+  lichess_bot_tbs: {gaviota: {enabled: false, paths: [nowhere]}}
+""")
+    (warning,) = loaded.warnings
+    assert "use 90 or 120 (harmless while this feature is off)" in warning
+    assert loaded.config.engine.ponder
+
+
+@pytest.mark.parametrize(
+    ("section", "named"),
+    [
+        ("polyglot: {enabled: true, book: {standard: missing.bin}}", "missing.bin"),
+        ("uci_options: {SyzygyPath: nowhere}", "nowhere"),
+        ("lichess_bot_tbs: {gaviota: {enabled: true}}", "Gaviota"),
+        ("online_moves: {chessdb_book: {enabled: true}}", "chessdb"),
+        ("evaluation: network, weights: material-only", "plays by the network"),
+    ],
+)
+def test_what_is_switched_on_and_cannot_be_had_is_named_in_a_warning(load, section, named):
+    (warning,) = load(f"engine: {{{section}}}").warnings
+    assert named in warning
+
+
+@pytest.mark.parametrize(
+    ("section", "plays_by"),
+    [
+        ("", "network"),
+        ("evaluation: classical", "classical"),
+        ("weights: material-only", "classical"),
+    ],
+)
+def test_the_engine_plays_by_the_evaluation_that_the_file_implies(load, section, plays_by):
+    chess_engine = load(f"engine: {{{section}}}").equipment.make_engine(hash_mb=1, threads=1)
+    explanation = chess_engine.explain(chess.Board("4k3/8/8/8/8/8/PP6/R3K3 w"), search=False)
+    assert explanation.plays_by == plays_by
+    assert (explanation.total == 700) == ("weights" in section)
+
+
+@pytest.mark.parametrize("key", ["network", "weights"])
+def test_an_evaluation_file_that_does_not_load_is_a_fault(load, tmp_path, key):
+    (tmp_path / "mine").write_text("nonsense")
+    (fault,) = faults(load, f"engine:\n  {key}: mine")
+    assert fault.startswith(f"line 2: engine.{key}: ")
+    assert str(tmp_path / "mine") in fault
+
+
+def test_a_network_file_beside_the_config_is_used(load, tmp_path):
+    shutil.copy(ROOT / "engine" / "data" / "network.nn", tmp_path / "mine.nn")
+    assert load("engine: {network: mine.nn}").equipment.network.checksum == Network.load().checksum

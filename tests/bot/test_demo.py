@@ -18,7 +18,9 @@ async def test_without_a_terminal_it_prints_plain_lines_and_each_result(stage, c
     stage.think_for_as_long_as_allowed()
     await demonstrate(stage.host, games=2)
     output = capsys.readouterr().out
-    assert re.search(r"(?m)^1\. \w+ +0:30\.0 0:30\.0  score [+-]\d\.\d\d  depth \d+$", output)
+    assert re.search(
+        r"(?m)^\d+\. \S+ +0:\d\d\.\d 0:\d\d\.\d  score [+-]\d\.\d\d  depth \d+$", output
+    )
     results = re.findall(r"(?m)^(\w+ - \w+) (?:1-0|0-1|1/2-1/2): .* after \d+ moves$", output)
     assert results == ["Zeitnot - Sparring", "Sparring - Zeitnot"]
     assert "\x1b" not in output

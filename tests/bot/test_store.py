@@ -1,22 +1,23 @@
 import sqlite3
 from contextlib import closing
 
-from bot.store import MAX_CRASHED_POSITIONS, OngoingGame, Store
+from bot.store.games import OngoingGame
+from bot.store.store import MAX_CRASHED_POSITIONS, Store
 
 GAME = OngoingGame("x'; --", correspondence=True, deadline=float("inf"))
 
 
 def remember_and_reopen(path):
-    with closing(Store(path)) as store:
-        store.remember(GAME)
-        store.remember(OngoingGame("finished", correspondence=False))
-        store.forget("finished")
-    with closing(Store(path)) as store:
-        return store.ongoing_games()
+    with closing(Store(path.parent)) as store:
+        store.games.remember(GAME)
+        store.games.remember(OngoingGame("finished", correspondence=False))
+        store.games.forget("finished")
+    with closing(Store(path.parent)) as store:
+        return store.games.ongoing()
 
 
 def test_games_are_remembered_until_forgotten(tmp_path):
-    assert remember_and_reopen(tmp_path / "new" / "state.sqlite") == [GAME]
+    assert remember_and_reopen(tmp_path / "state.sqlite") == [GAME]
 
 
 def test_a_damaged_file_is_set_aside_and_not_lost(tmp_path, logs):
@@ -34,7 +35,7 @@ def test_a_file_from_a_newer_version_is_left_alone(tmp_path, logs):
 
 
 def test_only_the_latest_crashed_positions_are_kept(tmp_path):
-    with closing(Store(tmp_path / "state.sqlite")) as store:
+    with closing(Store(tmp_path)) as store:
         for number in range(MAX_CRASHED_POSITIONS + 5):
             store.add_crashed_position(str(number))
         assert store.crashed_positions() == {str(n + 5) for n in range(MAX_CRASHED_POSITIONS)}

@@ -18,8 +18,8 @@ def test_a_short_soak_finds_no_violation():
 def test_the_soak_catches_a_move_that_no_search_found(monkeypatch):
     choose = Thinker.choose
 
-    async def careless(self, board, allowance):
-        choice = await choose(self, board, allowance)
+    async def careless(self, board, *terms):
+        choice = await choose(self, board, *terms)
         return type(choice)(next(iter(board.legal_moves)), "search")
 
     monkeypatch.setattr(Thinker, "choose", careless)

@@ -22,7 +22,8 @@ class AccountRoutes(Routes):
 
     async def account(self, request: web.Request, user: User) -> web.Response:
         self._site.limits.count("account", user)
-        return web.json_response(wire.account(user))
+        played = {"count": {"all": self._site.games_played[user.id]}}
+        return web.json_response(wire.account(user) | played)
 
     async def playing(self, request: web.Request, user: User) -> web.Response:
         games = self._site.games_of(user)

@@ -19,7 +19,7 @@ from tests.bot.stage import ANN, BLITZ
     [
         (lambda site: "lip_wrong", r"wrong or revoked.*token/create"),
         (lambda site: site.issue_token(ME, ("challenge:read",)), r"scope bot:play.*token/create"),
-        (lambda site: site.issue_token(User("Person")), r"(?s)Person is not a bot.*upgrade"),
+        (lambda site: site.issue_token(User("Person")), r"(?s)Person is not a bot.*zeitnot init"),
     ],
 )
 async def test_a_token_that_cannot_play_is_an_error_that_gives_the_fix(stage, issue, message):

@@ -45,7 +45,7 @@ async def test_a_burst_of_challenges_never_exceeds_concurrency_and_is_served_in_
     started, most = [], []
     stage.site.on_game_start.append(lambda game: started.append(game.id))
     stage.site.on_game_start.append(lambda _: most.append(len(stage.site.games_of(ME))))
-    await stage.start(challenge={"concurrency": 3})
+    await stage.start(challenge={"concurrency": 3, "max_simultaneous_games_per_user": 12})
     offers = [stage.site.challenge(ANN, ME, BLITZ) for _ in range(12)]
     await stage.until(lambda: len(stage.reported(GameEnded)) == 12)
     assert (started, max(most)) == ([offer.id for offer in offers], 3)
@@ -143,8 +143,8 @@ async def test_any_game_that_starts_is_played_whatever_the_concurrency(stage):
 async def test_the_queue_is_bounded_in_length_and_in_time(stage):
     await stage.game_in_progress(Terms(3600))
     offers = []
-    for _ in range(52):
-        offers.append(stage.site.challenge(ANN, ME, BLITZ))
+    for number in range(52):
+        offers.append(stage.site.challenge(User(f"Guest{number}"), ME, BLITZ))
         await asyncio.sleep(0.01)
     assert [offer.decline_reason for offer in offers] == [None] * 50 + ["later"] * 2
     await asyncio.sleep(620)

@@ -2,11 +2,12 @@ import pytest
 
 from bot.config import ChallengeSettings
 from bot.events import Challenge
-from bot.policy.challenges import decline_reason
+from bot.policy.challenges import Standing, objection_to
 
 BOT = {"challenger": {"id": "rival", "title": "BOT"}}
 DAYS = {"speed": "correspondence", "timeControl": {"type": "correspondence", "daysPerTurn": 3}}
 UNLIMITED = {"speed": "correspondence", "timeControl": {"type": "unlimited"}}
+BULLET = {"speed": "bullet", "timeControl": {"type": "clock", "limit": 60, "increment": 0}}
 BY_POST = {"time_controls": ["correspondence"]}
 
 
@@ -42,6 +43,14 @@ def from_position(fen):
         (DAYS, BY_POST | {"min_days": 5}, "tooFast"),
         (UNLIMITED, BY_POST, None),
         (UNLIMITED, BY_POST | {"max_days": 14}, "tooSlow"),
+        ({}, {"min_rating": 1700, "max_rating": 1700, "rating_difference": 300}, None),
+        ({}, {"min_rating": 1701}, "generic"),
+        ({}, {"max_rating": 1699}, "generic"),
+        ({}, {"rating_difference": 299}, "generic"),
+        ({"challenger": None}, {"min_rating": 2000}, None),
+        (BOT, {"accept_bot": True, "games_reserved_for_humans": 1}, "noBot"),
+        (BOT | BULLET, {"accept_bot": True, "bullet_requires_increment": True}, "timeControl"),
+        (BULLET, {"bullet_requires_increment": True}, None),
         ({"rated": True}, {"modes": ["casual"]}, "casual"),
         ({"rated": False}, {"modes": ["rated"]}, "rated"),
         (from_position("rk5r/8/8/8/8/8/8/RK5R w KQkq - 0 1"), {}, None),
@@ -54,9 +63,11 @@ def from_position(fen):
 def test_each_filter_declines_with_its_own_reason(offer, settings, reason):
     usual = {
         "id": "abcd1234",
-        "challenger": {"id": "ann", "name": "Ann", "title": None},
+        "challenger": {"id": "ann", "name": "Ann", "title": None, "rating": 1700},
+        "destUser": {"id": "zeitnot", "rating": 2000},
         "speed": "blitz",
         "timeControl": {"type": "clock", "limit": 180, "increment": 2},
     }
     challenge = Challenge.model_validate(usual | offer)
-    assert decline_reason(challenge, ChallengeSettings(**settings)) == reason
+    objection = objection_to(challenge, Standing(), ChallengeSettings(**settings))
+    assert (objection and objection.reason) == reason

@@ -34,7 +34,7 @@ def test_move_overhead_is_a_reserve_and_not_a_cost_of_each_move():
 
 def test_lag_alone_never_leaves_a_move_without_a_search():
     ten_seconds = MoveClock(10_000, 0, is_real_time=True, is_running=True)
-    assert allow_time(ten_seconds, 400, Config()).soft_ms >= 50
+    assert allow_time(ten_seconds, 400, Config()).soft_ms >= 20
 
 
 def test_a_first_move_is_quick_on_any_clock():

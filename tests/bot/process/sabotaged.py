@@ -22,7 +22,7 @@ def faulty_search(self, board, *args, **options):
     return search(self, board, *args, **options)
 
 
-def stuck_turn(self):
+def stuck_turn(*_):
     print("stuck", file=sys.stderr, flush=True)
     threading.Event().wait()
 

@@ -17,7 +17,7 @@ from lab.simulation import ME
 from tests.bot.stage import ANN
 
 # With this reserve the bot moves in a fraction of a second, and is far from its flag.
-QUICK = {"move_overhead": 10**6, "abort_time": 600}
+QUICK = {"move_overhead": 10**6, "abort_time": 600, "engine": {"shipped_book": False}}
 MINUTE = Terms(60)
 
 
@@ -86,7 +86,7 @@ async def test_a_second_signal_leaves_at_once_and_the_next_run_takes_the_game_up
 
 
 async def test_a_kill_in_mid_search_is_not_taken_for_a_crash(stage):
-    await stage.start(sabotaged("hang", 600))
+    await stage.start(sabotaged("hang", 600), engine=QUICK["engine"])
     game = stage.site.start_game(ME, ANN, Terms(600))
     await stage.until(lambda: stage.logged("playing"))
     await stage.get("/healthz")

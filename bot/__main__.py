@@ -1,0 +1,5 @@
+"""`python -m bot` is `zeitnot`."""
+
+from bot.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""What Lichess answers to a look-up, as types. Its moves may still be illegal."""
+
+from pydantic import Field
+
+from bot.events import Message
+
+
+class CloudLine(Message):
+    """Scores are from White's side."""
+
+    moves: str
+    cp: int | None = Field(default=None, gt=-(10**6), lt=10**6)
+    mate: int | None = Field(default=None, gt=-1000, lt=1000)
+
+
+class CloudEvaluation(Message):
+    depth: int = Field(ge=0, lt=1000)
+    knodes: int = 0
+    pvs: list[CloudLine]
+
+
+class ExplorerMove(Message):
+    uci: str
+    white: int = Field(ge=0)
+    draws: int = Field(ge=0)
+    black: int = Field(ge=0)
+
+    @property
+    def games(self) -> int:
+        return self.white + self.draws + self.black
+
+
+class ExplorerPosition(Message):
+    moves: list[ExplorerMove]
+
+
+class TableMove(Message):
+    uci: str
+    category: str  # for the side that moves next
+
+
+class TablePosition(Message):
+    category: str
+    moves: list[TableMove]  # best first
+
+
+class ArenaHours(Message):
+    seconds_to_start: float = Field(default=0, ge=0, allow_inf_nan=False)
+    is_finished: bool = False
+
+
+class ExportedPlayer(Message):
+    rating_diff: int | None = None
+
+
+class GameExport(Message):
+    players: dict[str, ExportedPlayer]

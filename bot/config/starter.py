@@ -1,0 +1,30 @@
+"""The short config that `zeitnot init` writes. The repository's config.yml is the same."""
+
+_TEMPLATE = """\
+# Zeitnot's settings. Every key is optional, and docs/config.md lists them all.
+# The names are lichess-bot's. Keep the token out of this file: `zeitnot init` saves it beside it.
+
+url: URL
+abort_time: 30 # seconds to wait for an opponent's first move
+
+challenge:
+  concurrency: 2 # games at once
+  variants: [standard, chess960, fromPosition]
+  time_controls: [bullet, blitz, rapid, classical] # and correspondence, if you like
+  modes: [casual, rated]
+  accept_bot: true
+  max_base: 1800 # seconds
+  max_increment: 20
+
+matchmaking:
+  allow_matchmaking: false # true challenges other bots when idle
+  challenge_timeout: 10 # idle minutes
+
+greeting:
+  hello: "Hello {opponent}, I am {me}. Have a good game, and type !help to see what I can tell you."
+  goodbye: "Thanks for the game."
+"""
+
+
+def starter_config(url: str) -> str:
+    return _TEMPLATE.replace("URL", url)

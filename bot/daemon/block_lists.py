@@ -1,0 +1,66 @@
+"""The block lists that other sites serve. One that cannot be had stays as it last was."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+from urllib.parse import urlsplit
+
+import structlog
+
+from bot.client import RequestError
+from bot.config.document import decode_text
+from bot.config.values import user_id
+from bot.game import GameContext
+from bot.tasks import wait_at_most
+
+log = structlog.get_logger()
+
+REFRESH_S = 3600.0
+RETRY_S = 300.0
+
+
+class BlockLists:
+    def __init__(self, context: GameContext, on_change: Callable[[], None]) -> None:
+        self._context = context
+        self._on_change = on_change
+        self._names: dict[str, frozenset[str]] = {}  # by URL, for each that has been tried
+        self._is_stale = asyncio.Event()
+
+    @property
+    def are_ready(self) -> bool:
+        return self._urls() <= self._names.keys()
+
+    def blocks(self, user: str, urls: Iterable[str]) -> bool:
+        return any(user in self._names.get(url, ()) for url in urls)
+
+    def refresh(self) -> None:
+        self._is_stale.set()
+
+    async def keep_fresh(self) -> NoReturn:
+        while True:
+            self._is_stale.clear()
+            fetched = await asyncio.gather(*map(self._fetch, self._urls()))
+            self._on_change()
+            await wait_at_most(REFRESH_S if all(fetched) else RETRY_S, self._is_stale)
+
+    def _urls(self) -> set[str]:
+        challenge, matchmaking = self._context.config.challenge, self._context.config.matchmaking
+        more = matchmaking.online_block_list if matchmaking.is_on else ()
+        return {*challenge.online_block_list, *more}
+
+    async def _fetch(self, url: str) -> bool:
+        try:
+            self._names[url] = read_names(await self._context.client.look_ups.file(url))
+        except RequestError as error:
+            # The rest of the address may hold a secret.
+            host = urlsplit(url).hostname
+            log.warning("a block list cannot be fetched", host=host, error=str(error))
+            self._names.setdefault(url, frozenset())
+            return False
+        return True
+
+
+def read_names(content: bytes) -> frozenset[str]:
+    """One a line, and `#` starts a comment."""
+    lines = (line.partition("#")[0] for line in decode_text(content).splitlines())
+    return frozenset(filter(None, map(user_id, lines)))

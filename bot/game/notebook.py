@@ -1,0 +1,110 @@
+"""The owner of what the server cannot tell us again about each game that goes on.
+
+It is written through to the store, so it outlasts a restart and a correspondence game's pauses.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import structlog
+
+from bot.config import Config
+from bot.game.state import Game
+from bot.policy.offers import Outlook
+from bot.records import GameRecord, MoveRecord
+from bot.reports import Choice, MovePlayed
+from bot.store.games import GameStore, Notes
+
+log = structlog.get_logger()
+
+REMEMBERED_LEVELS = 200
+
+
+def move_record(choice: Choice) -> MoveRecord:
+    return MoveRecord(choice.move.uci(), source=choice.source, assessment=choice.assessment)
+
+
+class Notebook:
+    def __init__(self, store: GameStore) -> None:
+        self._store = store
+        self._notes = store.notes()
+        self._levels_for_rematches: dict[str, int] = {}
+
+    def level(self, game_id: str) -> int | None:
+        """If the opponent has asked for one."""
+        return self._of(game_id).level
+
+    def takebacks(self, game_id: str) -> int:
+        return self._of(game_id).takebacks
+
+    def outlook(self, game: Game) -> Outlook:
+        ours = [move for move in self._of(game.id).moves[: len(game.moves)] if move.source]
+        return Outlook(ours, men=game.board.occupied.bit_count())
+
+    def set_level(self, game_id: str, level: int) -> None:
+        self._save(game_id, replace(self._of(game_id), level=level))
+        self._keep_level(game_id, level)
+
+    def note_rematch(self, earlier_id: str, game_id: str) -> None:
+        if level := self._levels_for_rematches.get(earlier_id):
+            self._keep_level(game_id, level)
+
+    def note_takeback(self, game: Game) -> None:
+        notes = self._of(game.id)
+        self._save(game.id, replace(notes, takebacks=notes.takebacks + 1, moves=self._moves(game)))
+
+    def note_move(self, game: Game, played: MovePlayed) -> None:
+        moves, ply = list(self._moves(game)), played.ply
+        ours = replace(move_record(played.choice), think_ms=round(played.think_ms))
+        moves[ply] = replace(ours, uci=moves[ply].uci, clock_ms=moves[ply].clock_ms)
+        self._save(game.id, replace(self._of(game.id), moves=tuple(moves)))
+
+    def record(self, game: Game, record: GameRecord) -> None:
+        """May be called again, once more is known."""
+        self._store.record(record, self._moves(game))
+
+    def write_pgn(self, game: Game, record: GameRecord, config: Config) -> None:
+        if config.pgn_directory:
+            self._store.after_writing(partial(_write_pgn, record, self._moves(game), config))
+
+    def close(self, game_id: str) -> None:
+        self._notes.pop(game_id, None)
+
+    def _of(self, game_id: str) -> Notes:
+        return self._notes.get(game_id) or Notes(self._levels_for_rematches.get(game_id))
+
+    def _moves(self, game: Game) -> tuple[MoveRecord, ...]:
+        """The game's moves as they now stand, with all that is known of each."""
+        noted, spelt = self._of(game.id).moves, [move.uci() for move in game.moves]
+        kept = _common_length([move.uci for move in noted], spelt)
+        new = range(kept, len(spelt))
+        return (*noted[:kept], *(MoveRecord(spelt[ply], game.clocks_ms.get(ply)) for ply in new))
+
+    def _save(self, game_id: str, notes: Notes) -> None:
+        unchanged = _common_length(self._of(game_id).moves, notes.moves)
+        self._notes[game_id] = notes
+        self._store.save_notes(game_id, notes, from_ply=unchanged)
+
+    def _keep_level(self, game_id: str, level: int) -> None:
+        self._levels_for_rematches[game_id] = level
+        if len(self._levels_for_rematches) > REMEMBERED_LEVELS:
+            del self._levels_for_rematches[next(iter(self._levels_for_rematches))]
+
+
+def _common_length(one: Sequence[object], other: Sequence[object]) -> int:
+    differences = (
+        i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a is not b and a != b
+    )
+    return next(differences, min(len(one), len(other)))
+
+
+def _write_pgn(record: GameRecord, moves: Sequence[MoveRecord], config: Config) -> None:
+    from bot.store import pgn  # python-chess's PGN module costs memory that most bots never need.
+
+    assert config.pgn_directory is not None
+    try:
+        text = pgn.as_pgn(record, moves, config.url)
+        pgn.append_to_folder(text, record, config.pgn_directory, config.pgn_file_grouping)
+    except (OSError, ValueError) as error:
+        log.warning("the PGN cannot be written", game=record.id, error=str(error))

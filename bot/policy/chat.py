@@ -1,0 +1,46 @@
+"""Which lines of the chat get a reply, and who may hear what."""
+
+from dataclasses import dataclass
+
+from bot.events import ChatLine, Player
+from engine import FULL_STRENGTH
+
+ANALYSIS_COMMANDS = ("eval", "pv", "why")
+COMMANDS = ("help", "name", "level", "queue", "wait", "ping", *ANALYSIS_COMMANDS)
+# In each room of each game: so many replies at once, and then one for each interval.
+REPLY_BURST = 10
+REPLY_INTERVAL_S = 5.0
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    argument: str
+
+
+def read_command(line: ChatLine, own_id: str) -> Command | None:
+    """An unknown command gets no reply, so that two bots cannot keep each other talking."""
+    word, _, argument = line.text.strip().lower().partition(" ")
+    name = {"commands": "help"}.get(word[1:], word[1:])
+    if line.username.lower() in (own_id, "lichess") or word[:1] != "!" or name not in COMMANDS:
+        return None
+    return Command(name, argument.strip())
+
+
+def read_level(argument: str) -> int | None:
+    return {str(level): level for level in range(1, FULL_STRENGTH + 1)}.get(argument)
+
+
+def book_reply(booked_until: float, now: float) -> float | None:
+    """A token bucket: the new `booked_until`, or None if there have been too many replies."""
+    booked_until = max(booked_until, now) + REPLY_INTERVAL_S
+    return booked_until if booked_until <= now + REPLY_BURST * REPLY_INTERVAL_S + 1e-6 else None
+
+
+def is_from_opponent(line: ChatLine, opponent: Player) -> bool:
+    return line.room == "player" or bool(opponent.id and line.username.lower() == opponent.id)
+
+
+def may_hear_analysis(line: ChatLine, opponent: Player, is_rated: bool) -> bool:
+    """A bot's stream carries the spectators' chat as well, so it would hear what they are told."""
+    return not is_rated or not (is_from_opponent(line, opponent) or opponent.is_bot)

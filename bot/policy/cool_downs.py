@@ -1,0 +1,83 @@
+"""What to learn from a challenge that came to nothing. Times are wall times."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from bot.invitations import GameTerms, Invitation
+from bot.lichess import DAY_S, SPEEDS
+
+HOUR_S = 3600
+ANYTHING = ""
+# For these reasons. A reason that names a kind of game lasts for a week.
+_DECLINED_FOR_S = {"later": HOUR_S, "nobot": 30 * DAY_S}
+_UNANSWERED_FOR_S = 12 * HOUR_S
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a challenge of ours ended. With `failed` and `withdrawn`, the opponent had no part."""
+
+    kind: Literal["accepted", "declined", "unanswered", "refused", "capped", "failed", "withdrawn"]
+    detail: str = ""  # the game's id, the reason for declining, or the server's words
+    capped_for_s: float = 0
+
+    def __str__(self) -> str:
+        return f"{self.kind} ({self.detail})" if self.detail else self.kind
+
+
+@dataclass(frozen=True)
+class CoolDown:
+    bot: str
+    aspect: str  # what it will not play: `ANYTHING`, a speed, a variant or a mode
+    is_firm: bool  # It was no decline, so `challenge_filter` has no say.
+    until: float
+
+
+class Prospect(IntEnum):
+    BARRED = 0
+    DOUBTFUL = 1
+    OPEN = 2
+
+
+def lessons(invitation: Invitation, outcome: Outcome, now: float) -> list[CoolDown]:
+    bot = invitation.opponent
+    if outcome.kind == "declined":
+        aspects = _declined_aspects(invitation.terms, outcome.detail)
+        lasts_s = 7 * DAY_S if aspects else _DECLINED_FOR_S.get(outcome.detail, DAY_S)
+        return [CoolDown(bot, aspect, False, now + lasts_s) for aspect in aspects or [ANYTHING]]
+    firm_s = {"unanswered": _UNANSWERED_FOR_S, "refused": DAY_S, "capped": outcome.capped_for_s}
+    return (
+        [CoolDown(bot, ANYTHING, True, now + firm_s[outcome.kind])]
+        if outcome.kind in firm_s
+        else []
+    )
+
+
+def _declined_aspects(terms: GameTerms, reason: str) -> list[str]:
+    """Whoever finds this clock too fast will find every faster speed so too."""
+    rank = SPEEDS.index(terms.speed)
+    aspects = {
+        "toofast": SPEEDS[1 : rank + 1],
+        "tooslow": SPEEDS[rank:],
+        "timecontrol": (terms.speed,),
+        "rated": (terms.mode,),
+        "casual": (terms.mode,),
+        "standard": (terms.variant,),
+        "variant": (terms.variant,),
+    }
+    return list(aspects.get(reason, ()))
+
+
+def prospect(
+    cool_downs: Iterable[CoolDown], terms: GameTerms, challenge_filter: str, now: float
+) -> Prospect:
+    """Of challenging the bot that has these cool-downs."""
+    current = [cool_down for cool_down in cool_downs if cool_down.until > now]
+    if any(cool_down.is_firm or challenge_filter == "coarse" for cool_down in current):
+        return Prospect.BARRED
+    aspects = (ANYTHING, terms.speed, terms.variant, terms.mode)
+    if any(cool_down.aspect in aspects for cool_down in current):
+        return Prospect.BARRED if challenge_filter == "fine" else Prospect.DOUBTFUL
+    return Prospect.OPEN

@@ -1,0 +1,141 @@
+"""When to challenge a bot, which one, and to what. Times are wall times."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Protocol, TypeVar
+
+from bot.config import Config, MatchTerms
+from bot.config.matchmaking import MATCH_VARIANTS
+from bot.events import Account
+from bot.invitations import GameTerms, Invitation
+from bot.policy.budgets import Budget
+from bot.policy.cool_downs import CoolDown, Prospect, prospect
+from bot.policy.seating import Seating
+
+T = TypeVar("T")
+
+# The rest of each cap is left to the operator, and to bots that challenge us.
+GAMES_A_DAY, GAMES_BURST = 96, 3
+CHALLENGES_A_DAY, CHALLENGES_BURST = 190, 20
+RETRY_S = 60.0
+# Correspondence games hold no slot, so nothing else would stop them piling up.
+MOST_CORRESPONDENCE_GAMES = 20
+
+
+class Dice(Protocol):
+    def choices(
+        self, population: Sequence[T], weights: Sequence[float] | None = ...
+    ) -> list[T]: ...
+
+
+@dataclass(frozen=True)
+class Field:
+    """Who could be challenged."""
+
+    me: Account
+    bots: Sequence[Account]
+    blocked: Collection[str]  # by the online lists
+    cool_downs: Mapping[str, Collection[CoolDown]]
+    seating: Seating
+
+
+def next_challenge_at(idle_at: float, tried_at: float, games: Budget, challenges: Budget) -> float:
+    """`idle_at` is when the bot will have been idle for long enough."""
+    return max(
+        idle_at,
+        tried_at + RETRY_S,
+        games.paced_at(GAMES_A_DAY, GAMES_BURST),
+        challenges.paced_at(CHALLENGES_A_DAY, CHALLENGES_BURST),
+    )
+
+
+def may_challenge(seating: Seating, config: Config) -> bool:
+    is_free = config.matchmaking.allow_during_games or not seating.slots_taken
+    return is_free and seating.can_afford_bot and seating.has_room(True, config.challenge)
+
+
+def draw_invitation(field: Field, config: Config, now: float, dice: Dice) -> Invitation | None:
+    """Draws the terms, and then a bot for them. Terms that nobody suits are drawn again."""
+    sections = [config.matchmaking, *config.matchmaking.overrides.values()]
+    menu = [
+        (section, terms, odds)
+        for section in sections
+        for terms, odds in _offerings(section, config, field.seating)
+    ]
+    while menu:
+        ((section, terms, _),) = dice.choices(menu, [odds for *_, odds in menu])
+        if bots := _best_prospects(field, _blocked(section, config), section, terms, now):
+            ratings = [_rating(bot, terms) for bot in bots]
+            (bot,) = dice.choices(bots, _weights(ratings, section.rating_preference))
+            return Invitation(bot.id, True, terms)
+        menu = [item for item in menu if item[0] is not section or _kind(item[1]) != _kind(terms)]
+    return None
+
+
+def _kind(terms: GameTerms) -> tuple[str, str, str]:
+    """All that the choice of an opponent depends on."""
+    return terms.speed, terms.variant, terms.mode
+
+
+def _offerings(
+    section: MatchTerms, config: Config, seating: Seating
+) -> Iterator[tuple[GameTerms, float]]:
+    """With odds that add up to 1, half of it for correspondence where there are clocks too."""
+    is_post_full = len(seating.seats) - seating.slots_taken >= MOST_CORRESPONDENCE_GAMES
+    live = [GameTerms(*clock) for clock in section.clocks]
+    by_post = [] if is_post_full else [GameTerms(days=days) for days in section.challenge_days]
+    modes = {"casual": [False], "rated": [True]}.get(section.challenge_mode, [False, True])
+    paces = [clocks for clocks in (live, by_post) if clocks]
+    for clocks in paces:
+        combined = list(product(clocks, _variants(section, config), modes))
+        for clock, variant, rated in combined:
+            yield replace(clock, variant=variant, rated=rated), 1 / len(paces) / len(combined)
+
+
+def _variants(section: MatchTerms, config: Config) -> list[str]:
+    is_random = section.challenge_variant == "random"
+    wanted = config.challenge.variants if is_random else (section.challenge_variant,)
+    return [variant for variant in MATCH_VARIANTS if variant in wanted]
+
+
+def _blocked(section: MatchTerms, config: Config) -> set[str]:
+    matchmaking = config.matchmaking
+    shared = config.challenge.block_list if matchmaking.include_challenge_block_list else ()
+    return {*section.block_list, *matchmaking.block_list, *shared}
+
+
+def _best_prospects(
+    field: Field, blocked: set[str], section: MatchTerms, terms: GameTerms, now: float
+) -> list[Account]:
+    is_in_window = _window(section, field.me.rating(terms.variant, terms.speed))
+    excluded = blocked | {field.me.id, *(seat.opponent for seat in field.seating.seats)}
+    prospects = [
+        (prospect(field.cool_downs.get(bot.id, ()), terms, section.challenge_filter, now), bot)
+        for bot in field.bots
+        if bot.id not in excluded
+        and bot.id not in field.blocked
+        and is_in_window(_rating(bot, terms))
+    ]
+    best = max([Prospect.DOUBTFUL, *(found for found, _ in prospects)])
+    return [bot for found, bot in prospects if found == best]
+
+
+def _rating(bot: Account, terms: GameTerms) -> int:
+    """Lichess starts everybody at 1500."""
+    return bot.rating(terms.variant, terms.speed) or 1500
+
+
+def _window(section: MatchTerms, own_rating: int | None) -> Callable[[int], bool]:
+    if (most_apart := section.opponent_rating_difference) is not None and own_rating:
+        return lambda rating: abs(rating - own_rating) <= most_apart
+    return lambda rating: section.opponent_min_rating <= rating <= section.opponent_max_rating
+
+
+def _weights(ratings: Sequence[int], preference: str) -> list[float]:
+    """The favoured end is five times as likely as the other."""
+    least, span = min(ratings), max(max(ratings) - min(ratings), 1)
+    heights = [(rating - least) / span for rating in ratings]
+    return [
+        {"high": 1 + 4 * height, "low": 5 - 4 * height}.get(preference, 1) for height in heights
+    ]

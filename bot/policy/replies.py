@@ -1,0 +1,105 @@
+"""The words of the chat's replies. None begins with `!`, and each fits in one line of the chat."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import chess
+
+import engine
+from bot.lichess import MAX_CHAT_CHARACTERS
+from engine import FULL_STRENGTH, SearchResult
+
+if TYPE_CHECKING:
+    from engine import Explanation
+
+HELP = (
+    "Commands: !eval, !pv and !why for my opinion; !level 1 to 10 in casual games;"
+    " !wait before the first move; !name, !queue, !ping."
+)
+NO_ANALYSIS = "I keep my analysis to myself in a rated game."
+NO_OPINION = "I have not had to think yet."
+LEVEL_IS_FIXED = "Only my opponent can change my level, and only in a casual game."
+NO_SUCH_LEVEL = f"My levels go from 1, a beginner, to {FULL_STRENGTH}. Try !level 3."
+NO_NEED_TO_WAIT = "I only wait for my opponent's first move."
+
+_EVALUATIONS = {"network": "neural network", "classical": "classical evaluation"}
+
+MOST_REASONS = 4
+# A row that is worth less than this is noise to a person.
+LEAST_REASON_CP = 5
+
+
+def name(account: str, playing_at: int) -> str:
+    return f"I am {account}, run by Zeitnot {engine.__version__}. {level(playing_at)}"
+
+
+def level(playing_at: int) -> str:
+    strength = (
+        "full strength" if playing_at == FULL_STRENGTH else f"{playing_at} of {FULL_STRENGTH}"
+    )
+    return f"My level is {strength}."
+
+
+def ping(lag_ms: int) -> str:
+    return f"Pong. I allow {lag_ms} ms for each move to reach the server."
+
+
+def waiting(seconds: float) -> str:
+    return f"I will wait {max(0, round(seconds))} seconds for your first move."
+
+
+def queue(names: Sequence[str]) -> str:
+    if not names:
+        return "Nobody is waiting to play me."
+    return _as_many_as_fit(f"{len(names)} waiting: ", names, ", ")
+
+
+def evaluation(found: SearchResult, plays_by: str) -> str:
+    if found.mate_in is not None:
+        verdict = f"{'I' if found.mate_in > 0 else 'My opponent can'} mate in {abs(found.mate_in)}"
+    else:
+        verdict = f"I make it {found.score_cp / 100:+.2f} pawns for me"
+    search = f"a search to depth {found.depth} with my {_EVALUATIONS[plays_by]}"
+    return f"{verdict}. That is the number I play by: {search}."
+
+
+def line(board: chess.Board, found: SearchResult) -> str:
+    words = board.variation_san(found.pv).replace(". ", ".").split()
+    return _as_many_as_fit("I expect ", words, " ")
+
+
+def why(explanation: "Explanation") -> list[str]:
+    """The number that the bot plays by, and then the classical evaluation's largest rows."""
+    plays_by = f"I play by my {_EVALUATIONS[explanation.plays_by]}. Before any search, it says"
+    classical = _advantage(explanation.total)
+    if explanation.plays_by == "classical":
+        return [f"{plays_by} {classical}: {explanation.verdict}.", _reasons("Mainly", explanation)]
+    network = explanation.network
+    return [
+        f"{plays_by} {_advantage(network.score)}: {network.verdict}. It gives no reasons.",
+        _reasons(f"My classical evaluation says {classical}, mainly", explanation),
+    ]
+
+
+def _reasons(start: str, explanation: "Explanation") -> str:
+    rows = sorted(explanation.terms, key=lambda row: -abs(row.score))[:MOST_REASONS]
+    reasons = [
+        f"{row.name.lower()} {_advantage(row.score)}"
+        for row in rows
+        if abs(row.score) >= LEAST_REASON_CP
+    ]
+    return _as_many_as_fit(f"{start}: ", reasons or ["small things that cancel out"], ", ")
+
+
+def _advantage(score_cp: int) -> str:
+    side = "White" if score_cp > 0 else "Black"
+    return f"{abs(score_cp) / 100:.2f} for {side}" if score_cp else "0.00"
+
+
+def _as_many_as_fit(start: str, items: Sequence[str], separator: str) -> str:
+    text = start + items[0]
+    for item in items[1:]:
+        if len(text + separator + item) >= MAX_CHAT_CHARACTERS:
+            break
+        text += separator + item
+    return text + "."

@@ -1,0 +1,67 @@
+"""A snapshot as the object that `zeitnot status --json` prints."""
+
+from dataclasses import asdict
+
+import chess
+
+from bot.events import Challenge
+from bot.invitations import Invitation
+from bot.records import clock_text
+from bot.reports import assess
+from bot.snapshot import GameView, Snapshot
+
+
+def as_status(snapshot: Snapshot) -> dict[str, object]:
+    return {
+        "at": snapshot.at,
+        "account": snapshot.account.username,
+        "mode": snapshot.mode,
+        "connected": snapshot.connected,
+        "lag_ms": snapshot.lag_ms,
+        "slots": snapshot.slots,
+        "slots_taken": snapshot.slots_taken,
+        "games": [_game(view) for view in snapshot.games],
+        "correspondence_waiting": snapshot.correspondence_waiting,
+        "queue": [_challenge(challenge) for challenge in snapshot.queue],
+        "declines": [
+            _challenge(said.challenge) | {"at": said.at, "reason": said.reason, "cause": said.cause}
+            for said in snapshot.declines
+        ],
+        "challenging": [_invitation(invitation) for invitation in snapshot.invitations],
+        "series": [
+            _invitation(series.invitation) | {"started": series.started, "games": series.games}
+            for series in snapshot.series
+        ],
+        "arena": snapshot.arena,
+        "next_matchmaking_at": snapshot.next_matchmaking_at,
+        "bot_games": asdict(snapshot.bot_games),
+        "challenge_points": asdict(snapshot.challenge_points),
+    }
+
+
+def _game(view: GameView) -> dict[str, object]:
+    return {
+        "id": view.id,
+        "opponent": view.opponent.label,
+        "color": chess.COLOR_NAMES[view.color],
+        "speed": view.setup.speed,
+        "rated": view.setup.rated,
+        "level": view.level,
+        "ply": view.ply,
+        "fen": view.fen,
+        "our_ms": view.our_ms,
+        "their_ms": view.their_ms,
+        "score": view.search and assess(view.search).score_text,
+        "depth": view.search and view.search.depth,
+    }
+
+
+def _challenge(challenge: Challenge) -> dict[str, object]:
+    time = challenge.time_control
+    clock = clock_text(time.limit_s, time.increment_s, time.days_per_turn)
+    terms = f"{clock} {'rated' if challenge.rated else 'casual'} {challenge.variant}"
+    return {"opponent": challenge.challenger.label, "terms": terms}
+
+
+def _invitation(invitation: Invitation) -> dict[str, object]:
+    return {"opponent": invitation.opponent, "terms": str(invitation.terms)}

@@ -1,0 +1,67 @@
+"""What is kept of a game. Scores and results are from the bot's side."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Result = Literal["win", "loss", "draw", "aborted", "unknown"]
+Source = Literal["search", "forced", "fallback", "book", "cloud", "explorer", "tablebase"]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What a move's source makes of the position. A book makes nothing of it."""
+
+    score_cp: int | None = None  # None for a mate
+    mate_in: int | None = None  # negative when being mated
+    depth: int | None = None
+    table_result: int | None = None  # from 2, a certain win, to -2
+
+    @property
+    def score_text(self) -> str | None:
+        if self.mate_in is not None:
+            return f"#{self.mate_in}"
+        return None if self.score_cp is None else f"{self.score_cp / 100:+.2f}"
+
+
+@dataclass(frozen=True)
+class MoveRecord:
+    """An opponent's move has only the first two."""
+
+    uci: str
+    clock_ms: int | None = None
+    source: Source | None = None
+    think_ms: int | None = None
+    assessment: Assessment = field(default_factory=Assessment)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameRecord:
+    id: str
+    started_at: float  # seconds since 1970
+    ended_at: float
+    account: str
+    color: str
+    rating: int | None = None
+    rating_change: int | None = None
+    opponent: str
+    opponent_title: str = ""
+    opponent_rating: int | None = None
+    variant: str
+    initial_fen: str | None = None  # None for the usual position
+    speed: str
+    rated: bool
+    initial_s: int | None = None
+    increment_s: int | None = None
+    days: int | None = None
+    arena: str | None = None
+    level: int | None = None
+    result: Result
+    status: str  # Lichess's word for how it ended
+    plies: int = 0
+
+
+def clock_text(initial_s: float | None, increment_s: float | None, days: int | None) -> str:
+    """As players write it: 3+2."""
+    if initial_s is not None:
+        return f"{initial_s / 60:g}+{increment_s or 0:g}"
+    return f"{days} day{'s' * (days > 1)}" if days else "unlimited"

@@ -1,0 +1,133 @@
+"""Reads the records of finished games, from any thread or process, beside a running daemon."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from bot.records import GameRecord, MoveRecord
+from bot.store.rows import game_from, move_from
+from bot.store.schema import FILE_NAME, FIRST_VERSION_WITH_GAMES, migrate, version_of
+
+Grouping = Literal["speed", "opponent", "variant", "color", "day", "month"]
+
+_GROUPS: dict[Grouping | None, str] = {
+    None: "'all'",
+    "speed": "speed",
+    "opponent": "opponent",
+    "variant": "variant",
+    "color": "color",
+    "day": "date(ended_at, 'unixepoch', 'localtime')",
+    "month": "strftime('%Y-%m', ended_at, 'unixepoch', 'localtime')",
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """None admits any."""
+
+    id: str | None = None
+    opponent: str | None = None
+    result: str | None = None
+    speed: str | None = None
+    variant: str | None = None
+    color: str | None = None
+    rated: bool | None = None
+    against_bots: bool | None = None
+    since: float | None = None
+    before: float | None = None
+
+    def as_sql(self) -> tuple[str, list[object]]:
+        special = {
+            "against_bots": "(opponent_title = 'BOT') = ?",
+            "since": "ended_at >= ?",
+            "before": "ended_at < ?",
+        }
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        conditions = [special.get(name, f"{name} = ?") for name in given]
+        return " AND ".join(conditions) or "1", list(given.values())
+
+
+@dataclass(frozen=True)
+class Tally:
+    group: str
+    games: int  # aborted ones included
+    wins: int
+    draws: int
+    losses: int
+    rating_change: int
+
+    @property
+    def score(self) -> float | None:
+        decided = self.wins + self.draws + self.losses
+        return (self.wins + self.draws / 2) / decided if decided else None
+
+
+class Archive:
+    """Raises `sqlite3.Error` for a file that is damaged or newer."""
+
+    def __init__(self, folder: Path) -> None:
+        self._db = _open_to_read(folder / FILE_NAME)
+        self._db.row_factory = sqlite3.Row
+
+    def games(self, selection: Selection, most: int | None = None) -> Iterator[GameRecord]:
+        """The latest `most`, oldest first."""
+        condition, values = selection.as_sql()
+        sql = f"SELECT * FROM games WHERE {condition} ORDER BY ended_at"
+        if most is not None:
+            sql, values = f"SELECT * FROM ({sql} DESC LIMIT ?) ORDER BY ended_at", [*values, most]
+        return map(game_from, self._db.execute(sql, values))
+
+    def moves(self, game_id: str) -> list[MoveRecord]:
+        rows = self._db.execute("SELECT * FROM moves WHERE game_id = ? ORDER BY ply", [game_id])
+        return [move_from(row) for row in rows]
+
+    def tallies(self, selection: Selection, by: Grouping | None = None) -> list[Tally]:
+        """Days and months in their order, and other groups with the most played last."""
+        condition, values = selection.as_sql()
+        sums = ", ".join(f"sum(result = '{result}')" for result in ("win", "draw", "loss"))
+        rows = self._db.execute(
+            f"SELECT {_GROUPS[by]}, count(*), {sums}, coalesce(sum(rating_change), 0) FROM games"
+            f" WHERE {condition} GROUP BY 1 ORDER BY {1 if by in ('day', 'month') else 2}",
+            values,
+        )
+        return [Tally(*row) for row in rows]
+
+    def ratings(self, selection: Selection, step_s: float) -> list[tuple[str, float, int]]:
+        """The perf, the moment and the rating after each step's last rated game, oldest first."""
+        condition, values = selection.as_sql()
+        rows = self._db.execute(
+            "SELECT iif(variant = 'chess960', variant, speed), max(ended_at),"
+            " rating + coalesce(rating_change, 0) FROM games"
+            f" WHERE rated AND rating IS NOT NULL AND {condition}"
+            " GROUP BY 1, CAST(ended_at / ? AS INTEGER) ORDER BY 2",
+            [*values, step_s],
+        )
+        return [(perf, at, rating) for perf, at, rating in rows]
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _open_to_read(path: Path) -> sqlite3.Connection:
+    if path.exists():
+        try:
+            db, version = _connect(path, "mode=ro")
+        except sqlite3.OperationalError:
+            # Even reading needs a scratch file beside it, which a read-only disk denies.
+            db, version = _connect(path, "immutable=1")
+        if version >= FIRST_VERSION_WITH_GAMES:
+            return db
+        db.close()
+    migrate(empty := sqlite3.connect(":memory:"))
+    return empty
+
+
+def _connect(path: Path, how: str) -> tuple[sqlite3.Connection, int]:
+    db = sqlite3.connect(f"{path.resolve().as_uri()}?{how}", uri=True)
+    try:
+        return db, version_of(db)
+    except sqlite3.Error:
+        db.close()
+        raise

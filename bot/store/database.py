@@ -1,0 +1,111 @@
+"""The SQLite file, and the thread that writes to it."""
+
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import structlog
+
+from bot.store.schema import migrate
+
+log = structlog.get_logger()
+
+Statement = tuple[str, Sequence[object]]
+
+MAX_OWED = 1000
+
+
+class Database:
+    """Read once at the start. Writes go to a thread of their own, and a failed one is only logged:
+    a slow, full or read-only disk never stops play.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._db = _open_or_improvise(path)
+        self._thread = ThreadPoolExecutor(1, "store")
+        self._owed: deque[Sequence[Statement]] = deque(maxlen=MAX_OWED)
+        self._is_failing = False
+
+    def read(self, sql: str) -> list[sqlite3.Row]:
+        return self._thread.submit(self._select, sql).result()
+
+    def write(self, *statements: Statement) -> None:
+        """All of them or none."""
+        self._thread.submit(self._commit_or_drop, statements)
+
+    def write_surely(self, *statements: Statement) -> None:
+        """If it fails, it is tried again once another write has worked, and at the end."""
+        self._thread.submit(self._owed.append, statements)
+        self._thread.submit(self._pay_what_is_owed)
+
+    def after_writing(self, work: Callable[[], None]) -> None:
+        self._thread.submit(work)
+
+    def close(self) -> None:
+        self._thread.submit(self._pay_what_is_owed)
+        self._thread.shutdown()
+        self._db.close()
+
+    def _select(self, sql: str) -> list[sqlite3.Row]:
+        try:
+            return self._db.execute(sql).fetchall()
+        except sqlite3.Error as error:
+            log.warning("the state file cannot be read", error=str(error))
+            return []
+
+    def _commit_or_drop(self, statements: Sequence[Statement]) -> None:
+        if self._commit(statements):
+            self._pay_what_is_owed()
+
+    def _pay_what_is_owed(self) -> None:
+        while self._owed and self._commit(self._owed[0]):
+            self._owed.popleft()
+
+    def _commit(self, statements: Sequence[Statement]) -> bool:
+        """False if it is worth another try."""
+        try:
+            with self._db:
+                self._db.execute("BEGIN")
+                for sql, values in statements:
+                    self._db.execute(sql, values)
+        except (sqlite3.IntegrityError, OverflowError, UnicodeError) as error:
+            log.warning("a record cannot be stored", error=str(error))
+        except sqlite3.Error as error:
+            if not self._is_failing:
+                log.warning("the state file cannot be written; playing on", error=str(error))
+            self._is_failing = True
+            return False
+        self._is_failing = False
+        return True
+
+
+def _open_or_improvise(path: Path) -> sqlite3.Connection:
+    try:
+        return _open_or_replace(path)
+    except (OSError, sqlite3.Error) as error:
+        log.warning("nothing will be remembered after this run", path=str(path), error=str(error))
+        return _open(":memory:")
+
+
+def _open_or_replace(path: Path) -> sqlite3.Connection:
+    try:
+        return _open(path)
+    except sqlite3.OperationalError:
+        raise  # The file may be sound: it is locked, newer, or on a bad disk.
+    except sqlite3.DatabaseError:
+        kept = path.replace(path.with_suffix(".damaged"))
+        log.warning("the state file is damaged; starting a new one", kept_as=str(kept))
+        return _open(path)
+
+
+def _open(path: Path | str) -> sqlite3.Connection:
+    with ExitStack() as on_failure:
+        db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
+        on_failure.callback(db.close)
+        db.row_factory = sqlite3.Row
+        migrate(db)
+        on_failure.pop_all()
+    return db

@@ -1,0 +1,110 @@
+"""A recorded game as PGN, with clocks and scores as Lichess writes them."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import chess
+import chess.pgn
+
+from bot.records import GameRecord, MoveRecord
+
+_VARIANTS = {"standard": "Standard", "chess960": "Chess960", "fromPosition": "From Position"}
+_TERMINATIONS = {
+    "outoftime": "Time forfeit",
+    "timeout": "Abandoned",
+    "noStart": "Abandoned",
+    "aborted": "Unterminated",
+    "cheat": "Rules infraction",
+}
+
+
+def as_pgn(record: GameRecord, moves: Sequence[MoveRecord], site: str) -> str:
+    game = chess.pgn.Game()
+    # The moves of a variant that we do not play are not kept, and its FEN may not be readable.
+    if moves:
+        fen = record.initial_fen or chess.STARTING_FEN
+        game.setup(chess.Board(fen, chess960=record.variant != "standard"))
+    game.headers.update({tag: " ".join(str(value).split()) for tag, value in _tags(record, site)})
+    node: chess.pgn.GameNode = game
+    for move in moves:
+        node = node.add_variation(chess.Move.from_uci(move.uci), comment=_comment(record, move))
+    return game.accept(chess.pgn.StringExporter(columns=None)) + "\n\n"
+
+
+def append_to_folder(text: str, record: GameRecord, folder: Path, grouping: str) -> None:
+    """The files have lichess-bot's names. Raises `OSError`."""
+    white, black = _by_color(record, record.account, record.opponent)
+    name = {
+        "game": f"{white} vs {black} - {record.id}",
+        "opponent": f"{record.account} games vs. {record.opponent}",
+        "all": f"{record.account} games",
+    }[grouping]
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{re.sub(r'[^A-Za-z0-9 ._-]', '_', name)[-200:]}.pgn"
+    with path.open("w" if grouping == "game" else "a", encoding="utf-8") as file:
+        file.write(text)
+
+
+def _by_color(record: GameRecord, ours: object, theirs: object) -> tuple[object, object]:
+    return (ours, theirs) if record.color == "white" else (theirs, ours)
+
+
+def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
+    began = datetime.fromtimestamp(record.started_at, UTC)
+    change = None if record.rating_change is None else f"{record.rating_change:+d}"
+    tags: list[tuple[str, object]] = [
+        ("Event", f"{'Rated' if record.rated else 'Casual'} {record.speed} game"),
+        ("Site", f"{site}/{record.id}"),
+        ("Date", f"{began:%Y.%m.%d}"),
+        ("Round", "-"),
+        ("Result", _result(record)),
+        ("UTCDate", f"{began:%Y.%m.%d}"),
+        ("UTCTime", f"{began:%H:%M:%S}"),
+        ("Variant", _variant(record)),
+        (
+            "TimeControl",
+            "-" if record.initial_s is None else f"{record.initial_s}+{record.increment_s}",
+        ),
+        ("Termination", _TERMINATIONS.get(record.status, "Normal")),
+    ]
+    for suffix, ours, theirs in (
+        ("", record.account, record.opponent),
+        ("Elo", record.rating, record.opponent_rating),
+        ("Title", "BOT", record.opponent_title or None),
+        ("RatingDiff", change, None),
+    ):
+        tags += zip(
+            (f"White{suffix}", f"Black{suffix}"), _by_color(record, ours, theirs), strict=True
+        )
+    return [(tag, value) for tag, value in tags if value is not None]
+
+
+def _variant(record: GameRecord) -> str:
+    """Readers take castling with rooks on unusual files only in Chess960."""
+    fen = record.initial_fen if record.variant == "fromPosition" and record.plies else None
+    if fen and chess.Board(fen, chess960=True).has_chess960_castling_rights():
+        return "Chess960"
+    return _VARIANTS.get(record.variant, record.variant)
+
+
+def _result(record: GameRecord) -> str:
+    if record.result in ("win", "loss"):
+        return "1-0" if (record.result == "win") == (record.color == "white") else "0-1"
+    return "1/2-1/2" if record.result == "draw" else "*"
+
+
+def _comment(record: GameRecord, move: MoveRecord) -> str:
+    """`%eval` is from White's side, with the depth after a comma."""
+    seen, sign, commands = move.assessment, 1 if record.color == "white" else -1, []
+    depth = f",{seen.depth}" if seen.depth else ""
+    # It is read as the score after the move, by when one move of a mate of ours has been played.
+    if seen.mate_in is not None and seen.mate_in != 1:
+        commands.append(f"[%eval #{sign * (seen.mate_in - (seen.mate_in > 0))}{depth}]")
+    elif seen.score_cp is not None:
+        commands.append(f"[%eval {sign * seen.score_cp / 100:.2f}{depth}]")
+    if move.clock_ms is not None:
+        minutes, seconds = divmod(max(0, move.clock_ms) // 1000, 60)
+        commands.append(f"[%clk {minutes // 60}:{minutes % 60:02}:{seconds:02}]")
+    return " ".join(commands)

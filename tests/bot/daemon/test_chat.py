@@ -1,0 +1,127 @@
+"""The commands in a game's chat."""
+
+import asyncio
+import re
+
+import chess
+import pytest
+
+from bot.policy import replies
+from bot.policy.chat import COMMANDS, REPLY_BURST
+from bot.sandbox import Terms, User
+from lab.simulation import ME
+from tests.bot.stage import ANN, BLITZ
+
+RATED = Terms(rated=True)
+WATCHER = User("Watcher")
+A_ROOK_UP = Terms(variant="fromPosition", fen="4k3/pppp4/8/8/8/8/PPPP4/R3K3 w - - 0 1")
+
+
+async def test_each_command_is_answered_and_help_names_them_all(stage):
+    game = await stage.game_in_progress()
+    stage.site.challenge(User("Bob"), ME, BLITZ)
+    said = {name: " ".join(await stage.say(game, f" !{name.upper()} ")) for name in COMMANDS}
+    assert all(f"!{name}" in said["help"] for name in COMMANDS if name != "help")
+    assert re.match(r"I am Zeitnot, run by Zeitnot \d.* full strength", said["name"])
+    assert said["queue"] == "1 waiting: Bob."
+    played = chess.Board().variation_san(game.board.move_stack).split()[-1]
+    assert said["pv"].startswith(f"I expect 2.{played} ")
+    assert re.search(
+        r"[+-]\d\.\d\d pawns.* the number I play by.* depth 3 .* network", said["eval"]
+    )
+    assert re.match(r"Pong.* \d+ ms", said["ping"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (
+            {},
+            r"I play by my neural network\..* \d+\.\d\d for White: White is winning\..*\n"
+            r"My classical evaluation says \d\.\d\d for White, mainly: [\w ]+ \d\.\d\d for White",
+        ),
+        (
+            {"weights": "material-only"},
+            r"I play by my classical evaluation\..* 5\.00 for White: White is winning\.\n"
+            r"Mainly: [\w ]+ 5\.00 for White\.$",
+        ),
+    ],
+    ids=["network", "classical"],
+)
+async def test_why_says_which_number_it_plays_by_and_gives_the_largest_rows(
+    stage, settings, expected
+):
+    await stage.start(engine=settings)
+    game = stage.game(A_ROOK_UP)
+    await stage.our_move(game)
+    assert re.match(expected, "\n".join(await stage.say(game, "!why")))
+
+
+@pytest.mark.parametrize("command", ["!eval", "!pv", "!why"])
+async def test_in_a_rated_game_only_spectators_get_analysis(stage, command):
+    game = await stage.game_in_progress(RATED)
+    assert await stage.say(game, command) == [replies.NO_ANALYSIS]
+    assert await stage.say(game, command, ANN, "spectator") == [replies.NO_ANALYSIS]
+    assert re.search(r"\d", (await stage.say(game, command, WATCHER, "spectator"))[0])
+
+
+async def test_against_a_bot_which_hears_the_spectators_nobody_gets_analysis(stage):
+    await stage.start()
+    game = stage.game(RATED, opponent=User("Rival", "BOT"))
+    await stage.our_move(game)
+    assert await stage.say(game, "!eval", WATCHER, "spectator") == [replies.NO_ANALYSIS]
+
+
+async def test_a_level_holds_for_that_game_alone_and_across_a_restart(stage):
+    jobs = stage.spy_on_searches()
+    game = await stage.game_in_progress(engine={"level": 8})
+    assert await stage.say(game, "!level 2") == ["My level is 2 of 10."]
+    await stage.kill()
+    await stage.start(engine={"level": 8})
+    stage.reply(game)
+    await stage.our_move(game)
+    await stage.our_move(stage.game())
+    assert [job.limits.level for job in jobs] == [8, 2, 8]
+
+
+@pytest.mark.parametrize(
+    ("terms", "line", "reply"),
+    [
+        (RATED, ("!level 1",), replies.LEVEL_IS_FIXED),
+        (BLITZ, ("!level 1", WATCHER, "spectator"), replies.LEVEL_IS_FIXED),
+        (BLITZ, ("!level 11",), replies.NO_SUCH_LEVEL),
+        (BLITZ, ("!level ²",), replies.NO_SUCH_LEVEL),
+    ],
+)
+async def test_only_a_casual_opponent_sets_the_level(stage, terms, line, reply):
+    game = await stage.game_in_progress(terms)
+    assert await stage.say(game, *line) == [reply]
+    assert stage.snapshot().games[0].level == 10
+
+
+async def test_wait_puts_the_abort_off_but_not_for_ever(stage):
+    await stage.start(abort_time=20)
+    game = stage.game(color=chess.BLACK)
+    await asyncio.sleep(15)
+    assert await stage.say(game, "!wait") == ["I will wait 60 seconds for your first move."]
+    while not game.is_over:
+        await stage.say(game, "!wait")
+        await asyncio.sleep(50)
+    assert round(stage.calls("abort")[0].at) == 320
+
+
+async def test_replies_are_rate_limited_and_come_back(stage):
+    game = await stage.game_in_progress()
+    answered = [bool(await stage.say(game, "!ping")) for _ in range(REPLY_BURST + 5)]
+    assert answered == [True] * REPLY_BURST + [False] * 5
+    await asyncio.sleep(5)
+    assert await stage.say(game, "!ping")
+
+
+async def test_it_never_answers_itself_or_what_is_no_command(stage):
+    await stage.start(greeting={"hello": "!help"})
+    game = stage.game()
+    await stage.our_move(game)
+    for text in ("help", "!", "!dance", "try !help"):
+        assert await stage.say(game, text) == []
+    assert len(stage.calls("chat")) == 1

@@ -1,0 +1,159 @@
+"""The challenges that the bot sends by itself."""
+
+import asyncio
+
+import pytest
+
+from bot.reports import Throttled
+from bot.sandbox import Break, Fault, Temper
+from lab.simulation import ME
+from tests.bot.stage import ANN, BLITZ
+
+
+def matchmaking(**settings):
+    usual = {"allow_matchmaking": True, "challenge_timeout": 1, "challenge_variant": "standard"}
+    return {"matchmaking": usual | settings}
+
+
+def challenged(stage):
+    return [offer.challenged.name for offer in stage.sent()]
+
+
+async def test_when_idle_it_challenges_a_bot_within_the_window_and_plays_it(stage):
+    stage.residents("Strong", rating=1900)
+    stage.residents("Near", "Blocked", "Listed", rating=1600)
+    stage.residents("Person", title=None)
+    stage.site.library.files["list"] = b"listed"
+    settings = matchmaking(
+        challenge_timeout=2,
+        opponent_rating_difference=300,
+        challenge_initial_time=300,
+        challenge_increment=3,
+        challenge_mode="rated",
+        block_list="blocked",
+        online_block_list=f"{stage.sandbox.url}/files/list",
+    )
+    await stage.start(**settings)
+    await stage.until(lambda: len(stage.calls("challenge")) == 4)
+    assert [round(call.at) for call in stage.calls("challenge")] == [120, 251, 382, 513]
+    assert set(challenged(stage)) == {"Near"}
+    terms = stage.sent()[0].terms
+    assert (terms.limit_s, terms.increment_s, terms.rated) == (300, 3, True)
+    assert stage.calls("move")
+    assert stage.snapshot().challenge_points.left == 196
+
+
+async def test_a_challenge_that_is_ignored_is_cancelled_and_its_slot_goes_to_a_person(stage):
+    stage.residents("Deaf", temper=Temper.IGNORES)
+    await stage.start(**matchmaking())
+    await stage.until(stage.sent)
+    person = stage.site.challenge(ANN, ME, BLITZ)
+    assert 18 < await stage.until(lambda: person.status == "accepted") < 21
+    assert stage.sent()[0].status == "canceled"
+
+
+@pytest.mark.parametrize(
+    ("temper", "reason", "challenge_filter", "asks_again"),
+    [
+        (Temper.IGNORES, "", "none", False),
+        (Temper.DECLINES, "noBot", "coarse", False),
+        (Temper.DECLINES, "noBot", "none", True),
+    ],
+)
+async def test_a_cool_down_outlasts_a_restart(stage, temper, reason, challenge_filter, asks_again):
+    stage.residents("Only", temper=temper, reason=reason)
+    for _ in range(2):
+        await stage.start(**matchmaking(challenge_filter=challenge_filter))
+        await asyncio.sleep(100)
+        await stage.kill()
+    assert len(stage.sent()) == 1 + asks_again
+
+
+async def test_a_reason_for_declining_rules_out_only_that_kind_of_game(stage):
+    stage.residents("Picky", temper=Temper.DECLINES, reason="tooFast")
+    clocks = {"challenge_initial_time": [60, 300], "challenge_increment": 0}
+    overrides = {"slow": {"challenge_initial_time": 900}}
+    await stage.start(**matchmaking(challenge_filter="fine", overrides=overrides, **clocks))
+    await asyncio.sleep(900)
+    limits_s = [offer.terms.limit_s for offer in stage.sent()]
+    assert (limits_s, limits_s[-1]) == (sorted(set(limits_s)), 900)
+
+
+async def test_the_opponents_cap_rests_only_that_opponent(stage):
+    (capped,) = stage.residents("Capped")
+    stage.site.limits.use_up_bot_games(capped)
+    await stage.start(**matchmaking())
+    await stage.until(lambda: stage.calls("challenge"))
+    stage.residents("Free")
+    await asyncio.sleep(250)
+    assert [call.status for call in stage.calls("challenge")] == [400, 200, 200, 200]
+    assert stage.snapshot().bot_games.left == 97
+
+
+async def test_our_own_cap_stops_matchmaking_until_it_renews_even_after_a_restart(stage):
+    stage.residents("Free")
+    stage.site.limits.use_up_bot_games(ME)
+    for _ in range(2):
+        await stage.start(**matchmaking())
+        await asyncio.sleep(400)
+        snapshot = stage.snapshot()
+        await stage.kill()
+    assert [call.status for call in stage.calls("challenge")] == [429]
+    assert snapshot.bot_games.left == 0
+    assert snapshot.next_matchmaking_at == snapshot.bot_games.renews_at
+    assert snapshot.bot_games.renews_at - snapshot.at == pytest.approx(86_400 - 800, abs=20)
+
+
+async def test_games_are_spread_out_however_soon_they_end(stage):
+    stage.residents("Free")
+    await stage.start(**matchmaking())
+    await asyncio.sleep(2 * 3600)
+    assert 8 <= len(stage.sent()) <= 8 + 4
+    assert stage.reported(Throttled) == []
+
+
+@pytest.mark.parametrize("during_games", [False, True])
+async def test_it_challenges_during_a_game_only_if_allowed(stage, during_games):
+    stage.residents("Free")
+    settings = matchmaking(allow_during_games=during_games)
+    await stage.game_in_progress(challenge={"concurrency": 2}, **settings)
+    await asyncio.sleep(100)
+    assert len(stage.sent()) == during_games
+
+
+async def test_a_challenge_whose_answer_is_lost_is_known_by_its_echo_and_cancelled(stage):
+    stage.residents("Deaf", temper=Temper.IGNORES)
+    stage.faults.plan("challenge", Fault.LOST_RESET)
+    await stage.start(**matchmaking())
+    await asyncio.sleep(90)
+    assert [offer.status for offer in stage.sent()] == ["canceled"]
+
+
+async def test_an_acceptance_that_the_stream_dropped_is_not_aborted_by_cancelling(stage):
+    (slow,) = stage.residents("Slow", temper=Temper.IGNORES)
+    await stage.start(**matchmaking())
+    await stage.until(stage.sent)
+    await asyncio.sleep(15)
+    stage.event_feed.interrupt(Break.SILENCE)
+    game = stage.site.accept(stage.sent()[0].id, slow)
+    await asyncio.sleep(9)
+    assert (stage.calls("cancel"), game.status) == ([], "started")
+    assert [view.id for view in stage.snapshot().games] == [game.id]
+
+
+async def test_a_challenge_left_open_by_a_crash_is_cancelled_at_the_next_start(stage):
+    stage.residents("Deaf", temper=Temper.IGNORES)
+    await stage.start(**matchmaking())
+    await stage.until(stage.sent)
+    await stage.kill()
+    await stage.start()
+    await stage.until(lambda: stage.sent()[0].status == "canceled", within_s=1)
+
+
+async def test_draining_withdraws_our_challenge(stage):
+    stage.residents("Deaf", temper=Temper.IGNORES)
+    await stage.start(**matchmaking())
+    await stage.until(stage.sent)
+    stage.drain()
+    await asyncio.wait_for(stage.stopped(), 1)
+    assert stage.sent()[0].status == "canceled"
