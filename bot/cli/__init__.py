@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import engine
-from bot.cli import bot_commands, engine_commands
-from bot.errors import SetupError
+from bot.cli import bot_commands, engine_commands, operator_commands, record_commands
+from bot.errors import CommandError, SetupError
 
 app = typer.Typer(
     help="A Lichess bot with its own chess engine inside.",
@@ -16,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(bot_commands.app)
+app.add_typer(operator_commands.app)
+app.add_typer(record_commands.app)
 app.add_typer(engine_commands.app)
 
 
@@ -46,6 +48,6 @@ def main() -> None:
     except (SetupError, engine.InputError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
-    except engine.BuildError as error:
+    except (CommandError, engine.BuildError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(1)

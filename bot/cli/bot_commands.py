@@ -1,4 +1,4 @@
-"""The commands that play: on Lichess, and against the sandbox."""
+"""The commands that set the bot up and let it play: on Lichess, and against the sandbox."""
 
 import gc
 import os
@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer()
+from bot.cli.options import DEFAULT_CONFIG, ConfigFile, config_or_default
 
-DEFAULT_CONFIG = Path("config.yml")
+app = typer.Typer()
 
 Games = Annotated[int, typer.Option(min=1, help="How many games to play.")]
 
@@ -28,20 +28,40 @@ def _collector_paused() -> Iterator[None]:
 
 
 @app.command()
-def run(
+def init(
     config: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The settings. By default ./config.yml, if it exists."),
-    ] = None,
+        Path, typer.Option(metavar="FILE", help="The config to write. One that exists is kept.")
+    ] = DEFAULT_CONFIG,
+    url: Annotated[str | None, typer.Option(help="The server, if it is not Lichess.")] = None,
+    upgrade: Annotated[
+        bool, typer.Option("--upgrade", help="Agree to make it a bot account, for good.")
+    ] = False,
 ) -> None:
-    """Play on Lichess, with the token in LICHESS_BOT_TOKEN."""
+    """Set a bot up: its account, its token and its config."""
+    from bot.cli.setting_up import run_init
+
+    run_init(config, url, upgrade)
+
+
+@app.command()
+def check(
+    config: ConfigFile = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Do not try the token.")] = False,
+) -> None:
+    """Check the config and the token, and print the settings in effect."""
+    from bot.cli.setting_up import run_check
+
+    run_check(config_or_default(config), offline)
+
+
+@app.command()
+def run(config: ConfigFile = None) -> None:
+    """Play on Lichess."""
     with _collector_paused():
         from bot.config import load_config
         from bot.process.service import run_service, this_host
 
-    if config is None and DEFAULT_CONFIG.exists():
-        config = DEFAULT_CONFIG
-    run_service(load_config(config, os.environ), this_host())
+    run_service(load_config(config_or_default(config), os.environ), this_host())
 
 
 @app.command()
@@ -56,8 +76,11 @@ def demo(games: Games = 1) -> None:
 def sandbox(
     games: Games = 1,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 0,
+    new_account: Annotated[
+        bool, typer.Option("--new-account", help="Begin with an account for `zeitnot init`.")
+    ] = False,
 ) -> None:
     """Serve the stand-in for Lichess, and challenge the bot that connects to it."""
     from bot.cli.stand_in import run_stand_in
 
-    run_stand_in(games, port)
+    run_stand_in(games, port, new_account)

@@ -1,6 +1,7 @@
 """`zeitnot sandbox`: the stand-in alone, to try an installation or a container on."""
 
 import asyncio
+from dataclasses import replace
 
 from bot.clock import Clock
 from bot.errors import SetupError
@@ -11,19 +12,23 @@ from bot.sandbox.series import BOT, describe_result, end_of, series
 LINGER_S = 1.0
 
 
-def run_stand_in(games: int, port: int) -> None:
+def run_stand_in(games: int, port: int, is_new_account: bool) -> None:
     clock = Clock()
     try:
         sandbox = Sandbox(clock, port)
     except OSError as error:
         raise SetupError(f"cannot listen on port {port}: {error.strerror}. Try --port 0.") from None
-    clock.run(_serve(sandbox, games))
+    clock.run(_serve(sandbox, games, is_new_account))
 
 
-async def _serve(sandbox: Sandbox, games: int) -> None:
+async def _serve(sandbox: Sandbox, games: int, is_new_account: bool) -> None:
     async with sandbox:
-        token = sandbox.site.issue_token(BOT)
-        print("# Save these lines as a config file, and give it to `zeitnot run --config`.")
+        user = replace(BOT, title=None) if is_new_account else BOT
+        token = sandbox.site.issue_token(user, ("bot:play", "tournament:write"))
+        if is_new_account:
+            print(f"# Give the token to `zeitnot init --url {sandbox.url} --config sandbox.yml`.")
+        else:
+            print("# Save these lines as a config file, and give it to `zeitnot run --config`.")
         print(f"url: {sandbox.url}\ntoken: {token}", flush=True)
         async for game in series(sandbox.site, games):
             await end_of(game)

@@ -1,0 +1,185 @@
+"""The commands that talk to the running bot."""
+
+import json
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from bot.cli.options import (
+    WhichAccount,
+    WhichConfig,
+    last_part,
+    printable,
+    read_clock,
+    read_days,
+)
+from bot.errors import CommandError, SetupError
+from bot.lichess import ID_PATTERN
+
+app = typer.Typer()
+
+ANSWER_S = 10.0
+# For orders that wait for Lichess, an opponent or the disk.
+SLOW_ANSWER_S = 180.0
+USUAL_CLOCK = "3+2"
+
+
+def _order(
+    command: str, account: str | None, config: Path | None, wait_s: float = ANSWER_S, **rest: object
+) -> Any:
+    from bot import channel, home
+
+    if not (folder := home.find_folder(account, config, channel.is_listening)):
+        which = "no such bot" if account or config else "no bot"
+        raise CommandError(
+            f"{which} is running, or it has not logged in yet (looked in {home.data_folder()})"
+        )
+    return channel.ask(folder, {"command": command, **rest}, wait_s)
+
+
+def _running_games(status: Any) -> str:
+    count = len(status["games"])
+    return f"{count} running game{'s' * (count != 1)}"
+
+
+@app.command()
+def status(
+    account: WhichAccount = None,
+    config: WhichConfig = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the running bot's games, queue and daily budgets."""
+    from bot.cli.status_view import status_lines
+
+    state = _order("status", account, config)
+    print(json.dumps(state) if as_json else "\n".join(map(printable, status_lines(state))))
+
+
+@app.command()
+def pause(account: WhichAccount = None, config: WhichConfig = None) -> None:
+    """Take no new game until `resume`. Running games go on."""
+    state = _order("pause", account, config)
+    print(f"{state['account']} is paused, with {_running_games(state)}.")
+
+
+@app.command()
+def resume(account: WhichAccount = None, config: WhichConfig = None) -> None:
+    """Take new games again."""
+    print(f"{_order('resume', account, config)['account']} takes new games.")
+
+
+@app.command()
+def drain(account: WhichAccount = None, config: WhichConfig = None) -> None:
+    """Take no new game, finish the running ones, and exit."""
+    state = _order("drain", account, config)
+    print(f"{state['account']} is draining, and will exit after {_running_games(state)}.")
+
+
+@app.command()
+def reload(account: WhichAccount = None, config: WhichConfig = None) -> None:
+    """Read the config again. If it has a fault, the old settings stay."""
+    for warning in _order("reload", account, config, SLOW_ANSWER_S):
+        print(f"warning: {warning}", file=sys.stderr)
+    print("The new settings are in force.")
+
+
+@app.command()
+def challenge(
+    name: Annotated[str, typer.Argument(help="A user on Lichess.")],
+    clock: Annotated[
+        str | None, typer.Option(metavar="3+2", help="Minutes and increment. By default 3+2.")
+    ] = None,
+    days: Annotated[int | None, typer.Option(help="Days a move, in place of a clock.")] = None,
+    variant: Annotated[
+        Literal["standard", "chess960"], typer.Option(case_sensitive=False)
+    ] = "standard",
+    fen: Annotated[str | None, typer.Option(help="Start here, in a casual game.")] = None,
+    rated: Annotated[bool, typer.Option("--rated/--casual")] = False,
+    color: Annotated[
+        Literal["white", "black", "random"],
+        typer.Option(case_sensitive=False, help="The bot's, in the first game."),
+    ] = "random",
+    games: Annotated[int, typer.Option(min=1, help="A series, with colours in turn.")] = 1,
+    stop: Annotated[bool, typer.Option("--stop", help="End the series against NAME.")] = False,
+    account: WhichAccount = None,
+    config: WhichConfig = None,
+) -> None:
+    """Have the running bot challenge somebody."""
+    from bot.invitations import GameTerms
+
+    name = last_part(name)
+    if stop:
+        if not _order("stop_series", account, config, name=name):
+            raise SetupError(f"there is no series against {name}")
+        print(f"No more challenges go to {name}.")
+        return
+    if clock and days is not None:
+        raise SetupError("give either --clock or --days")
+    initial_s, increment_s = read_clock(clock or USUAL_CLOCK) if days is None else (None, 0)
+    terms = GameTerms(
+        initial_s=initial_s,
+        increment_s=increment_s,
+        days=None if days is None else read_days(days),
+        variant="fromPosition" if fen else variant,
+        rated=rated,
+        color=color,
+        fen=_starting_fen(fen, variant, rated) if fen else None,
+    )
+    order: dict[str, Any] = {"name": name, "terms": asdict(terms), "games": games}
+    _tell_outcome(_order("challenge", account, config, SLOW_ANSWER_S, **order), name, games)
+
+
+def _starting_fen(fen: str, variant: str, rated: bool) -> str:
+    import engine
+
+    if rated or variant != "standard":
+        raise SetupError("--fen goes with neither --rated nor --variant")
+    if (board := engine.parse_fen(fen).board).is_game_over():
+        raise SetupError("--fen: the game is over in that position")
+    return board.fen()
+
+
+def _tell_outcome(outcome: Any, name: str, games: int) -> None:
+    if outcome is None:
+        print(f"The challenge to {name} waits for its turn or its answer: see `zeitnot status`.")
+        return
+    if outcome["kind"] == "accepted":
+        more = f" ({games - 1} more to follow)" if games > 1 else ""
+        print(f"{name} accepted: {outcome['site']}/{outcome['detail']}{more}")
+        return
+    hours = outcome["capped_for_s"] / 3600
+    failures = {
+        "declined": f"{name} declined ({outcome['detail']})",
+        "unanswered": f"{name} did not answer, so the challenge is cancelled",
+        "capped": f"{name} has used up the day's games against bots, for another {hours:.1f} h",
+        "withdrawn": "the challenge was withdrawn",
+    }
+    raise CommandError(printable(failures.get(outcome["kind"], outcome["detail"])))
+
+
+@app.command()
+def join(
+    arena: Annotated[str | None, typer.Argument(help="The arena's id or address.")] = None,
+    password: Annotated[str | None, typer.Option(help="Its entry code.")] = None,
+    team: Annotated[str | None, typer.Option(help="The team's id, in a team battle.")] = None,
+    leave: Annotated[bool, typer.Option("--leave", help="Withdraw from the arena.")] = False,
+    account: WhichAccount = None,
+    config: WhichConfig = None,
+) -> None:
+    """Have the running bot play in an arena that allows bots."""
+    from bot.cli.status_view import duration
+
+    if leave:
+        if not _order("leave", account, config):
+            raise SetupError("the bot is in no arena")
+        print("The bot is leaving the arena.")
+        return
+    if not re.fullmatch(ID_PATTERN, arena_id := last_part(arena or "")):
+        raise SetupError("give the arena's id or its address, as in `zeitnot join Ab3dEf7h`")
+    entry = {"id": arena_id, "password": password, "team": team}
+    wait_s = _order("join", account, config, SLOW_ANSWER_S, entry=entry)["seconds_to_start"]
+    print(f"Joined {arena_id}, which {f'starts in {duration(wait_s)}' if wait_s else 'has begun'}.")

@@ -1,0 +1,194 @@
+"""`zeitnot init` and `zeitnot check`."""
+
+import getpass
+import logging
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from bot.cli.options import DEFAULT_CONFIG, printable
+from bot.client import Client, RejectedError, RequestError
+from bot.client.errors import TOKEN_PAGE
+from bot.clock import Clock
+from bot.config import Config, LoadedConfig, load_config
+from bot.config.loader import (
+    TOKEN_FILE_VARIABLE,
+    TOKEN_VARIABLE,
+    override,
+    require_token,
+    token_file_of,
+)
+from bot.config.starter import starter_config
+from bot.config.writer import as_yaml
+from bot.daemon.login import not_lichess, require_bot
+from bot.errors import CommandError, SetupError
+from bot.events import Account
+from bot.policy.capacity import fit_capacity
+from bot.process.logs import configure_logs
+from bot.process.machine import measure_machine
+
+T = TypeVar("T")
+
+HOW_TO = """\
+A bot needs an account of its own, and a token for it.
+
+1. Make a new account at {url}/signup, and play no game on it.
+2. Logged in as that account, make a token on this page, where the two scopes are already ticked:
+   {url}{page}
+"""
+UPGRADE_WARNING = """\
+{name} is not a bot account yet. Upgrading it CANNOT BE UNDONE: from then on it can only play as
+a bot. The upgrade also turns takebacks off in its preferences, so allow them there again if you
+set `max_takebacks_accepted`."""
+HAS_PLAYED = (
+    "{name} has played games, and Lichess upgrades only an account that never has, so that no"
+    " rating mixes a person's play with an engine's. Make a new account for the bot."
+)
+
+
+def run_check(path: Path | None, is_offline: bool) -> None:
+    loaded = load_config(path, os.environ)
+    config = loaded.config
+    _remark_on(loaded)
+    capacity = fit_capacity(config, measure_machine())
+    print(f"# The settings in effect, from {path or 'the defaults'}. The token is left out.")
+    print(
+        f"# The bot plays by the {config.engine.plays_by} evaluation. On this machine each game"
+        f" gets Hash {capacity.hash_mb} and Threads {capacity.threads}."
+    )
+    print(as_yaml(config), end="", flush=True)
+    if not is_offline:
+        account = _with_client(config, _identify)
+        require_bot(account)
+        print(f"# The token is good: {printable(account.username)} can play at {config.url}.")
+    elif not config.token.get_secret_value():
+        print("warning: there is no token yet; `zeitnot init` sets one up", file=sys.stderr)
+
+
+def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
+    config = _settings_so_far(path, url)
+    config, is_new = _with_a_token(config, path)
+    account = _with_client(config, _identify)
+    name = printable(account.username)
+    print(f"The token is {name}'s, and has the scope bot:play.")
+    if not _with_client(config, lambda client: client.challenges.may_join_arenas()):
+        print("It lacks tournament:write, which only `zeitnot join` needs.")
+    if not account.is_bot:
+        _require_consent(account, may_upgrade)
+    # First, so that a folder that cannot be written stops us before what cannot be undone.
+    _save(config, path, with_token=is_new)
+    if not account.is_bot:
+        _with_client(config, lambda client: _upgrade(client, name))
+        print(f"{name} is now a bot account.")
+    option = "" if path == DEFAULT_CONFIG else f" --config {path}"
+    print(f"Start it with `zeitnot run{option}`, and challenge it at {config.url}/@/{name}")
+
+
+def _remark_on(loaded: LoadedConfig) -> None:
+    for kind, remarks in (("notice", loaded.notices), ("warning", loaded.warnings)):
+        for remark in remarks:
+            print(f"{kind}: {remark}", file=sys.stderr)
+
+
+def _settings_so_far(path: Path, url: str | None) -> Config:
+    """A config that exists is never changed."""
+    loaded = load_config(path if path.exists() else None, os.environ)
+    _remark_on(loaded)
+    config = override(loaded.config, "url", url, "--url") if url else loaded.config
+    if path.exists() and config.url != loaded.config.url:
+        raise SetupError(f"{path} is for {loaded.config.url}; name a new file with --config")
+    return config
+
+
+def _with_a_token(config: Config, path: Path) -> tuple[Config, bool]:
+    """Also whether it is to be saved. One that was saved before may be replaced."""
+    if os.environ.get(TOKEN_VARIABLE, "").strip():
+        return config, True
+    known = config.token.get_secret_value()
+    saved_at = token_file_of(path)
+    is_saved = saved_at.exists() and not os.environ.get(TOKEN_FILE_VARIABLE)
+    if known and not (is_saved and known.encode() in saved_at.read_bytes()):
+        return config, False
+    print(HOW_TO.format(url=config.url, page=TOKEN_PAGE), flush=True)
+    keep = ", or nothing to keep the saved one" if known else ""
+    if typed := _ask(f"Paste the token{keep} (it is not shown): ", is_secret=True):
+        return override(config, "token", typed, "the token"), True
+    if not known:
+        raise SetupError(f"no token was given. Put it in {TOKEN_VARIABLE} or on standard input.")
+    return config, False
+
+
+def _ask(prompt: str, is_secret: bool = False) -> str:
+    """Without a terminal, the next line of standard input, if there is one."""
+    try:
+        if not (sys.stdin and sys.stdin.isatty()):
+            return sys.stdin.readline(1000).strip().removeprefix("\ufeff") if sys.stdin else ""
+        return (getpass.getpass if is_secret else input)(prompt).strip()
+    except (EOFError, UnicodeError):
+        return ""
+
+
+def _require_consent(account: Account, is_given: bool) -> None:
+    name = printable(account.username)
+    if account.games_played:
+        raise SetupError(HAS_PLAYED.format(name=name))
+    print(UPGRADE_WARNING.format(name=name), flush=True)
+    if is_given:
+        return
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise SetupError("nothing was changed. To agree to the upgrade, add --upgrade.")
+    if _ask(f"Type {name} to upgrade it: ").lower() != account.id:
+        raise SetupError("that is not its name, so nothing was changed")
+
+
+def _save(config: Config, path: Path, with_token: bool) -> None:
+    try:
+        if path.exists():
+            print(f"Kept {path} as it is.")
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(starter_config(config.url))
+            print(f"Wrote {path}.")
+        if with_token:
+            token_file = token_file_of(path)
+            token_file.touch(0o600)
+            token_file.chmod(0o600)
+            token_file.write_text(config.token.get_secret_value() + "\n")
+            print(f"Saved the token in {token_file}, which only you can read.")
+    except OSError as error:
+        raise CommandError(f"cannot write {error.filename or path}: {error.strerror}") from None
+
+
+async def _identify(client: Client) -> Account:
+    try:
+        account = await client.account()
+    except RejectedError as error:
+        raise not_lichess(client, error) from None
+    await client.check_scope()
+    return account
+
+
+async def _upgrade(client: Client, name: str) -> None:
+    try:
+        await client.upgrade_to_bot()
+    except RejectedError as error:
+        has_played = "played" in error.message
+        raise SetupError(HAS_PLAYED.format(name=name) if has_played else str(error)) from None
+
+
+def _with_client(config: Config, work: Callable[[Client], Awaitable[T]]) -> T:
+    token, clock = require_token(config), Clock()
+    configure_logs(token, logging.ERROR)
+
+    async def run() -> T:
+        with closing(Client(config.url, token, clock, lambda report: None)) as client:
+            return await work(client)
+
+    try:
+        return clock.run(run())
+    except RequestError as error:
+        cause = printable(error).replace(token, "(the token)")
+        raise CommandError(f"{config.url} gave no usable answer: {cause}") from None

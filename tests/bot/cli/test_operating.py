@@ -1,0 +1,108 @@
+"""The commands that talk to a running `zeitnot run`."""
+
+import asyncio
+import json
+import re
+import stat
+from contextlib import closing
+
+import pytest
+
+from bot import channel
+from bot.errors import CommandError
+from bot.home import data_folder
+from bot.sandbox import Residents, SparringPartner, Temper, Terms, User
+from lab.simulation import ME
+from tests.bot.stage import ANN, BLITZ
+
+
+async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
+    residents = Residents(stage.site, SparringPartner(think_s=100))
+    residents.add(User("Picky", "BOT"), Temper.DECLINES, "tooFast")
+    residents.add(User("Rival", "BOT"))
+    stage.token = stage.site.issue_token(ME, ("bot:play", "tournament:write"))
+    await stage.start(abort_time=600)
+    await asyncio.sleep(0.3)
+    (socket,) = stage.folder.rglob(channel.SOCKET_NAME)
+    assert stat.S_IMODE(socket.stat().st_mode) == 0o600
+
+    assert "paused" in (await command("pause", "--account", "Zeitnot")).out
+    offer = stage.site.challenge(User("Ann\x1b[2J"), ME, BLITZ)
+    await stage.until(lambda: offer.decline_reason == "later")
+    assert (await command("challenge", "Rival")).status == 1
+    assert (await command("resume", "--config", stage.config)).status == 0
+
+    declined = await command("challenge", "@Picky", "--clock", "1/2+0")
+    assert (declined.status, declined.err) == (1, "error: Picky declined (toofast)\n")
+    accepted = await command("challenge", "Rival", "--clock", "5+3", "--rated", "--games", 2)
+    (game,) = stage.site.games_of(ME)
+    assert (game.terms, game.id in accepted.out) == (Terms(300, 3, rated=True), True)
+    arena = stage.site.open_arena(BLITZ, ANN, starts_in_s=1800, lasts_s=60)
+    assert "in 30 min" in (await command("join", f"{stage.sandbox.url}/tournament/{arena.id}")).out
+    await stage.until(lambda: stage.logged("playing"))
+    shown = (await command("status")).out
+    for line in (
+        f"Games +{game.id} as .* against Rival, move 1, 5:00 to 5:00",
+        r"Series +rival, 5\+3 rated standard: 1 of 2",
+        f"Arena +{arena.id}",
+        r"Declined +Ann\?\[2J, 3\+0 casual standard: later \(the bot is paused\)",
+        "Bot games +99 of the day's 100 left, and more in 24 h",
+        "Challenges +198 of",
+        r"Web +http://127\.0\.0\.1:\d+",
+    ):
+        assert re.search(f"(?m)^{line}", shown)
+    assert (await command("challenge", "Rival", "--stop")).status == 0
+    assert (await command("join", "--leave")).status == 0
+
+    stage.configure(challenge={"concurency": 3})
+    kept = await command("reload")
+    assert kept.status == 2
+    assert re.search(r"stay as they were:\n.*line 2: .*did you mean concurrency", kept.err)
+    assert json.loads((await command("status", "--json")).out)["slots"] == 1
+    stage.configure(challenge={"concurrency": 3}, abort_time=600, web={"port": 1})
+    assert "`web` changes only with a restart" in (await command("reload")).err
+    assert json.loads((await command("status", "--json")).out)["slots"] == 3
+
+    order = {"command": "join", "entry": {"nonsense": 1}}
+    with pytest.raises(CommandError, match="order failed"):
+        await asyncio.to_thread(channel.ask, socket.parent, order, 60)
+
+    first = stage.process
+    stage.launch()
+    assert (await stage.exit_status(), "already running" in stage.output) == (2, True)
+
+    assert "after 1 running game." in (await command("drain")).out
+    game.end("aborted")
+    await stage.until(lambda: first.poll() == 0)
+    gone = await command("status")
+    assert (gone.status, "no bot is running" in gone.err) == (1, True)
+    assert game.id in (await command("games")).out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("challenge x --clock 2.5+0", "use 2 or 3"),
+        ("challenge x --clock 3+61", "use 60"),
+        ("challenge x --clock 0.25+0", "ultraBullet"),
+        ("challenge x --clock quick", "as in 3+2"),
+        ("challenge x --days 4", "use 3 or 5"),
+        ("challenge x --days 1 --clock 3+2", "either"),
+        ("challenge x --fen startpos --rated", "neither"),
+        ("challenge x --fen 8/8/8/8/8/8/8/8_w", "king"),
+        ("join", "arena's id"),
+    ],
+)
+def test_a_mistaken_order_is_caught_before_the_bot_is_asked(zeitnot, arguments, message):
+    ran = zeitnot(*arguments.split())
+    assert (ran.status, message in ran.err) == (2, True)
+
+
+def test_of_two_running_bots_one_must_be_chosen_however_deep_their_folders_lie(zeitnot):
+    folders = [data_folder() / ("host" * 30) / name for name in ("one", "two")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    with closing(channel.listen(folders[0])), closing(channel.listen(folders[1])):
+        ran = zeitnot("pause")
+    assert ran.status == 2
+    assert re.search("choose with --account: .*/one, .*/two", ran.err)
