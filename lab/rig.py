@@ -19,6 +19,15 @@ from lab.simulation import ME
 ZEITNOT = (sys.executable, "-m", "bot")
 
 
+def private_environment(folder: Path) -> dict[str, str]:
+    """For running this checkout without a token, with all that it stores kept in `folder`."""
+    # An installed package has its bytecode, whatever this shell says.
+    dropped = ("LICHESS_", "ZEITNOT_WEB_", "PYTHONDONTWRITEBYTECODE")
+    kept = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
+    checkout = str(Path(__file__).parents[1])
+    return kept | {"XDG_DATA_HOME": str(folder), "HOME": str(folder), "PYTHONPATH": checkout}
+
+
 class Rig:
     """`async with Rig(folder) as rig`. The config always names the sandbox as its server."""
 
@@ -29,6 +38,7 @@ class Rig:
         self.site = self.sandbox.site
         self.token = self.site.issue_token(ME)
         self.config = folder / "config.yml"
+        self.environment = private_environment(folder)
         self._log = folder / "log"
         self._processes: list[subprocess.Popen[bytes]] = []
 
@@ -53,15 +63,6 @@ class Rig:
     def logged(self, event: str) -> list[dict[str, Any]]:
         lines = (line for line in self.output.splitlines() if line.endswith("}"))
         return [entry for entry in map(json.loads, lines) if entry["event"].startswith(event)]
-
-    @property
-    def environment(self) -> dict[str, str]:
-        """Without a token, and with all that is stored kept in the rig's folder."""
-        # An installed package has its bytecode, whatever this shell says.
-        dropped = ("LICHESS_", "ZEITNOT_WEB_", "PYTHONDONTWRITEBYTECODE")
-        kept = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
-        data, checkout = str(self.folder), str(Path(__file__).parents[1])
-        return kept | {"XDG_DATA_HOME": data, "HOME": data, "PYTHONPATH": checkout}
 
     def configure(self, **settings: object) -> None:
         text = yaml.safe_dump({"web": {"port": 0}, **settings, "url": self.sandbox.url})
