@@ -1,5 +1,6 @@
 """The `zeitnot` command. Each command imports what it needs when it runs."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -43,6 +44,9 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name or a greeting may not fit the locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (SetupError, engine.InputError) as error:

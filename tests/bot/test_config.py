@@ -306,3 +306,10 @@ def test_an_evaluation_file_that_does_not_load_is_a_fault(load, tmp_path, key):
 def test_a_network_file_beside_the_config_is_used(load, tmp_path):
     shutil.copy(ROOT / "engine" / "data" / "network.nn", tmp_path / "mine.nn")
     assert load("engine: {network: mine.nn}").equipment.network.checksum == Network.load().checksum
+
+
+def test_a_file_with_every_key_of_lichess_bot_gets_only_the_notice():
+    loaded = load_config(Path(__file__).with_name("every_key.yml"), {})
+    assert (loaded.warnings, len(loaded.notices)) == ((), 1)
+    easy = loaded.config.matchmaking.overrides["easy"]
+    assert (easy.opponent_rating_difference, easy.challenge_days) == (None, (1, 2))

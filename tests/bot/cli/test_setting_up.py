@@ -116,6 +116,13 @@ def test_the_example_files_are_read_as_their_comments_say(
     assert all(remark in ran.err for remark in remarks)
 
 
+async def test_check_prints_a_greeting_that_the_locale_cannot(stage):
+    stage.configure(greeting={"hello": "Grüezi"})
+    environment = stage.environment | {"PYTHONIOENCODING": "ascii"}
+    command = [*ZEITNOT, "check", "--offline", "--config", stage.config]
+    assert b"hello: Gr\\xfcezi" in subprocess.check_output(command, env=environment)
+
+
 async def test_the_readmes_way_leads_from_a_new_account_to_a_game(stage):
     """Real processes, and nothing but what they print."""
     with ExitStack() as running:

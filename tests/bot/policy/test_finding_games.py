@@ -1,0 +1,90 @@
+"""Budgets, and the draw of an opponent."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.config import Config
+from bot.events import Account
+from bot.policy.budgets import Budget
+from bot.policy.matchmaking import Field, draw_invitation
+from bot.policy.seating import Seat, Seating
+
+
+@given(st.lists(st.tuples(st.floats(0, 30), st.sampled_from([1, 5])), max_size=60))
+def test_spending_when_it_is_affordable_never_exceeds_the_cap_in_any_window(wishes):
+    budget, now = Budget(most=25, window_s=60), 0.0
+    for pause_s, points in wishes:
+        now = max(now + pause_s, budget.affordable_at(points)) + 1e-9
+        assert budget.left(now) >= points
+        budget = replace(budget, spent_at=budget.spent_at + (now,) * points)
+    spent_at = budget.spent_at
+    assert all(late - early >= 60 for early, late in zip(spent_at, spent_at[25:], strict=False))
+
+
+@given(st.integers(1, 30), st.integers(0, 5))
+def test_pacing_uses_its_whole_share_and_no_more(share, burst):
+    budget = Budget(most=30, window_s=3000)
+    for _ in range(3 * share):
+        budget = replace(budget, spent_at=(*budget.spent_at, budget.paced_at(share, burst)))
+    gaps = [b - a for a, b in zip(budget.spent_at, budget.spent_at[share:], strict=False)]
+    assert gaps == pytest.approx([3000] * 2 * share)
+
+
+def test_a_budget_renews_when_its_oldest_point_leaves_the_window():
+    budget = Budget(most=2, window_s=100, spent_at=(10, 50))
+    assert [(budget.left(now), budget.renews_at(now)) for now in (60, 110, 150)] == [
+        (0, 110),
+        (1, 150),
+        (2, None),
+    ]
+
+
+def bot(name, rating):
+    perfs = {speed: {"rating": rating} for speed in ("bullet", "blitz", "correspondence")}
+    return Account.model_validate({"id": name, "username": name, "perfs": perfs})
+
+
+def draws(seats=(), challenge=None, **settings):
+    me = bot("me", 2000)
+    bots = [me, bot("weak", 1000), bot("near", 2100), bot("strong", 3000)]
+    field = Field(me, bots, blocked=(), cool_downs={}, seating=Seating(seats, 100))
+    config = Config(matchmaking=settings, challenge={"variants": "standard"} | (challenge or {}))
+    dice = random.Random(1)
+    return [draw_invitation(field, config, 0, dice) for _ in range(200)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "opponents"),
+    [
+        ({}, {"weak", "near", "strong"}),
+        ({"opponent_min_rating": 1001, "opponent_max_rating": 3000}, {"near", "strong"}),
+        ({"opponent_min_rating": 2500, "opponent_rating_difference": 100}, {"near"}),
+        ({"seats": (Seat("near", True),)}, {"weak", "strong"}),
+        ({"challenge": {"block_list": "weak"}}, {"weak", "near", "strong"}),
+        (
+            {"challenge": {"block_list": "weak"}, "include_challenge_block_list": True},
+            {"near", "strong"},
+        ),
+    ],
+)
+def test_exactly_the_suitable_bots_are_drawn(settings, opponents):
+    assert {invitation.opponent for invitation in draws(**settings)} == opponents
+
+
+@pytest.mark.parametrize(
+    ("preference", "order"), [("high", "strong near weak"), ("low", "weak near strong")]
+)
+def test_a_preference_weights_the_draw(preference, order):
+    counts = Counter(invitation.opponent for invitation in draws(rating_preference=preference))
+    assert [name for name, _ in counts.most_common()] == order.split()
+
+
+def test_clocks_and_days_share_the_draw_and_ultrabullet_is_left_out():
+    found = draws(challenge_initial_time=[15, 60], challenge_increment=0, challenge_days=2)
+    clocks = Counter(invitation.terms.clock for invitation in found)
+    assert (set(clocks), 80 < clocks["2 days"] < 120) == ({"1+0", "2 days"}, True)
