@@ -42,7 +42,7 @@ def _order(
 
 
 def _running_games(status: Any) -> str:
-    count = len(status["games"])
+    count = sum(game["speed"] != "correspondence" for game in status["games"])
     return f"{count} running game{'s' * (count != 1)}"
 
 

@@ -82,10 +82,10 @@ def _print_columns(rows: Sequence[Sequence[str]]) -> None:
 def _print_csv(columns: list[str], rows: Iterable[Mapping[str, object]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([_inert(row[column]) for column in columns] for row in rows)
+    writer.writerows(map(_inert, rows))
 
 
-def _inert(value: object) -> object:
-    """A spreadsheet would take such text for a formula."""
-    is_risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if is_risky else value
+def _inert(row: Mapping[str, object]) -> list[object]:
+    """A spreadsheet would take some text for a formula."""
+    starts = ("=", "+", "-", "@", "\t", "\r")
+    return [f"'{v}" if isinstance(v, str) and v.startswith(starts) else v for v in row.values()]

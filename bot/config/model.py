@@ -1,6 +1,6 @@
 """Every setting, with its type, default and meaning. Names and nesting are lichess-bot's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, ClassVar
 
 from pydantic import SecretStr
@@ -9,7 +9,7 @@ from bot.config.challenge import ChallengeSettings
 from bot.config.greeting import GreetingSettings
 from bot.config.matchmaking import MatchmakingSettings
 from bot.config.play import EngineSettings
-from bot.config.section import Section, setting
+from bot.config.section import Remark, Section, setting
 from bot.config.values import FoundPath, Origin, PositiveSeconds, Seconds, Token, one_of
 
 
@@ -60,3 +60,7 @@ class Config(Section):
     greeting: GreetingSettings = GreetingSettings()
     engine: EngineSettings = EngineSettings()
     web: WebSettings = WebSettings()
+
+    def caveats(self) -> Iterator[Remark]:
+        if self.matchmaking.allow_matchmaking and not self.challenge.bot_slots:
+            yield "matchmaking", "games_reserved_for_humans keeps every slot, so this finds no game"

@@ -14,6 +14,7 @@ from bot.game.state import Game
 from bot.policy.offers import Outlook
 from bot.records import GameRecord, MoveRecord
 from bot.reports import Choice, MovePlayed
+from bot.store import pgn
 from bot.store.games import GameStore, Notes
 
 log = structlog.get_logger()
@@ -100,8 +101,6 @@ def _common_length(one: Sequence[object], other: Sequence[object]) -> int:
 
 
 def _write_pgn(record: GameRecord, moves: Sequence[MoveRecord], config: Config) -> None:
-    from bot.store import pgn  # python-chess's PGN module costs memory that most bots never need.
-
     assert config.pgn_directory is not None
     try:
         text = pgn.as_pgn(record, moves, config.url)

@@ -87,12 +87,14 @@ class Archive:
         """Days and months in their order, and other groups with the most played last."""
         condition, values = selection.as_sql()
         sums = ", ".join(f"sum(result = '{result}')" for result in ("win", "draw", "loss"))
+        # Grouping sorts every row, even by a constant.
+        grouping = f"GROUP BY 1 ORDER BY {1 if by in ('day', 'month') else 2}" if by else ""
         rows = self._db.execute(
             f"SELECT {_GROUPS[by]}, count(*), {sums}, coalesce(sum(rating_change), 0) FROM games"
-            f" WHERE {condition} GROUP BY 1 ORDER BY {1 if by in ('day', 'month') else 2}",
+            f" WHERE {condition} {grouping}",
             values,
         )
-        return [Tally(*row) for row in rows]
+        return [Tally(*row) for row in rows if row[1]]
 
     def ratings(self, selection: Selection, step_s: float) -> list[tuple[str, float, int]]:
         """The perf, the moment and the rating after each step's last rated game, oldest first."""

@@ -1,12 +1,14 @@
-"""A recorded game as PGN, with clocks and scores as Lichess writes them."""
+"""A recorded game as PGN, with clocks and scores as Lichess writes them.
+
+python-chess's writer first builds a tree, which doubles the time of an export.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import chess
-import chess.pgn
 
 from bot.records import GameRecord, MoveRecord
 
@@ -21,16 +23,25 @@ _TERMINATIONS = {
 
 
 def as_pgn(record: GameRecord, moves: Sequence[MoveRecord], site: str) -> str:
-    game = chess.pgn.Game()
+    tags = "".join(f'[{tag} "{_escaped(value)}"]\n' for tag, value in _tags(record, site))
     # The moves of a variant that we do not play are not kept, and its FEN may not be readable.
-    if moves:
-        fen = record.initial_fen or chess.STARTING_FEN
-        game.setup(chess.Board(fen, chess960=record.variant != "standard"))
-    game.headers.update({tag: " ".join(str(value).split()) for tag, value in _tags(record, site)})
-    node: chess.pgn.GameNode = game
+    movetext = _movetext(record, moves) if moves else ()
+    return f"{tags}\n{' '.join([*movetext, _result(record)])}\n\n"
+
+
+def _escaped(value: object) -> str:
+    return re.sub(r'["\\]', r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _movetext(record: GameRecord, moves: Sequence[MoveRecord]) -> Iterator[str]:
+    fen = record.initial_fen or chess.STARTING_FEN
+    board, needs_number = chess.Board(fen, chess960=record.variant != "standard"), True
     for move in moves:
-        node = node.add_variation(chess.Move.from_uci(move.uci), comment=_comment(record, move))
-    return game.accept(chess.pgn.StringExporter(columns=None)) + "\n\n"
+        if board.turn == chess.WHITE or needs_number:
+            yield f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'}"
+        yield board.san_and_push(chess.Move.from_uci(move.uci))
+        if needs_number := bool(comment := _comment(record, move)):
+            yield f"{{ {comment} }}"
 
 
 def append_to_folder(text: str, record: GameRecord, folder: Path, grouping: str) -> None:
@@ -51,6 +62,13 @@ def _by_color(record: GameRecord, ours: object, theirs: object) -> tuple[object,
     return (ours, theirs) if record.color == "white" else (theirs, ours)
 
 
+def _for_each_side(
+    record: GameRecord, suffix: str, ours: object, theirs: object
+) -> list[tuple[str, object]]:
+    white, black = _by_color(record, ours, theirs)
+    return [(f"White{suffix}", white), (f"Black{suffix}", black)]
+
+
 def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
     began = datetime.fromtimestamp(record.started_at, UTC)
     change = None if record.rating_change is None else f"{record.rating_change:+d}"
@@ -59,6 +77,7 @@ def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
         ("Site", f"{site}/{record.id}"),
         ("Date", f"{began:%Y.%m.%d}"),
         ("Round", "-"),
+        *_for_each_side(record, "", record.account, record.opponent),
         ("Result", _result(record)),
         ("UTCDate", f"{began:%Y.%m.%d}"),
         ("UTCTime", f"{began:%H:%M:%S}"),
@@ -68,16 +87,12 @@ def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
             "-" if record.initial_s is None else f"{record.initial_s}+{record.increment_s}",
         ),
         ("Termination", _TERMINATIONS.get(record.status, "Normal")),
+        *_for_each_side(record, "Elo", record.rating, record.opponent_rating),
+        *_for_each_side(record, "Title", "BOT", record.opponent_title or None),
+        *_for_each_side(record, "RatingDiff", change, None),
+        ("SetUp", record.initial_fen and "1"),
+        ("FEN", record.initial_fen),
     ]
-    for suffix, ours, theirs in (
-        ("", record.account, record.opponent),
-        ("Elo", record.rating, record.opponent_rating),
-        ("Title", "BOT", record.opponent_title or None),
-        ("RatingDiff", change, None),
-    ):
-        tags += zip(
-            (f"White{suffix}", f"Black{suffix}"), _by_color(record, ours, theirs), strict=True
-        )
     return [(tag, value) for tag, value in tags if value is not None]
 
 

@@ -313,3 +313,9 @@ def test_a_file_with_every_key_of_lichess_bot_gets_only_the_notice():
     assert (loaded.warnings, len(loaded.notices)) == ((), 1)
     easy = loaded.config.matchmaking.overrides["easy"]
     assert (easy.opponent_rating_difference, easy.challenge_days) == (None, (1, 2))
+
+
+def test_matchmaking_without_a_slot_for_bots_gets_a_warning(load):
+    text = "challenge: {games_reserved_for_humans: 1}\nmatchmaking: {allow_matchmaking: true}"
+    (warning,) = load(text).warnings
+    assert "line 2: matchmaking: games_reserved_for_humans" in warning

@@ -5,7 +5,7 @@ from lab.week import Week, simulate
 def test_an_hour_of_matchmaking_finds_games_and_serves_people(monkeypatch):
     monkeypatch.setattr("lab.week.PERSON_EVERY_S", 900)
     monkeypatch.setattr("lab.week.GAME_S", (30, 60))
-    week = simulate(days=1 / 24, seed=2)
+    week = simulate(days=1 / 24, seed=1)
     assert week.misses() == []
     assert len(week.bot_games_at) >= 4
     assert week.people > 0

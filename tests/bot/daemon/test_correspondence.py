@@ -105,3 +105,14 @@ async def test_draining_does_not_wait_for_correspondence(stage):
     await stage.game_in_progress(DAILY, **SETTINGS)
     stage.drain()
     await asyncio.wait_for(stage.stopped(), 1)
+
+
+async def test_pondering_gives_way_to_another_games_move_and_ends_with_the_visit(stage):
+    jobs = stage.spy_on_searches()
+    settings = {"move_time": 10, "disconnect_time": 30, "ponder": True}
+    first = await stage.game_in_progress(DAILY, correspondence=settings)
+    second = stage.game(DAILY, moves="d2d4 d7d5")
+    assert await stage.our_move(second) < 11
+    assert [job.game_id for job in jobs[:3]] == [first.id, first.id, second.id]
+    await asyncio.sleep(31)
+    assert (stage.snapshot().games, stage.snapshot().correspondence_waiting) == ((), 2)
