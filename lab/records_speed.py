@@ -60,7 +60,7 @@ def _game(number: int, at: float, rng: random.Random) -> GameRecord:
         started_at=at - 400,
         ended_at=at,
         account="Zeitnot",
-        color=rng.choice(chess.COLOR_NAMES),
+        color=rng.choice(("white", "black")),
         rating=2500,
         rating_change=rng.randint(-9, 9),
         opponent=f"Player{rng.randrange(OPPONENTS)}",

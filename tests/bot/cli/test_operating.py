@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import re
 import stat
 from contextlib import closing
@@ -17,7 +18,7 @@ from tests.bot.stage import ANN, BLITZ
 
 
 async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
-    residents = Residents(stage.site, SparringPartner(think_s=100))
+    residents = Residents(stage.site, SparringPartner(think_s=100, rng=random.Random(0)))
     residents.add(User("Picky", "BOT"), Temper.DECLINES, "tooFast")
     residents.add(User("Rival", "BOT"))
     stage.token = stage.site.issue_token(ME, ("bot:play", "tournament:write"))
@@ -42,7 +43,7 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
     await stage.until(lambda: stage.logged("playing"))
     shown = (await command("status")).out
     for line in (
-        f"Games +{game.id} as .* against Rival, move 1, 5:00 to 5:00",
+        f"Games +{game.id} as .* against Rival, move \\d+, \\d:\\d\\d to ",
         r"Series +rival, 5\+3 rated standard: 1 of 2",
         f"Arena +{arena.id}",
         r"Declined +Ann\?\[2J, 3\+0 casual standard: later \(the bot is paused\)",

@@ -9,6 +9,7 @@ import chess.polyglot
 import pytest
 
 import engine
+from bot.config import Config
 from bot.policy.capacity import Machine
 from bot.reports import MovePlayed
 from bot.sandbox import Fault, Terms
@@ -56,6 +57,15 @@ def write_book(path, **weights):
 async def test_the_users_book_comes_before_the_shipped_one(stage, tmp_path):
     polyglot = write_book(tmp_path / "book.bin", a2a4=1, h2h4=2)
     assert await first_move(stage, {"polyglot": polyglot, "shipped_book": True}) == ("h2h4", "book")
+
+
+async def test_the_shipped_book_is_on_by_default(stage, tmp_path, monkeypatch):
+    write_book(tmp_path / "shipped.bin", b2b4=1)
+    monkeypatch.setattr("engine.book.SHIPPED_BOOK", tmp_path / "shipped.bin")
+    assert await first_move(stage, {"shipped_book": Config().engine.shipped_book}) == (
+        "b2b4",
+        "book",
+    )
 
 
 async def test_a_book_that_is_damaged_later_costs_no_move(stage, tmp_path):
