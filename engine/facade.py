@@ -31,6 +31,8 @@ from engine.weights import Weights
 
 MAX_HASH_MB = 65_536
 MAX_THREADS = 256
+# A larger table is for long searches, and may be more than the machine really has.
+MOST_CLAIMED_MB = 256
 EXPLAINING_SEARCH = Limits(nodes=50_000, depth=20)
 # Probing every root move can take this long, so a shorter clock does without the tables.
 TABLE_PROBE_MS = 20
@@ -87,19 +89,27 @@ class Engine:
         with self._searching:
             self._start_afresh(self._level)
 
+    def _claim_memory(self) -> None:
+        """Have the system find the table's pages now, and not while a clock runs."""
+        if self._is_table_untouched:
+            self._is_table_untouched = False
+            for start in range(0, min(self._hash_mb, MOST_CLAIMED_MB) << 20, mmap.PAGESIZE):
+                self._table[start] |= 0
+
     def _start_afresh(self, level: int) -> None:
         """A new level needs this too: the table holds the judgements of the old one."""
-        table = map_table(self._hash_mb)
+        self._table = map_table(self._hash_mb)
+        self._is_table_untouched = True
         self._level = level
         threads = self._threads if level == FULL_STRENGTH else 1
-        self._searchers = [self._new_searcher(table, LEVELS[level]) for _ in range(threads)]
+        self._searchers = [self._new_searcher(LEVELS[level]) for _ in range(threads)]
 
-    def _new_searcher(self, table: mmap.mmap, level: Level) -> kernel.Searcher:
+    def _new_searcher(self, level: Level) -> kernel.Searcher:
         if self._evaluation == "classical":
-            searcher = kernel.Searcher(table, self._weights.packed, self._margins)
+            searcher = kernel.Searcher(self._table, self._weights.packed, self._margins)
         else:
             # Here weights serve only the known endings, which a user's must not break.
-            searcher = kernel.Searcher(table, Weights.load().packed, self._margins)
+            searcher = kernel.Searcher(self._table, Weights.load().packed, self._margins)
             self._network._attach_to(searcher)
         searcher.set_level(level.horizon, level.misjudgement_cp, self._rng.getrandbits(64))
         return searcher

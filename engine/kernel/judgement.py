@@ -10,6 +10,7 @@ from .keys import scramble
 from .network import Network, update_both_sums
 from .network_play import is_known_ending, known_ending_score, network_score
 from .position import officers_of
+from .score_cache import cache_score, cached_score
 from .tree import Node, Search
 from .types import BLACK, NO_SCORE, WHITE, Colour, Key, Score
 
@@ -57,7 +58,10 @@ def static_score(search: Search, node: Node) -> Score:
 @inline
 def raw_evaluation(search: Search, node: Node) -> Score:
     pos = node.pos
-    score = static_score(search, node)
+    score = cached_score(search.scores, pos.key)
+    if score == NO_SCORE:
+        score = static_score(search, node)
+        cache_score(search.scores, pos.key, score)
     if search.misjudgement:
         score += misjudgement(search, node) * (1 if pos.side == WHITE else -1)
     # With only king and pawns, having the move is as often a burden.

@@ -4,14 +4,24 @@ from typing import Final
 
 from .dialect import Int, inline, kernel, tail
 from .history import arrival_of, noisy_counter, nudge, quiet_counter
+from .intrinsics import divide, prefetch_counter
 from .moves import Move, is_noisy
 from .tree import Node, Search
-from .types import NO_SCORE
+from .types import KING, NO_SCORE, PAWN, SQUARES, piece_of
 from .visit import Visit
 
 # A cutoff deeper than this teaches no more.
 MAX_LESSON_DEPTH: Final[Int] = 9
 MAX_EVALUATION_BONUS: Final[Int] = 1200
+COUNTERS_PER_CACHE_LINE: Final[Int] = 32
+
+
+@inline
+def prefetch_follow_ups(node: Node) -> None:
+    """The continuation history is too large to stay in the nearer caches."""
+    ours = tail(node.follow_ups, piece_of(node.pos.side, PAWN) * SQUARES)
+    for line in range(divide(KING * SQUARES, COUNTERS_PER_CACHE_LINE)):
+        prefetch_counter(tail(ours, line * COUNTERS_PER_CACHE_LINE))
 
 
 @inline

@@ -6,23 +6,45 @@ No sum can overflow, because `engine.network` refuses any file in which one coul
 from typing import Final
 
 from .bitboards import QUEENSIDE
-from .dialect import I16, Array, Int, array, cast, inline, kernel, squares, struct, tail
-from .intrinsics import divide, popcount
+from .dialect import I16, Array, Int, array, cast, copy, inline, kernel, squares, struct, tail
+from .intrinsics import divide, lowest_square, popcount
 from .network_shape import (
     BLACK_VIEW,
     BLOCK,
     CENTIPAWNS_PER_UNIT,
     HIDDEN_ONE,
     INPUTS,
+    MAX_HIDDEN,
     MIRRORED_VIEW,
     OUTPUT_ONE,
     OUTPUTS,
 )
 from .position import Position, occupied_squares, pieces_of
-from .types import BLACK, KING, PAWN, WHITE, Bitboard, Colour, Score, colour_of, kind_of
+from .types import (
+    BLACK,
+    COLOURS,
+    KINDS,
+    KING,
+    PAWN,
+    WHITE,
+    Bitboard,
+    Colour,
+    Piece,
+    Score,
+    Square,
+    colour_of,
+    kind_of,
+)
 
-MAX_MEN: Final[Int] = 32
 MAX_NETWORK_SCORE: Final[Score] = 3000
+
+
+@struct
+class Sighting:
+    """A position, and one side's sums for it."""
+
+    pos = Position()
+    sums = array(I16, MAX_HIDDEN)
 
 
 @struct
@@ -35,15 +57,34 @@ class Network:
     hidden_biases: Array[I16]
     output_weights: Array[I16]
     output_biases: Array[I16]
+    # By colour and by the wing of its king. A king that changes wing changes every input, and the
+    # position when it last arrived there is a nearer start than an empty board.
+    last_seen = array(Sighting, COLOURS, 2)
+
+
+@inline
+def whole_blocks(network: Network) -> Int:
+    """The width. The mask changes nothing, but tells the compiler that loops have no remainder."""
+    return network.width & -BLOCK
+
+
+@inline
+def copy_sums(network: Network, target: Array[I16], source: Array[I16]) -> None:
+    for unit in range(whole_blocks(network)):
+        target[unit] = source[unit]
 
 
 @kernel
 def attach_network(network: Network, parameters: Array[I16], width: Int) -> None:
+    """Only once, while the positions last seen are still empty."""
     network.width = width
     network.input_weights = parameters
     network.hidden_biases = tail(parameters, INPUTS * width)
     network.output_weights = tail(network.hidden_biases, width)
     network.output_biases = tail(network.output_weights, OUTPUTS * 2 * width)
+    for colour in range(COLOURS):
+        for wing in range(2):
+            copy_sums(network, network.last_seen[colour][wing].sums, network.hidden_biases)
 
 
 @inline
@@ -54,52 +95,48 @@ def view_of(pos: Position, colour: Colour) -> Int:
 
 
 @inline
-def list_rows(network: Network, pos: Position, men: Bitboard, view: Int, rows: Array[Int]) -> Int:
-    count = 0
-    for square in squares(men):
-        piece = pos.board[square]
-        number = 128 * (kind_of(piece) - PAWN) + 64 * colour_of(piece) + square
-        rows[count] = (number ^ view) * network.width
-        count += 1
-    return count
+def row_of(network: Network, piece: Piece, square: Square, view: Int) -> Array[I16]:
+    number = 128 * (kind_of(piece) - PAWN) + 64 * colour_of(piece) + square
+    return tail(network.input_weights, (number ^ view) * network.width)
 
 
 @inline
-def change_rows(
-    network: Network,
-    target: Array[I16],
-    source: Array[I16],
-    removed: Array[Int],
-    removals: Int,
-    added: Array[Int],
-    additions: Int,
+def first_row(network: Network, pos: Position, men: Bitboard, view: Int) -> Array[I16]:
+    return row_of(network, pos.board[lowest_square(men)], lowest_square(men), view)
+
+
+@inline
+def changed_squares(pos: Position, old: Position) -> Bitboard:
+    changed = pos.colours[WHITE] ^ old.colours[WHITE]
+    for kind in range(PAWN, KINDS):
+        changed |= pos.kinds[kind] ^ old.kinds[kind]
+    return changed
+
+
+@kernel
+def follow_changes(
+    network: Network, sums: Array[I16], pos: Position, old: Position, view: Int
 ) -> None:
-    """Nothing can alias a local block, so the compiler keeps it in registers."""
-    block = array(I16, BLOCK)
-    for number in range(divide(network.width, BLOCK)):
-        start = number * BLOCK
-        row = tail(source, start)
-        for lane in range(BLOCK):
-            block[lane] = row[lane]
-        for index in range(removals):
-            row = tail(network.input_weights, removed[index] + start)
-            for lane in range(BLOCK):
-                block[lane] -= row[lane]
-        for index in range(additions):
-            row = tail(network.input_weights, added[index] + start)
-            for lane in range(BLOCK):
-                block[lane] += row[lane]
-        row = tail(target, start)
-        for lane in range(BLOCK):
-            row[lane] = block[lane]
+    """Turn one side's sums for `old` into those for `pos`, however far apart the two are."""
+    changed = changed_squares(pos, old)
+    for square in squares(changed & occupied_squares(old)):
+        row = row_of(network, old.board[square], square, view)
+        for unit in range(whole_blocks(network)):
+            sums[unit] -= row[unit]
+    for square in squares(changed & occupied_squares(pos)):
+        row = row_of(network, pos.board[square], square, view)
+        for unit in range(whole_blocks(network)):
+            sums[unit] += row[unit]
 
 
 @kernel
 def refresh_sums(network: Network, sums: Array[I16], pos: Position, colour: Colour) -> None:
-    """One side's hidden layer before its activation, from nothing."""
-    rows = array(Int, MAX_MEN)
-    count = list_rows(network, pos, occupied_squares(pos), view_of(pos, colour), rows)
-    change_rows(network, sums, network.hidden_biases, rows, 0, rows, count)
+    """One side's hidden layer before its activation, with no use of the last move."""
+    view = view_of(pos, colour)
+    seen = network.last_seen[colour][view & 1]
+    follow_changes(network, seen.sums, pos, seen.pos, view)
+    copy(seen.pos, pos)
+    copy_sums(network, sums, seen.sums)
 
 
 @inline
@@ -111,25 +148,27 @@ def update_sums(
     old: Position,
     colour: Colour,
 ) -> None:
-    """The same, from the position a move ago. Comparing the boards serves every kind of move."""
-    removed = array(Int, 2)
-    added = array(Int, 2)
+    """The same, from the position a move ago. The two usual kinds of move take a single pass."""
     view = view_of(pos, colour)
+    left = old.colours[old.side] & ~pos.colours[old.side]
+    reached = pos.colours[old.side] & ~old.colours[old.side]
+    taken = old.colours[pos.side] ^ pos.colours[pos.side]
     if view != view_of(old, colour):
         refresh_sums(network, sums, pos, colour)
-        return
-    changed = pos.colours[WHITE] ^ old.colours[WHITE] | pos.colours[BLACK] ^ old.colours[BLACK]
-    # In Chess960, castling can swap a king with its rook.
-    changed |= pos.kinds[KING] ^ old.kinds[KING]
-    removals = list_rows(network, old, changed & occupied_squares(old), view, removed)
-    additions = list_rows(network, pos, changed & occupied_squares(pos), view, added)
-    # Constant counts unroll the two usual cases: a quiet move and a capture.
-    if additions == 1 and removals == 1:
-        change_rows(network, sums, old_sums, removed, 1, added, 1)
-    elif additions == 1 and removals == 2:
-        change_rows(network, sums, old_sums, removed, 2, added, 1)
+    elif not left or old.castling_rooks != pos.castling_rooks:
+        # A pass, or what may be castling.
+        copy_sums(network, sums, old_sums)
+        follow_changes(network, sums, pos, old, view)
     else:
-        change_rows(network, sums, old_sums, removed, removals, added, additions)
+        before = first_row(network, old, left, view)
+        after = first_row(network, pos, reached, view)
+        if taken:
+            victim = first_row(network, old, taken, view)
+            for unit in range(whole_blocks(network)):
+                sums[unit] = old_sums[unit] - before[unit] - victim[unit] + after[unit]
+        else:
+            for unit in range(whole_blocks(network)):
+                sums[unit] = old_sums[unit] - before[unit] + after[unit]
 
 
 @inline
@@ -148,11 +187,10 @@ def update_both_sums(
 
 
 @inline
-def weigh_side(sums: Array[I16], weights: Array[I16], width: Int) -> Int:
+def weigh_side(network: Network, sums: Array[I16], weights: Array[I16]) -> Int:
     """Clip, square and weigh. Multiplying in this order keeps the first product to 16 bits."""
     total: Int = 0
-    # The mask changes nothing, but tells the compiler that the loop has no remainder.
-    for unit in range(width & -BLOCK):
+    for unit in range(whole_blocks(network)):
         active: I16 = min(max(sums[unit], cast(I16, 0)), cast(I16, HIDDEN_ONE))
         total += cast(I16, active * weights[unit]) * active
     return divide(total, HIDDEN_ONE)
@@ -166,6 +204,6 @@ def network_output(network: Network, pos: Position, sums: Array[I16]) -> Score:
     theirs = tail(sums, (pos.side ^ 1) * width)
     output = (popcount(occupied_squares(pos)) - 1) >> 2
     weights = tail(network.output_weights, output * 2 * width)
-    total = weigh_side(ours, weights, width) + weigh_side(theirs, tail(weights, width), width)
+    total = weigh_side(network, ours, weights) + weigh_side(network, theirs, tail(weights, width))
     score = divide(divide(total, OUTPUT_ONE) * CENTIPAWNS_PER_UNIT, HIDDEN_ONE)
     return max(-MAX_NETWORK_SCORE, min(score + network.output_biases[output], MAX_NETWORK_SCORE))

@@ -10,7 +10,7 @@ INPUTS: Final[Int] = 768
 BLACK_VIEW: Final[Int] = 64 | 56
 MIRRORED_VIEW: Final[Int] = 7
 
-# The hidden layer is a whole number of blocks, each of which fits in the vector registers.
+# The hidden layer is a whole number of blocks, and a block a whole number of vectors.
 BLOCK: Final[Int] = 128
 MAX_HIDDEN: Final[Int] = 8 * BLOCK
 # Each serves four counts of men, from 1-4 to 29-32.

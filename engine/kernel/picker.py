@@ -4,7 +4,7 @@ from typing import Final
 
 from .dialect import Int, array, inline, kernel, struct, tail
 from .history import noisy_counter
-from .learning import quiet_history
+from .learning import prefetch_follow_ups, quiet_history
 from .legality import is_legal
 from .movegen import list_noisy_moves, list_quiet_moves
 from .moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of
@@ -117,6 +117,8 @@ def next_move(picker: Picker, search: Search, node: Node) -> Move:
             return picker.table_move
     if picker.stage == STAGE_LIST_NOISY:
         picker.stage = STAGE_GOOD_NOISY
+        if picker.wants_quiet:
+            prefetch_follow_ups(node)
         list_and_rank(picker, search, node, True)
     if picker.stage == STAGE_GOOD_NOISY:
         move = next_good_noisy_move(picker, node)

@@ -30,6 +30,9 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
     if node.ply >= search.horizon:
         return score_at_horizon(search, node)
     evaluation = judge(search, node)
+    # Most nodes end here, too cheaply to be worth waiting for the table.
+    if not pos.checkers and evaluation >= beta:
+        return evaluation
     probe(search.table, pos.key, node.ply, entry)
     if beta - alpha == 1 and settles(entry, pos, 0, beta):
         return entry.score

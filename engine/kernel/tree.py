@@ -13,6 +13,7 @@ from .moves import MAX_MOVES, Move
 from .network import Network
 from .play import likely_key_after, play_move, play_null_move
 from .position import Position
+from .score_cache import ScoreCache, prefetch_score
 from .table import Table, prefetch_entry
 from .types import FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
 
@@ -55,6 +56,7 @@ class Search:
     # The game's positions before the root, then the line's, with the root's at FIFTY_MOVES.
     keys = array(Key, FIFTY_MOVES + MAX_PLY + 1)
     table = Table()
+    scores = ScoreCache()
     history = History()
     evaluator = Evaluator()
     network = Network()
@@ -105,7 +107,9 @@ def descend(search: Search, node: Node, move: Move) -> None:
     child.last_arrival = arrival_of(node.pos, move) if move else 0
     child.follow_ups = search.history.continuation[child.last_arrival]
     if move:
-        prefetch_entry(search.table, likely_key_after(node.pos, move))
+        key = likely_key_after(node.pos, move)
+        prefetch_score(search.scores, key)
+        prefetch_entry(search.table, key)
         play_move(child.pos, node.pos, move)
     else:
         play_null_move(child.pos, node.pos)

@@ -71,7 +71,7 @@ class Session:
             case "isready" if self._searches:
                 self._say("readyok")
             case "isready":
-                self._enqueue(lambda: self._say("readyok"))
+                self._enqueue(self._get_ready)
             case "setoption":
                 self._enqueue(lambda: self._set_option(arguments))
             case "ucinewgame":
@@ -115,6 +115,10 @@ class Session:
     def _report_failure(self, task: Future[None]) -> None:
         if error := task.exception():
             self._inform(f"error: {error if isinstance(error, InputError) else repr(error)}")
+
+    def _get_ready(self) -> None:
+        self._engine._claim_memory()
+        self._say("readyok")
 
     def _set_option(self, arguments: str) -> None:
         settings = self._settings.changed_by(arguments)
