@@ -13,20 +13,20 @@ from lab.folders import claim_folder
 from lab.openings import read_positions
 from lab.players import Player
 from lab.samples import SUFFIX, shard_length, write_shard
-from lab.selfplay import ShardJob, play_shard
+from lab.teacher import ShardJob, make_shard
 from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
-
-# Each further line is a further sample, at a fraction of a search's cost.
-DEFAULT_TEACHER = "stockfish,Hash=2,MultiPV=5"
 
 
 def main(
     folder: Annotated[Path, typer.Argument(help="Where the shards go. Run again to resume.")],
     openings: Annotated[list[Path], typer.Argument(help="Files of start positions.")],
     positions: Annotated[int, typer.Option(min=1, help="Stop at this many.")] = 3_000_000,
-    teacher: Annotated[str, typer.Option(help="Who plays and scores.")] = DEFAULT_TEACHER,
-    limits: Annotated[str, typer.Option(help="What follows `go`.")] = "depth 3",
-    games_per_shard: Annotated[int, typer.Option(min=1)] = 500,
+    play_depth: Annotated[int, typer.Option(min=1, max=20, help="Of our own games.")] = 3,
+    teacher: Annotated[str, typer.Option(help="The UCI engine that scores.")] = "stockfish",
+    teacher_depth: Annotated[
+        int, typer.Option(min=1, help="1 asks for its static evaluation.")
+    ] = 1,
+    games_per_shard: Annotated[int, typer.Option(min=1)] = 1500,
     seed: int = 1,
     workers: WorkersOption = CORES,
     cluster: ClusterOption = None,
@@ -35,7 +35,8 @@ def main(
     player = Player.parse(teacher)
     starts = [position for path in openings for position in read_positions(path)]
     names = [path.name for path in openings]
-    claim_folder(folder, {"teacher": teacher, "limits": limits, "openings": names, "seed": seed})
+    depths = [play_depth, teacher_depth]
+    claim_folder(folder, {"teacher": teacher, "depths": depths, "openings": names, "seed": seed})
     total = sum(map(shard_length, folder.glob(f"*{SUFFIX}")))
 
     def shard_path(index: int) -> Path:
@@ -45,11 +46,13 @@ def main(
         for index in itertools.takewhile(lambda _: total < positions, itertools.count()):
             if not shard_path(index).exists():
                 chosen = random.Random(f"{seed} {index}").choices(starts, k=games_per_shard)
-                yield ShardJob(index, f"{seed} {index} games", player, limits, chosen)
+                yield ShardJob(
+                    index, f"{seed} {index} games", chosen, play_depth, player, teacher_depth
+                )
 
     with progress_bar() as bar:
         task = bar.add_task("Positions", total=positions, completed=total)
-        for index, samples in run_jobs(play_shard, missing_shards(), workers, cluster):
+        for index, samples in run_jobs(make_shard, missing_shards(), workers, cluster):
             write_shard(shard_path(index), samples)
             total += len(samples)
             bar.update(task, completed=total)

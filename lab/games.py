@@ -89,10 +89,10 @@ def play_game(seats: dict[chess.Color, RunningPlayer], game: Game, pace: Pace) -
         if not move:
             return Ending(not mover, f"{name} played the illegal {reply.move!r}", is_forfeit=True)
         game.play(move)
-        if (score := reply.best.score) is None:
+        if reply.score is None:
             white_scores.clear()
             continue
-        white_scores.append(score if mover == chess.WHITE else -score)
+        white_scores.append(reply.score if mover == chess.WHITE else -reply.score)
         if ending := adjudicate(white_scores):
             return ending
     return Ending(outcome.winner, outcome.termination.name.lower().replace("_", " "))

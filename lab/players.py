@@ -1,7 +1,7 @@
 """UCI engines as child processes.
 
-python-chess has a UCI client, but it costs more for each move than the shallow searches that make
-training data, and in a fast match that cost would land on the engines' clocks.
+python-chess has a UCI client, but in a fast match its cost for each move would land on the engines'
+clocks.
 """
 
 import os
@@ -65,14 +65,18 @@ class Player:
 
 
 @dataclass(frozen=True)
-class Info:
-    """The words of a scored `info` line."""
+class Reply:
+    """An engine's answer to `go`."""
 
-    words: list[str]
+    move: str
+    last_info: list[str]
+    elapsed_s: float
 
     def number(self, name: str) -> int | None:
-        """A whole-number field, such as `depth` or `nodes`."""
-        return int(self.words[self.words.index(name) + 1]) if name in self.words else None
+        """A whole-number field of the last scored `info` line, such as `depth` or `nodes`."""
+        if name not in self.last_info:
+            return None
+        return int(self.last_info[self.last_info.index(name) + 1])
 
     @property
     def score(self) -> int | None:
@@ -81,34 +85,6 @@ class Info:
         if mate is None:
             return self.number("cp")
         return MATE_SCORE - mate if mate > 0 else -MATE_SCORE - mate
-
-    @property
-    def moves(self) -> list[str]:
-        return self.words[self.words.index("pv") + 1 :] if "pv" in self.words else []
-
-
-@dataclass(frozen=True)
-class Reply:
-    """An engine's answer to `go`."""
-
-    move: str
-    # The last word on each of its best lines, the best first. There is always one, if only empty.
-    lines: list[Info]
-    elapsed_s: float
-
-    @property
-    def best(self) -> Info:
-        return self.lines[0]
-
-
-def last_lines(printed: list[str]) -> list[Info]:
-    lines: list[Info] = []
-    for text in reversed(printed):
-        if " score " in text:
-            lines.insert(0, Info(text.split()))
-            if lines[0].number("multipv") in (None, 1):
-                break
-    return lines or [Info([])]
 
 
 class RunningPlayer:
@@ -178,7 +154,8 @@ class RunningPlayer:
         lines = self.ask(f"{position}\ngo {limits}", "bestmove", timeout_s)
         elapsed_s = time.perf_counter() - started
         best = next(line for line in reversed(lines) if line.startswith("bestmove"))
-        return Reply([*best.split(), ""][1], last_lines(lines), elapsed_s)
+        info = next((line for line in reversed(lines) if " score " in line), "")
+        return Reply([*best.split(), ""][1], info.split(), elapsed_s)
 
 
 class Game:

@@ -15,7 +15,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernel.setups import SETUP_BLACK_TO_MOVE, SETUP_WORDS
+from engine.kernel.setups import SETUP_BLACK_MEN, SETUP_BLACK_TO_MOVE, SETUP_WORDS
 from lab.errors import LabError
 from lab.folders import write_whole
 
@@ -42,18 +42,13 @@ Samples: TypeAlias = NDArray[np.void]
 # A piece code is python-chess's piece type, plus this for Black. 0 is an empty square.
 BLACK_CODE = 8
 
-Snapshot: TypeAlias = tuple[int, int, int, int, int]
+# A row for each position, as `engine.kernel.setups` reads it.
+Setups: TypeAlias = NDArray[np.uint64]
+FEN_LETTERS = np.frombuffer(b"1PNBRQK??pnbrqk", np.uint8)
 
 
-def snapshot(board: chess.Board) -> Snapshot:
-    """The four bit planes of every square's piece code, and whether Black is to move."""
-    return (
-        board.pawns | board.bishops | board.queens,
-        board.knights | board.bishops | board.kings,
-        board.rooks | board.queens | board.kings,
-        board.occupied_co[chess.BLACK],
-        board.turn == chess.BLACK,
-    )
+def as_setups(setups: Sequence[bytes | bytearray]) -> Setups:
+    return np.frombuffer(b"".join(setups), np.uint64).reshape(-1, SETUP_WORDS)
 
 
 def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
@@ -61,19 +56,34 @@ def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
     return np.unpackbits(octets, axis=1, bitorder="little")
 
 
-def pack(snapshots: Sequence[Snapshot], scores: Sequence[int], results: Sequence[int]) -> Samples:
-    planes = np.array(snapshots, dtype=np.uint64).reshape(-1, 5)
-    codes = np.zeros((len(planes), 64), np.uint8)
-    for plane in range(4):
-        codes |= _square_bits(planes[:, plane]) << plane
+def _codes_in(setups: Setups) -> NDArray[np.uint8]:
+    codes = BLACK_CODE * _square_bits(setups[:, SETUP_BLACK_MEN])
+    for kind in chess.PIECE_TYPES:
+        codes += kind * _square_bits(setups[:, kind - 1])
+    return codes
+
+
+def fens_of(setups: Setups) -> list[str]:
+    """Without castling or en passant rights. Many times faster than python-chess."""
+    ranks = FEN_LETTERS[_codes_in(setups)].reshape(-1, 8, 8)[:, ::-1]
+    ends = np.broadcast_to(np.frombuffer(b"///////\n", np.uint8)[:, None], (len(ranks), 8, 1))
+    boards = np.concatenate([ranks, ends], axis=2).tobytes().decode()
+    for gap in range(8, 1, -1):
+        boards = boards.replace("1" * gap, str(gap))
+    movers = setups[:, SETUP_BLACK_TO_MOVE].tolist()
+    return [f"{men} {'wb'[side]} - - 0 1" for men, side in zip(boards.split(), movers, strict=True)]
+
+
+def pack(setups: Setups, scores: Sequence[int], results: Sequence[int]) -> Samples:
+    codes = _codes_in(setups)
     occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[:, :32]
     nibbles = np.take_along_axis(codes, occupied_first, axis=1)
-    samples = np.zeros(len(planes), SAMPLE)
-    samples["occupied"] = planes[:, 0] | planes[:, 1] | planes[:, 2]
+    samples = np.zeros(len(setups), SAMPLE)
+    samples["occupied"] = np.bitwise_or.reduce(setups[:, :SETUP_BLACK_MEN], axis=1)
     samples["pieces"] = nibbles[:, 0::2] | nibbles[:, 1::2] << 4
     samples["score"] = scores
     samples["result"] = results
-    samples["black_to_move"] = planes[:, 4]
+    samples["black_to_move"] = setups[:, SETUP_BLACK_TO_MOVE]
     return samples
 
 
@@ -94,8 +104,7 @@ def piece_codes(samples: Samples) -> NDArray[np.uint8]:
     return boards
 
 
-def kernel_setups(samples: Samples) -> NDArray[np.uint64]:
-    """A row for each sample, as `engine.kernel.setups` reads it."""
+def kernel_setups(samples: Samples) -> Setups:
     codes = piece_codes(samples)
     setups = np.zeros((len(samples), SETUP_WORDS), np.uint64)
     planes = [codes % BLACK_CODE == kind for kind in chess.PIECE_TYPES] + [codes > BLACK_CODE]

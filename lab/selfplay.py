@@ -1,58 +1,52 @@
-"""An engine plays itself, and its quiet positions become samples."""
+"""The engine plays itself, very fast, to find positions that are worth scoring.
+
+This goes straight to the kernel: python-chess would cost several times what the searches do.
+"""
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import chess
-import numpy as np
 
-from lab.players import Game, Info, Player, RunningPlayer
-from lab.samples import Samples, Snapshot, pack, snapshot
+from engine import Engine, SearchControl
+from engine.encoding import SETUP, encode_position
+from engine.kernel.moves import Move, is_castling, is_en_passant
+from engine.kernel.types import INFINITE
+from engine.limits import MAX_NODES
+from engine.native.loader import kernel
 
 MAX_RANDOM_PLIES = 2
-# Neighbouring positions teach much the same, so a game may follow a line for several plies.
-STRIDES = (2, 3)
-LOPSIDED_SHARE = 0.12
+LOPSIDED_SHARE = 0.1
 # Most games are adjudicated. These go on, so that the samples show how a won game is finished.
-PLAYED_OUT_SHARE = 0.12
+PLAYED_OUT_SHARE = 0.1
 WON_SCORE = 450
-WON_SEARCHES = 3
-DRAWN_SCORE = 8
-DRAWN_SEARCHES = 8
-MAX_SEARCHES = 120
-MAX_SAMPLE_SCORE = 3000
-# Engines shrink their scores as the fifty moves run out, which a sample does not record.
-MAX_SAMPLE_HALFMOVE_CLOCK = 24
-
-parse_move = cache(chess.Move.from_uci)
+WON_PLIES = 4
+CRUSHING_SCORE = 2000
+MAX_PLIES = 200
+MAX_IDLE_PLIES = 30
+# Neighbouring positions teach much the same, so most are passed over.
+FORK_SHARE = 0.5
+BRANCHES = 4
 
 
-@dataclass(frozen=True)
-class ShardJob:
-    index: int
-    seed: str
-    teacher: Player
-    limits: str
-    openings: list[str]
+class Fork(NamedTuple):
+    """A position in a game, and a few moves from it, each with the position that it reaches."""
+
+    setup: bytes
+    branches: dict[Move, bytes]
 
 
-def play_shard(job: ShardJob) -> tuple[int, Samples]:
-    """Play one game from each of the job's openings, and return the samples, shuffled."""
-    rng = random.Random(job.seed)
-    snapshots: list[Snapshot] = []
-    scores: list[int] = []
-    results: list[int] = []
-    with RunningPlayer(job.teacher, chess960=True) as teacher:
-        for opening in job.openings:
-            game = Game(vary(chess.Board(opening, chess960=True), rng))
-            kept, result = play_game(teacher, job.limits, game, rng)
-            snapshots += kept
-            scores += kept.values()
-            results += [result] * len(kept)
-    samples = pack(snapshots, scores, results)
-    return job.index, samples[np.random.default_rng(rng.getrandbits(64)).permutation(len(samples))]
+class PlayedGame(NamedTuple):
+    forks: list[Fork]
+    # White's half-points.
+    result: int
+
+
+def play_games(openings: list[str], depth: int, rng: random.Random) -> Iterator[PlayedGame]:
+    searcher = Engine(hash_mb=1)._searchers[0]
+    for opening in openings:
+        yield play_game(searcher, vary(chess.Board(opening, chess960=True), rng), depth, rng)
 
 
 def vary(board: chess.Board, rng: random.Random) -> chess.Board:
@@ -69,55 +63,59 @@ def vary(board: chess.Board, rng: random.Random) -> chess.Board:
         thinned.ep_square = None
         if thinned.is_valid():
             return thinned
-    return board.copy(stack=False)
+    return board
 
 
 def play_game(
-    teacher: RunningPlayer, limits: str, game: Game, rng: random.Random
-) -> tuple[dict[Snapshot, int], int]:
-    """The game's quiet positions with their scores, and its result in White's half-points."""
-    board = game.board
+    searcher: kernel.Searcher, start: chess.Board, depth: int, rng: random.Random
+) -> PlayedGame:
+    rules = kernel.Rules(encode_position(start))
+    deadline = SearchControl()._deadline_ns
     is_played_out = rng.random() < PLAYED_OUT_SHARE
-    kept: dict[Snapshot, int] = {}
-    won = drawn = 0
-    for _ in range(MAX_SEARCHES):
-        reply = teacher.go(game.position, limits)
-        if not reply.best.moves or reply.best.score is None:
-            return kept, 2 * (board.turn == chess.BLACK) if board.is_checkmate() else 1
-        score = for_white(board, reply.best.score)
-        won = won + 1 if abs(score) >= WON_SCORE else 0
-        drawn = drawn + 1 if abs(score) <= DRAWN_SCORE else 0
-        if abs(score) > MAX_SAMPLE_SCORE or (won >= WON_SEARCHES and not is_played_out):
-            return kept, 2 if score > 0 else 0
-        if drawn >= DRAWN_SEARCHES:
+    forks: list[Fork] = []
+    # Since the last capture or pawn move, latest first.
+    recent = bytearray()
+    won_plies = 0
+    for ply in range(MAX_PLIES):
+        setup = setup_of(rules)
+        recent = setup + (recent if SETUP.unpack(setup)[-1] else b"")
+        searcher.set_game(recent)
+        moves = rules.moves()
+        if not moves or len(recent) > MAX_IDLE_PLIES * SETUP.size or searcher.is_drawn():
             break
-        moves = [parse_move(move) for move in reply.best.moves[: rng.randint(*STRIDES)]]
-        if board.halfmove_clock <= MAX_SAMPLE_HALFMOVE_CLOCK:
-            kept.update(line_ends(board, reply.lines))
-            if is_quiet(board, moves[0]):
-                kept[snapshot(board)] = score
-        for move in moves:
-            game.play(move)
-    return kept, 1
+        searcher.begin(deadline)
+        searcher.restrict(moves, MAX_NODES)
+        score, line, _ = searcher.search_root(depth, -INFINITE, INFINITE)
+        score *= 1 if start.turn ^ (ply & 1) else -1
+        won_plies = won_plies + 1 if abs(score) >= WON_SCORE else 0
+        if abs(score) >= CRUSHING_SCORE or (won_plies >= WON_PLIES and not is_played_out):
+            return PlayedGame(forks, 2 if score > 0 else 0)
+        if rng.random() < FORK_SHARE and (branches := branch_out(rules, line[0], moves, rng)):
+            forks.append(Fork(bytes(setup), branches))
+        rules.play(line[0])
+    return PlayedGame(forks, 1)
 
 
-def for_white(board: chess.Board, score: int) -> int:
-    return score if board.turn == chess.WHITE else -score
+def setup_of(rules: kernel.Rules) -> bytearray:
+    setup = bytearray(SETUP.size)
+    rules.write_setup(setup)
+    return setup
 
 
-def line_ends(board: chess.Board, lines: list[Info]) -> Iterator[tuple[Snapshot, int]]:
-    """A line's last position is quiet, and gave the line its score: one search, many samples."""
-    for line in lines:
-        # A score of 0 is most often a repetition.
-        if not (score := line.score) or abs(score) > MAX_SAMPLE_SCORE:
-            continue
-        end = board.copy(stack=False)
-        for move in line.moves:
-            end.push(parse_move(move))
-        if not end.is_check():
-            yield snapshot(end), for_white(board, score)
+def branch_out(
+    rules: kernel.Rules, best: Move, moves: list[Move], rng: random.Random
+) -> dict[Move, bytes]:
+    """The best move and some that lose nothing at once, as a search would try them.
 
-
-def is_quiet(board: chess.Board, best_move: chess.Move) -> bool:
-    """Whether a static evaluation could know the score: quiescence search handles the rest."""
-    return not (best_move.promotion or board.is_capture(best_move) or board.is_check())
+    The teacher is told of no castling or en passant rights, since a sample records none.
+    """
+    others = rng.sample(moves, min(len(moves), 2 * BRANCHES))
+    tried = dict.fromkeys([best, *(move for move in others if rules.exchange_wins(move, 0))])
+    setup = setup_of(rules)
+    branches = {}
+    for move in list(tried)[:BRANCHES]:
+        branch = kernel.Rules(setup)
+        branch.play(move)
+        if not (is_castling(move) or is_en_passant(move) or branch.is_check()):
+            branches[move] = bytes(setup_of(branch))
+    return branches

@@ -51,8 +51,8 @@ def search_speeds(players: Sequence[Player]) -> list[float]:
         engines = [stack.enter_context(RunningPlayer(each, chess960=True)) for each in players]
         for fen, (index, running) in product(read_positions(BENCH_POSITIONS), enumerate(engines)):
             reply = running.go(f"position fen {fen} 0 1", f"movetime {SEARCH_MS}")
-            nodes[index] += reply.best.number("nodes") or 0
-            elapsed_ms[index] += reply.best.number("time") or 0
+            nodes[index] += reply.number("nodes") or 0
+            elapsed_ms[index] += reply.number("time") or 0
     return [1000 * count / ms for count, ms in zip(nodes, elapsed_ms, strict=True)]
 
 

@@ -19,7 +19,7 @@ from .play import play_move
 from .position import Position, survey
 from .search import negamax
 from .see import wins_at_least
-from .setups import SETUP_WORDS, set_up
+from .setups import SETUP_WORDS, describe, set_up
 from .table import AGES, BUCKET_WORDS, permille_full
 from .tally import Tapered
 from .terms import WEIGHT_COUNT, Weight
@@ -39,6 +39,12 @@ class Rules:
 
     def key(self) -> Key:
         return self.pos.key
+
+    def write_setup(self, setup: Buffer) -> None:
+        describe(self.pos, view(U64, setup))
+
+    def is_check(self) -> bool:
+        return self.pos.checkers != 0
 
     def moves(self) -> list[int]:
         moves = array(Move, MAX_MOVES)

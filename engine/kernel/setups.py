@@ -33,3 +33,15 @@ def set_up(pos: Position, setup: Array[U64]) -> None:
     pos.halfmove_clock = cast(Int, setup[SETUP_HALFMOVE_CLOCK])
     pos.key ^= castling_key(pos.castling_rooks) ^ EN_PASSANT_KEYS[pos.en_passant]
     pos.key ^= BLACK_TO_MOVE_KEY if pos.side == BLACK else 0
+
+
+@kernel
+def describe(pos: Position, setup: Array[U64]) -> None:
+    """The reverse of `set_up`."""
+    for kind in range(PAWN, KINDS):
+        setup[kind - PAWN] = pos.kinds[kind]
+    setup[SETUP_BLACK_MEN] = pos.colours[BLACK]
+    setup[SETUP_BLACK_TO_MOVE] = pos.side
+    setup[SETUP_CASTLING_ROOKS] = pos.castling_rooks
+    setup[SETUP_EN_PASSANT] = pos.en_passant
+    setup[SETUP_HALFMOVE_CLOCK] = pos.halfmove_clock

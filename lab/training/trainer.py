@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.nn.functional import huber_loss
 
 from lab.folders import write_whole
 from lab.outcomes import TEACHER_SCALE_CP, expected_results
@@ -22,6 +23,9 @@ ROUND_POSITIONS = 4_000_000
 PEAK_RATE = 2e-3
 WARM_UP_SHARE = 0.01
 WEIGHT_DECAY = 0.02
+# A few scores rest on tactics that no static evaluation could know. Errors beyond this, in
+# expected result, pull no harder.
+OUTLIER_ERROR = 0.06
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ class Trainer:
         for_white = expected_results(samples, self.plan.result_share)
         targets = torch.from_numpy(np.where(samples["black_to_move"], 1 - for_white, for_white))
         predicted = torch.sigmoid(self.model(inputs_of(samples)) / TEACHER_SCALE_CP)
-        return (predicted - targets.to(self.device)).square().mean()
+        return 2 * huber_loss(predicted, targets.to(self.device), delta=OUTLIER_ERROR)
 
     def _learn(self, samples: Samples, progress: float) -> float:
         self.optimiser.param_groups[0]["lr"] = learning_rate(progress)

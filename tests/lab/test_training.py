@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from engine import Network, Weights
+from engine.encoding import encode_position
 from engine.native.loader import kernel
-from lab.samples import kernel_setups, pack, snapshot, write_shard
+from lab.samples import as_setups, kernel_setups, pack, write_shard
 from tests.engine.helpers import random_game
 
 torch = pytest.importorskip("torch")
@@ -19,7 +20,7 @@ from lab.training.trainer import Plan, Trainer  # noqa: E402
 def samples_scored_by_pawns(seeds):
     boards = [board.copy(stack=False) for seed in seeds for board in random_game(seed, 150)]
     scores = [100 * (len(board.pieces(1, True)) - len(board.pieces(1, False))) for board in boards]
-    return pack([snapshot(board) for board in boards], scores, [1] * len(boards))
+    return pack(as_setups(list(map(encode_position, boards))), scores, [1] * len(boards))
 
 
 @pytest.fixture(scope="module")

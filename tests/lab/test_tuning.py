@@ -1,5 +1,8 @@
 """From games to samples, and from samples to weights, margins and a book."""
 
+import os
+import shutil
+
 import chess
 import numpy as np
 import pytest
@@ -10,7 +13,8 @@ from engine.kernel.terms import BISHOP_PAIR, FEW_PAWNS, PAWN_VALUE, QUEEN_VALUE
 from engine.native.loader import kernel
 from lab import book, data, spsa, symmetry, tune
 from lab.errors import LabError
-from lab.samples import kernel_setups, pack, read_shard, snapshot, write_shard
+from lab.players import DEBIAN_GAMES_FOLDER
+from lab.samples import as_setups, fens_of, kernel_setups, pack, read_shard, write_shard
 from lab.traces import as_matrix, trace_samples
 from lab.weights_file import as_toml
 from tests.engine.helpers import random_game
@@ -27,7 +31,7 @@ def boards():
 
 @pytest.fixture(scope="module")
 def samples(boards):
-    return pack([snapshot(board) for board in boards], [0] * len(boards), [1] * len(boards))
+    return pack(as_setups(list(map(encode_position, boards))), [0] * len(boards), [1] * len(boards))
 
 
 @pytest.fixture
@@ -40,6 +44,23 @@ def test_samples_keep_their_positions(tmp_path, boards, samples):
     write_shard(tmp_path / "0.samples", samples)
     setups = kernel_setups(read_shard(tmp_path / "0.samples"))
     assert [setup.tobytes() for setup in setups] == [encode_position(board) for board in boards]
+    assert fens_of(setups) == [board.fen() for board in boards]
+
+
+def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
+    if not shutil.which("stockfish", path=f"{DEBIAN_GAMES_FOLDER}:{os.environ['PATH']}"):
+        pytest.skip("Stockfish is not installed")
+    data.main(tmp_path / "data", [openings], 1, games_per_shard=20, workers=1)
+    made = read_shard(tmp_path / "data" / "000000.samples")
+    assert not any(chess.Board(fen).is_check() for fen in fens_of(kernel_setups(made)))
+    ours = trace_samples(made).evaluate(as_matrix(Weights.load()))[0]
+    assert np.corrcoef(ours, made["score"])[0, 1] > 0.8
+    assert np.corrcoef(made["result"], made["score"])[0, 1] > 0.3
+
+
+def test_a_teacher_that_does_not_answer_is_an_error(tmp_path, openings):
+    with pytest.raises(LabError, match="true answered 0 of"):
+        data.main(tmp_path / "data", [openings], 1, teacher="true", games_per_shard=2, workers=1)
 
 
 @pytest.mark.parametrize(
@@ -85,13 +106,11 @@ def test_written_weights_read_back_the_same(tmp_path):
 
 def test_data_resumes_and_the_tuner_learns_from_it(tmp_path, openings, capsys):
     def generate(positions):
-        data.main(
-            tmp_path / "data", [openings], positions, "zeitnot", "depth 2", games_per_shard=12
-        )
+        data.main(tmp_path / "data", [openings], positions, teacher="zeitnot", games_per_shard=12)
         return {path: path.stat().st_mtime_ns for path in (tmp_path / "data").glob("*.samples")}
 
     first = generate(1)
-    assert generate(2500).items() > first.items()
+    assert generate(5000).items() > first.items()
 
     def loss_after(epochs):
         tune.main([tmp_path / "data"], tmp_path / "fitted.toml", epochs=epochs)
