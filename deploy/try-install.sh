@@ -27,4 +27,5 @@ for way in "$@"; do
     grep --quiet ' score .* depth ' demo.log
     result=$(grep --extended-regexp '^Zeitnot - Sparring (1-0|0-1|1/2-1/2)' demo.log)
     echo "$way: $result"
+    (cd empty && "../venv-$way/bin/python" -P "$checkout/lab/same_bench.py")
 done
