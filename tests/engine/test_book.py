@@ -6,7 +6,7 @@ import chess
 import chess.polyglot
 import pytest
 
-from engine import Book, BookRules, InputError
+from engine import Book, BookRules, Engine, InputError, Limits
 from tests.engine.helpers import board_after
 
 READY_TO_CASTLE = "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5"
@@ -76,3 +76,15 @@ def test_a_file_that_is_no_book_is_refused(tmp_path, content):
         (tmp_path / "bad.bin").write_bytes(content)
     with pytest.raises(InputError, match=r"bad\.bin"):
         Book(tmp_path / "bad.bin")
+
+
+def test_the_shipped_book_varies_the_opening_and_plays_no_bad_move():
+    book, judge, rng = Book(), Engine(hash_mb=2), random.Random(1)
+    lines = set()
+    for _ in range(30):
+        board = chess.Board()
+        while move := book.choose(board, rng=rng):
+            board.push(move)
+        lines.add(board.fen())
+        assert abs(judge.search(board, Limits(nodes=20_000)).score_cp) < 100, board.fen()
+    assert len(lines) >= 10
