@@ -5,37 +5,45 @@ from collections import Counter
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import chess
 import chess.polyglot
 
-from engine.errors import InputError
+from engine.errors import InputError, require_choice
+from engine.text_files import at_home
 
 SHIPPED_BOOK = Path(__file__).parent / "data" / "book.bin"
 ENTRY_BYTES = 16
 # How many entries are read to see that a file is sorted by key, as a book must be.
 SAMPLED_ENTRIES = 64
 
+Selection: TypeAlias = Literal["weighted_random", "uniform_random", "best_move"]
+Normalization: TypeAlias = Literal["none", "sum", "max"]
+
 
 @dataclass(frozen=True)
 class BookRules:
     """How to choose among a position's moves, as lichess-bot does."""
 
-    selection: Literal["weighted_random", "uniform_random", "best_move"] = "weighted_random"
+    selection: Selection = "weighted_random"
     # Moves below this are ignored, except by `weighted_random`.
     min_weight: float = 1
     # Whether weights are taken raw, or scaled so that their sum or their greatest is 100.
-    normalization: Literal["none", "sum", "max"] = "none"
+    normalization: Normalization = "none"
     # In full moves.
     max_depth: int = 8
+
+    def __post_init__(self) -> None:
+        require_choice("selection", self.selection, Selection)
+        require_choice("normalization", self.normalization, Normalization)
 
 
 class Book:
     """A book file, by default the one that Zeitnot ships. Raises `InputError` for a bad one."""
 
     def __init__(self, path: str | PathLike[str] | None = None) -> None:
-        self.path = Path(path).expanduser() if path else SHIPPED_BOOK
+        self.path = at_home(path) if path else SHIPPED_BOOK
         # Opened for each look-up, so that a book may be replaced while the bot runs.
         with self._open() as reader:
             stride = len(reader) // SAMPLED_ENTRIES + 1

@@ -38,6 +38,8 @@ class Clock:
     def __post_init__(self) -> None:
         if not math.isfinite(self.remaining_ms + self.increment_ms + self.overhead_ms):
             raise InputError(f"a clock's times must be finite, unlike {self}")
+        if self.overhead_ms < 0:
+            raise InputError(f"a move's overhead must be 0 ms or more, not {self.overhead_ms}")
 
 
 class TimeBudget(NamedTuple):

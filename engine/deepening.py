@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from engine.kernel.types import INFINITE, MATE, MATE_BOUND, MAX_EVALUATION
+from engine.levels import FULL_STRENGTH
 from engine.limits import MAX_NODES, Limits
 from engine.native.loader import kernel
 from engine.results import Bound
@@ -38,32 +39,40 @@ class Deepening:
         self._max_depth = limits.max_depth
         self._node_limit = max(limits.max_nodes // threads, 1)
         self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MOST_PROVEN_MATES)
+        if limits.level != FULL_STRENGTH:
+            # The proof would take all of a weak level's nodes, and it may well miss a mate.
+            self._proven_mates = 0
+        # The last line with an exact score, by its first move.
+        self._exact_lines: dict[int, RootLine] = {}
 
     def iterations(self, on_bound: Callable[[], None] | None = None) -> Iterator[int]:
         """Yield each depth that is finished, until the search is stopped."""
+        has_mate = False
         for depth in range(1, self._max_depth + 1):
-            if self._finds_short_mate(depth):
-                yield depth
-                return
-            for rank in range(self._line_count):
+            has_mate = has_mate or self._finds_short_mate(depth)
+            if has_mate:
+                self.lines[0] = self.lines[0]._replace(depth=depth)
+            for rank in range(has_mate, self._line_count):
                 self._search_line(rank, depth, on_bound)
                 if self.searcher.was_stopped():
                     return
             self.lines.sort(key=lambda line: -line.score)
             yield depth
+            if has_mate and self._line_count == 1:
+                return
+
+    def settled_lines(self) -> list[RootLine]:
+        """Where a stop has left only a bound, the move's last exact score says more."""
+        return [self._exact_lines.get(x.moves[0], x) if x.bound else x for x in self.lines]
 
     def _finds_short_mate(self, depth: int) -> bool:
         """Once the depth covers a mate in two, or in as many as were asked for, miss none."""
-        if depth % 2 == 0 or not 1 < depth < 2 * self._proven_mates or self._line_count > 1:
+        if depth % 2 == 0 or not 1 < depth < 2 * self._proven_mates:
             return False
         self.searcher.restrict(self._moves, self._node_limit)
-        if moves := self.searcher.prove_mate((depth + 1) // 2):
-            is_news = self.lines[0].score < MATE - depth
-            self.lines = [
-                RootLine(moves, MATE - depth, depth)
-                if is_news
-                else self.lines[0]._replace(depth=depth)
-            ]
+        moves = self.searcher.prove_mate((depth + 1) // 2)
+        if moves and self.lines[0].score < MATE - depth:
+            self._keep(0, RootLine(moves, MATE - depth, depth))
         return bool(moves)
 
     def _search_line(self, rank: int, depth: int, on_bound: Callable[[], None] | None) -> None:
@@ -93,7 +102,7 @@ class Deepening:
         better = [line.moves[0] for line in self.lines[:rank]]
         candidates = [line.moves[0] for line in self.lines[rank:]]
         candidates += [m for m in self._moves if m not in better and m not in candidates]
-        # Depth 1 always finishes, so that there is a move with a score.
+        # Only time can cut depth 1 short, so that there is nearly always a move with a score.
         self.searcher.restrict(candidates, self._node_limit if depth > 1 else MAX_NODES)
         score, moves, share = self.searcher.search_root(plies, alpha, beta)
         if rank == 0 and moves:
@@ -112,4 +121,6 @@ class Deepening:
         # A fail high brings no continuation, so the one from before stands in.
         if line.bound and earlier:
             line = line._replace(moves=earlier.moves)
+        elif not line.bound:
+            self._exact_lines[line.moves[0]] = line
         self.lines[rank:] = [line, *others][: self._line_count - rank]

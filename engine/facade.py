@@ -7,14 +7,13 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import get_args
 
 import chess
 
 from engine.clock import allot_time
 from engine.control import SearchControl
 from engine.encoding import SETUP, decode_move, encode_game
-from engine.errors import InputError, NoLegalMoveError, require_range
+from engine.errors import InputError, NoLegalMoveError, require_choice, require_range
 from engine.explanation import Evaluation, Explanation, SearchOpinion
 from engine.fen import parse_fen
 from engine.levels import FULL_STRENGTH, LEVELS, Level
@@ -71,8 +70,10 @@ class Engine:
     ) -> None:
         require_range("the hash size in MB", hash_mb, 1, MAX_HASH_MB)
         require_range("the number of threads", threads, 1, MAX_THREADS)
-        if evaluation not in (None, *get_args(Evaluation)):
-            raise InputError(f'the evaluation must be "network" or "classical", not {evaluation!r}')
+        require_choice("the evaluation", evaluation or "network", Evaluation)
+        for given, kind in ((weights, Weights), (network, Network), (tablebases, Tablebases)):
+            if given is not None and not isinstance(given, kind):
+                raise InputError(f"{given!r} must first be loaded as an engine.{kind.__name__}")
         self._hash_mb = hash_mb
         self._threads = threads
         self._weights = weights or Weights.load()
@@ -127,9 +128,9 @@ class Engine:
         setups = encode_game(board)
         moves = _root_moves(board, setups, limits.root_moves)
         with self._searching:
-            team = Team(board, limits, control or SearchControl(), is_forced=len(moves) == 1)
+            team = Team(board, limits, control or SearchControl())
             verdict = self._ask_tables(board, limits)
-            if verdict:
+            if verdict and limits.lines == 1:
                 moves = [
                     m for m in moves if decode_move(m, board.chess960) in verdict.moves
                 ] or moves

@@ -29,7 +29,7 @@ class NetworkOpinion:
     # The score, less the total of the rows.
     gap: int
     verdict: str
-    # The position is one in which exact knowledge replaces the network, and `score` is by that.
+    # The position is one in which the classical terms replace the network, and give `score`.
     is_known_ending: bool
     pieces: tuple[PieceWorth, ...]
 

@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import chess
 import chess.syzygy
 
+from engine.errors import require_choice
 from engine.kernel.types import FIFTY_MOVES
+from engine.text_files import at_home
 
 # The tables round some distances by a ply, so a win this close to the limit is not counted on.
 SAFE_PLIES = FIFTY_MOVES - 1
@@ -18,6 +20,8 @@ SAFE_PLIES = FIFTY_MOVES - 1
 WANDERING_RESERVE = 40
 # A well-formed table is a multiple of 64 bytes, and a checksum of 16.
 TABLE_SIZE_REMAINDER = 16
+
+MoveQuality: TypeAlias = Literal["best", "suggest"]
 
 log = logging.getLogger(__name__)
 
@@ -44,18 +48,21 @@ class Tablebases:
 
     def __init__(
         self,
-        paths: str | Iterable[str | PathLike[str]],
+        paths: str | PathLike[str] | Iterable[str | PathLike[str]],
         *,
         max_pieces: int = 7,
-        move_quality: Literal["best", "suggest"] = "best",
+        move_quality: MoveQuality = "best",
     ) -> None:
+        require_choice("move_quality", move_quality, MoveQuality)
         self.notices: list[str] = []
         self._tables = chess.syzygy.Tablebase()
         self._most_men = 0
         self._lets_search_choose = move_quality == "suggest"
         self._warned: set[str] = set()
-        for folder in paths.split(os.pathsep) if isinstance(paths, str) else paths:
-            self._add_folder(Path(folder).expanduser())
+        if isinstance(paths, str | PathLike):
+            paths = os.fspath(paths).split(os.pathsep)
+        for folder in paths:
+            self._add_folder(at_home(folder))
         self.max_pieces = min(max_pieces, self._most_men)
 
     def _add_folder(self, folder: Path) -> None:

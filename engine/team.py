@@ -23,13 +23,11 @@ Report = Callable[[SearchResult], None]
 class Team:
     """One search. Its clock starts when the team is made."""
 
-    def __init__(
-        self, board: chess.Board, limits: Limits, control: SearchControl, is_forced: bool
-    ) -> None:
+    def __init__(self, board: chess.Board, limits: Limits, control: SearchControl) -> None:
         self._chess960 = board.chess960
         self._limits = limits
         self._control = control
-        self._timekeeper = Timekeeper(limits, control, is_forced)
+        self._timekeeper = Timekeeper(limits, control)
         self._members: list[Deepening] = []
 
     def search(
@@ -38,6 +36,7 @@ class Team:
         """The searchers hold the game already. The first runs in the caller's thread."""
         self._members = [Deepening(each, moves, self._limits, len(searchers)) for each in searchers]
         leader = self._members[0]
+        self._timekeeper.is_forced = len(moves) == 1
 
         def report_bound() -> None:
             if on_iteration and self._timekeeper.elapsed_ms >= BOUNDS_AFTER_MS:
@@ -50,7 +49,7 @@ class Team:
                     on_iteration(self._result(leader.lines))
                 if self._timekeeper.is_enough(leader.lines[0], leader.best_move_share):
                     break
-        return self._result(self._most_convincing_lines())
+        return self._result(self._most_convincing().settled_lines())
 
     @contextmanager
     def _helpers_running(self) -> Iterator[None]:
@@ -69,18 +68,14 @@ class Team:
             for thread in threads:
                 thread.join()
 
-    def _most_convincing_lines(self) -> list[RootLine]:
-        """A helper's, if it got at least as deep as the leader and found something better."""
-        best = self._members[0].lines
+    def _most_convincing(self) -> Deepening:
+        """A helper, if it got at least as deep as the leader and found something better."""
+        best = self._members[0]
         for helper in self._members[1:]:
-            if len(best) == len(helper.lines) == 1:
-                line = helper.lines[0]
-                if (
-                    line.depth >= best[0].depth
-                    and line.score > best[0].score
-                    and line.bound != "upper"
-                ):
-                    best = helper.lines
+            if len(best.lines) == len(helper.lines) == 1:
+                (line,), (rival,) = helper.lines, best.lines
+                if line.depth >= rival.depth and line.score > rival.score and line.bound != "upper":
+                    best = helper
         return best
 
     def _result(self, lines: list[RootLine]) -> SearchResult:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -35,11 +36,16 @@ def text_lines(stream: BinaryIO) -> Iterator[str]:
             line = text.readline(MAX_LINE_LENGTH)
 
 
+def at_home(path: str | os.PathLike[str]) -> Path:
+    """With `~` expanded. `Path.expanduser` would raise for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_bytes(path: Path, most_bytes: int) -> bytes:
     try:
-        with path.expanduser().open("rb") as file:
+        with at_home(path).open("rb") as file:
             raw = file.read(most_bytes + 1)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if len(raw) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes")

@@ -17,11 +17,11 @@ MATE_PROOF_PLIES = 10
 
 
 class Timekeeper:
-    def __init__(self, limits: Limits, control: SearchControl, is_forced: bool) -> None:
+    def __init__(self, limits: Limits, control: SearchControl) -> None:
         self._started = time.perf_counter()
         self._limits = limits
         self._control = control
-        self._is_forced = is_forced
+        self.is_forced = False
         self._soft_ms = math.inf
         self._patience = 1.0
         self._earlier: list[RootLine] = []
@@ -39,12 +39,13 @@ class Timekeeper:
         if self._limits.move_time_ms is not None:
             self._control._stop_after(self._limits.move_time_ms)
         if clock := clock or self._limits.clock:
-            soft_ms, hard_ms = allot_time(clock)
-            self._soft_ms = 0 if self._is_forced else soft_ms
+            self._soft_ms, hard_ms = allot_time(clock)
             has_pondered_enough = self._earlier and self._has_had_its_time()
             self._control._stop_after(0 if has_pondered_enough else hard_ms)
 
     def _has_had_its_time(self) -> bool:
+        if self.is_forced:
+            return self._soft_ms < math.inf
         return self.elapsed_ms >= self._soft_ms * self._patience
 
     def is_enough(self, best: RootLine, best_move_share: float) -> bool:

@@ -67,7 +67,9 @@ def _shipped() -> Weights:
 
 def _parse(text: str) -> Weights:
     try:
-        document = tomllib.loads(f"{text}\n")  # Without it, errors on the last line have no number.
+        # Text pasted from a web page has no-break spaces. Without the newline, an error on the
+        # last line has no number.
+        document = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " ") + "\n")
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
     version = document.pop("version", FORMAT_VERSION)

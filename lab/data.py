@@ -11,7 +11,7 @@ import typer
 from lab.errors import run_command
 from lab.folders import claim_folder
 from lab.openings import read_positions
-from lab.players import Player
+from lab.players import Player, RunningPlayer
 from lab.samples import SUFFIX, shard_length, write_shard
 from lab.teacher import ShardJob, make_shard
 from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
@@ -33,10 +33,11 @@ def main(
 ) -> None:
     """Generate training samples by self-play."""
     player = Player.parse(teacher)
+    RunningPlayer(player).close()  # Raises if it refuses an option.
     starts = [position for path in openings for position in read_positions(path)]
     names = [path.name for path in openings]
-    depths = [play_depth, teacher_depth]
-    claim_folder(folder, {"teacher": teacher, "depths": depths, "openings": names, "seed": seed})
+    settings = {"depths": [play_depth, teacher_depth], "seed": seed, "games": games_per_shard}
+    claim_folder(folder, {"teacher": teacher, "openings": names} | settings)
     total = sum(map(shard_length, folder.glob(f"*{SUFFIX}")))
 
     def shard_path(index: int) -> Path:

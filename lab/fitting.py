@@ -25,6 +25,11 @@ SQUARES_SHRINKAGE = 6e-10
 ADAM_MOMENTUM, ADAM_MEMORY = 0.9, 0.999
 TEMPO_RATE = 10_000
 OFFICERS = ("knight", "bishop", "rook", "queen")
+# What the fit could not tell apart, a coach can: the first of each is worth at least the second.
+RANKINGS = (
+    (layout.ROOK_OPEN_FILE, layout.ROOK_HALF_OPEN_FILE),
+    (layout.KING_ATTACKERS + 1, layout.KING_ATTACKERS),
+)
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,10 @@ class Fit:
         stride = rate * unbiased * self._mean / (np.sqrt(self._mean_square) + 1e-12)
         self.weights -= self.is_free * stride
         self.weights.clip(self.lowest, self.highest, out=self.weights)
+        for greater, lesser in RANKINGS:
+            excess = np.maximum(self.weights[lesser] - self.weights[greater], 0) / 2
+            self.weights[greater] += excess
+            self.weights[lesser] -= excess
         return float(np.mean(errors**2))
 
     def finish(self, batches: list[Batch]) -> Weights:

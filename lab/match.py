@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from lab.elo import SPRT_BOUND, estimate, log_likelihood_ratio
-from lab.errors import run_command
+from lab.errors import LabError, run_command
 from lab.folders import claim_folder, write_whole
 from lab.games import Pace, PairResult, PairsJob, play_pairs
 from lab.openings import read_positions
@@ -81,6 +81,8 @@ def main(
     """Play a match, and report the first engine's Elo over the second."""
     players, timing = (Player.parse(first), Player.parse(second)), Pace.parse(pace)
     starts = read_positions(openings)
+    if timing.limits and games > 2 * len(starts):
+        raise LabError(f"at {pace} games would repeat: {openings} has {len(starts)} openings")
     random.Random(seed).shuffle(starts)
     folder = folder or Path(tempfile.mkdtemp(prefix="match-"))
     recipe = {"players": [first, second], "pace": pace, "openings": openings.name, "seed": seed}

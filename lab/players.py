@@ -50,7 +50,10 @@ class Player:
         if head.startswith("zeitnot@"):
             head = command_at(head.removeprefix("zeitnot@"))
         command, *presets = NAMED_PLAYERS.get(head.strip(), head).split(",")
-        program, *arguments = shlex.split(command) or [""]
+        try:
+            program, *arguments = shlex.split(command) or [""]
+        except ValueError as error:
+            raise LabError(f"cannot read the command {command!r}: {error}") from None
         search_path = os.pathsep.join([*os.get_exec_path(), DEBIAN_GAMES_FOLDER])
         found = shutil.which(program, path=search_path)
         if found is None:
@@ -112,7 +115,9 @@ class RunningPlayer:
                 self.send(f"setoption name {name} value {value}")
             elif (name, value) != ("Threads", "1"):
                 raise LabError(f"{self.name} has no option called {name!r}")
-        self.new_game()
+        for line in self.ask("ucinewgame\nisready", "readyok"):
+            if line.lower().startswith("info string error"):
+                raise LabError(f"{self.name}: {line.removeprefix('info string ')}")
 
     def __enter__(self) -> Self:
         return self

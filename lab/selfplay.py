@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import chess
 
-from engine import Engine, SearchControl
+from engine import Engine, SearchControl, parse_fen
 from engine.encoding import SETUP, encode_position
 from engine.kernel.moves import Move, is_castling, is_en_passant
 from engine.kernel.types import INFINITE
@@ -46,7 +46,7 @@ class PlayedGame(NamedTuple):
 def play_games(openings: list[str], depth: int, rng: random.Random) -> Iterator[PlayedGame]:
     searcher = Engine(hash_mb=1)._searchers[0]
     for opening in openings:
-        yield play_game(searcher, vary(chess.Board(opening, chess960=True), rng), depth, rng)
+        yield play_game(searcher, vary(parse_fen(opening, chess960=True).board, rng), depth, rng)
 
 
 def vary(board: chess.Board, rng: random.Random) -> chess.Board:

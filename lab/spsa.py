@@ -45,7 +45,7 @@ def main(
 ) -> None:
     """Tune from the shipped margins. Test the result in a match before shipping it."""
     start, starts = shipped_margins(evaluation), read_positions(openings)
-    claim_folder(folder, {"start": start, "games": games, "nodes": nodes})
+    claim_folder(folder, {"start": start, "games": games, "nodes": nodes, "from": openings.name})
     probes = {n: max(PROBE_SHARE * v, LEAST_PROBES.get(n, 1)) for n, v in start.items()}
     steps, state = max(games // (2 * PAIRS_PER_STEP), 1), folder / "state.json"
     done, margins = 0, {name: float(value) for name, value in start.items()}

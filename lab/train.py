@@ -42,6 +42,8 @@ def main(
 
     from lab.training.trainer import Plan, Trainer
 
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(threads)
     settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
     claim_folder(folder, settings | {"data": [str(each) for each in data]})

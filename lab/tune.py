@@ -29,6 +29,7 @@ def main(
     ] = 0.1,
 ) -> None:
     """Fit the weights, starting from plain material."""
+    out.parent.mkdir(parents=True, exist_ok=True)
     fit, rng = Fit(), random.Random(1)
     training_losses, held_out_losses = [], []
     with progress_bar() as bar:

@@ -1,6 +1,7 @@
 """The commands that need the engine alone."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -49,6 +50,11 @@ def new_engine(
     )
 
 
+def die_on_ctrl_c() -> None:
+    """Python would not hear it until the kernel returned, which can take minutes."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def read_board(fen: str) -> "chess.Board":
     board, notices = engine.parse_fen(fen)
     print_notices(notices)
@@ -84,6 +90,7 @@ def bestmove(
     network: NetworkFile = None,
 ) -> None:
     """Print the best move, in UCI notation."""
+    die_on_ctrl_c()
     limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 1))
     print(new_engine(evaluation, weights, network).search(read_board(fen), limits).move)
 
@@ -176,6 +183,7 @@ def perft(
     from engine.perft import perft, perft_by_move
     from engine.uci.report import perft_lines
 
+    die_on_ctrl_c()
     board = read_board(fen)
     if against is not None:
         compare_perft(board, depth, against)
@@ -205,4 +213,5 @@ def bench(depth: Depth = None, evaluation: Evaluation = None) -> None:
     """Run the fixed benchmark, and print its node count and speed."""
     from engine.bench import BENCH_DEPTH, bench
 
+    die_on_ctrl_c()
     print(bench(BENCH_DEPTH if depth is None else depth, evaluation))

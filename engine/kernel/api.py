@@ -12,10 +12,10 @@ from .mates import forces_mate
 from .movegen import list_moves
 from .moves import MAX_MOVES, Move
 from .network import Network, attach_network, network_output, refresh_both_sums, update_both_sums
-from .network_play import is_known_ending, known_ending_score, network_score
+from .network_play import is_known_ending, network_score
 from .network_shape import MAX_HIDDEN
 from .perft import count_leaves
-from .play import play_move
+from .play import play_move_or_pass
 from .position import Position, survey
 from .search import negamax
 from .see import wins_at_least
@@ -24,7 +24,7 @@ from .table import AGES, BUCKET_WORDS, permille_full
 from .tally import Tapered
 from .terms import WEIGHT_COUNT, Weight
 from .tree import NODES_BETWEEN_POLLS, Search, link_path
-from .types import COLOURS, FIFTY_MOVES, MAX_PLY, Colour, Key, Score
+from .types import COLOURS, FIFTY_MOVES, MAX_PLY, WHITE, Colour, Key, Score
 
 
 @exported
@@ -59,7 +59,7 @@ class Rules:
     def play(self, move: Move) -> None:
         before = Position()
         copy(before, self.pos)
-        play_move(self.pos, before, move)
+        play_move_or_pass(self.pos, before, move)
 
     def perft(self, depth: Int) -> U64:
         with nogil():
@@ -127,7 +127,7 @@ class NetworkProbe:
         """Update the sums as the search does."""
         before = Position()
         copy(before, self.pos)
-        play_move(self.pos, before, move)
+        play_move_or_pass(self.pos, before, move)
         update_both_sums(self.network, self.sums, self.pos, self.sums, before)
 
     def output(self) -> Score:
@@ -139,7 +139,7 @@ class NetworkProbe:
     def score(self) -> Score:
         """The output, as what is known about endings amends it."""
         if is_known_ending(self.pos):
-            return known_ending_score(self.evaluator, self.pos)
+            return evaluate(self.evaluator, self.pos) * (1 if self.pos.side == WHITE else -1)
         return network_score(self.network, self.evaluator, self.pos, self.sums)
 
 

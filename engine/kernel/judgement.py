@@ -8,7 +8,7 @@ from .history import ARRIVALS, CORRECTION_SLOTS, HISTORY_LIMIT, nudge
 from .intrinsics import divide, prefetch_counter
 from .keys import scramble
 from .network import Network, update_both_sums
-from .network_play import is_known_ending, known_ending_score, network_score
+from .network_play import is_known_ending, network_score
 from .position import officers_of
 from .score_cache import cache_score, cached_score
 from .tree import Node, Search
@@ -46,10 +46,8 @@ def catch_up_sums(network: Network, node: Node) -> None:
 @inline
 def static_score(search: Search, node: Node) -> Score:
     pos = node.pos
-    if not search.network.width:
+    if not search.network.width or is_known_ending(pos):
         return evaluate(search.evaluator, pos) * (1 if pos.side == WHITE else -1)
-    if is_known_ending(pos):
-        return known_ending_score(search.evaluator, pos)
     if not node.has_sums:
         catch_up_sums(search.network, node)
     return network_score(search.network, search.evaluator, pos, node.sums)

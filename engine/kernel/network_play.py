@@ -3,34 +3,45 @@
 from typing import Final
 
 from .dialect import I16, Array, Int, inline
-from .eval_endgame import drawishness, has_bare_king, is_king_and_pawn_ending, officers_can_mate
-from .evaluation import Evaluator, evaluate, within_limits
+from .eval_endgame import (
+    drawishness,
+    force_of,
+    has_bare_king,
+    is_king_and_pawn_ending,
+    officers_can_mate,
+)
+from .evaluation import Evaluator
 from .intrinsics import divide, popcount
-from .network import MAX_NETWORK_SCORE, Network, network_output
+from .network import Network, network_output
 from .position import Position
 from .tally import endgame_of
 from .terms import FULL_SCALE, NO_MATING_FORCE, WRONG_ROOK_PAWN
-from .types import BLACK, WHITE, Score
+from .types import BLACK, WHITE, Colour, Score
 
 # A side with more men than this is not searched for a known draw.
 MOST_MEN_IN_KNOWN_DRAW: Final[Int] = 5
+# In a rout, one side has at most this many men, and is behind by officers worth this many pawns.
+MOST_ROUTED_MEN: Final[Int] = 4
+ROUTING_LEAD: Final[Int] = 8
+
+
+@inline
+def is_known_for(pos: Position, us: Colour) -> bool:
+    if popcount(pos.colours[us ^ 1]) > MOST_ROUTED_MEN:
+        return False
+    if has_bare_king(pos, us ^ 1):
+        return is_king_and_pawn_ending(pos) or officers_can_mate(pos, us)
+    return force_of(pos, us) - force_of(pos, us ^ 1) >= ROUTING_LEAD
 
 
 @inline
 def is_known_ending(pos: Position) -> bool:
-    """King and pawn against king, or a bare king that can be mated."""
-    if has_bare_king(pos, BLACK):
-        return is_king_and_pawn_ending(pos) or officers_can_mate(pos, WHITE)
-    if has_bare_king(pos, WHITE):
-        return is_king_and_pawn_ending(pos) or officers_can_mate(pos, BLACK)
-    return False
+    """King and pawn against king, a bare king that can be mated, or the rout that leads there.
 
-
-@inline
-def known_ending_score(evaluator: Evaluator, pos: Position) -> Score:
-    """For the side to move. A win outbids the network, or the search would avoid reaching it."""
-    score = evaluate(evaluator, pos) * (1 if pos.side == WHITE else -1)
-    return within_limits(score + MAX_NETWORK_SCORE * ((score > 0) - (score < 0)))
+    The classical terms score these. The network can hardly tell one crushing lead from another,
+    and on its scale it would pay to give a queen away for the enemy's last man.
+    """
+    return is_known_for(pos, WHITE) or is_known_for(pos, BLACK)
 
 
 @inline

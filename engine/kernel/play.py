@@ -97,6 +97,14 @@ def play_null_move(child: Position, parent: Position) -> None:
 
 
 @inline
+def play_move_or_pass(child: Position, parent: Position, move: Move) -> None:
+    if move:
+        play_move(child, parent, move)
+    else:
+        play_null_move(child, parent)
+
+
+@inline
 def likely_key_after(pos: Position, move: Move) -> Key:
     """Right for ordinary moves, which is enough to prefetch by."""
     piece = moved_piece(pos, move)

@@ -228,7 +228,7 @@ def conclude(search: Search, node: Node, visit: Visit) -> None:
     if bound == LOWER_BOUND:
         node.cutoffs += 1
         learn_from_cutoff(search, node, visit)
-    elif bound == UPPER_BOUND and visit.expects_cutoff:
+    elif bound == UPPER_BOUND and visit.expects_cutoff and not node.excluded:
         learn_from_fail_low(search, node, visit)
     # Neither the root nor a singular search need have tried every move.
     if node.ply == 0 or node.excluded:

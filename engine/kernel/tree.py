@@ -11,7 +11,7 @@ from .intrinsics import now_ns, read_shared
 from .margins import Margins
 from .moves import MAX_MOVES, Move
 from .network import Network
-from .play import likely_key_after, play_move, play_null_move
+from .play import likely_key_after, play_move_or_pass
 from .position import Position
 from .score_cache import ScoreCache, prefetch_score
 from .table import Table, prefetch_entry
@@ -110,9 +110,7 @@ def descend(search: Search, node: Node, move: Move) -> None:
         key = likely_key_after(node.pos, move)
         prefetch_score(search.scores, key)
         prefetch_entry(search.table, key)
-        play_move(child.pos, node.pos, move)
-    else:
-        play_null_move(child.pos, node.pos)
+    play_move_or_pass(child.pos, node.pos, move)
     search.keys[FIFTY_MOVES + child.ply] = child.pos.key
     search.nodes += 1
 

@@ -1,6 +1,5 @@
 """Parses the arguments of `position` and `go`."""
 
-import re
 from dataclasses import dataclass, replace
 
 import chess
@@ -9,7 +8,7 @@ from engine.clock import Clock
 from engine.errors import InputError
 from engine.fen import ParsedFen, parse_fen
 from engine.limits import MAX_DEPTH, MAX_NODES, Limits
-from engine.notation import parse_move
+from engine.notation import UCI_MOVE, parse_move
 from engine.uci.options import Settings
 
 GO_NUMBERS = (
@@ -26,7 +25,7 @@ GO_NUMBERS = (
 )
 GO_FLAGS = ("infinite", "ponder", "searchmoves")
 LONGEST_TIME_MS = 2**40
-MOVE = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][nbrq]?")
+OTHER_SIDE = {"w": "b", "b": "w"}
 
 
 def parse_position(words: list[str], chess960: bool) -> ParsedFen:
@@ -58,10 +57,12 @@ class Go:
         if "infinite" in self.flags:
             return endless
         side = "w" if board.turn == chess.WHITE else "b"
+        # Given only the other side's clock, going by that is better than never answering.
+        side = side if self.numbers.keys() & {f"{side}time", f"{side}inc"} else OTHER_SIDE[side]
         remaining_ms = self._number(f"{side}time", 0, LONGEST_TIME_MS)
         increment_ms = self._number(f"{side}inc", 0, LONGEST_TIME_MS) or 0
         moves_to_go = self._number("movestogo", 0, 1000)
-        has_clock = remaining_ms is not None or increment_ms
+        has_clock = remaining_ms is not None or f"{side}inc" in self.numbers
         clock = Clock(remaining_ms or 0, increment_ms, moves_to_go, settings.overhead_ms)
         return replace(
             endless,
@@ -86,7 +87,7 @@ def parse_go(words: list[str]) -> Go:
             go.numbers[name] = int(word)
         elif word in GO_FLAGS:
             go.flags.add(word)
-        elif "searchmoves" in go.flags and MOVE.fullmatch(word):
+        elif "searchmoves" in go.flags and UCI_MOVE.fullmatch(word):
             go.root_moves.append(chess.Move.from_uci(word))
         elif word not in GO_NUMBERS:
             go.ignored.append(word)

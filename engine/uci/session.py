@@ -15,6 +15,7 @@ import chess
 from engine import __version__
 from engine.control import SearchControl
 from engine.errors import InputError, NoLegalMoveError
+from engine.notation import parse_move
 from engine.perft import PerftStoppedError, perft_by_move
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import OPTIONS, Settings, describe
@@ -45,7 +46,8 @@ class PendingSearch:
 
     @property
     def needs_stop(self) -> bool:
-        return not self.go.numbers or (self.go.waits_to_answer and not self.may_answer.is_set())
+        has_limit = bool(self.go.numbers.keys() - {"movestogo"})
+        return not has_limit or (self.go.waits_to_answer and not self.may_answer.is_set())
 
 
 class Session:
@@ -58,6 +60,7 @@ class Session:
         self._book = self._settings.open_book()
         # None after a bad `position`: a move for the one before would be worse than no move.
         self._board: chess.Board | None = chess.Board()
+        self._position_words: list[str] = []
 
     def handle(self, line: str) -> bool:
         """Act on one line, and return whether to go on."""
@@ -125,16 +128,23 @@ class Session:
         book = settings.open_book()
         if settings.needs_other_engine_than(self._settings):
             self._engine = settings.new_engine(self._inform)
-        self._settings, self._book = settings, book
+        self._settings, self._book, self._position_words = settings, book, []
 
     def _inform(self, text: str) -> None:
         self._say(f"info string {text}")
 
     def _set_position(self, arguments: str) -> None:
-        self._board = None
-        self._board, notices = parse_position(arguments.split(), self._settings.chess960)
-        for notice in notices:
-            self._inform(f"{notice}")
+        words, known = arguments.split(), self._position_words
+        board, self._board, self._position_words = self._board, None, []
+        # A GUI sends the whole game for each move. Replaying it would take the clock's time.
+        if board and "moves" in known and words[: len(known)] == known:
+            for text in words[len(known) :]:
+                board.push(parse_move(board, text))
+        else:
+            board, notices = parse_position(words, self._settings.chess960)
+            for notice in notices:
+                self._inform(f"{notice}")
+        self._board, self._position_words = board, words
 
     def _go(self, search: PendingSearch) -> None:
         if search.go.ignored:

@@ -5,6 +5,7 @@ import pytest
 
 from engine import Engine, InputError, Limits, Network, Weights, explain
 from engine.encoding import decode_move, encode_position
+from engine.kernel.moves import NO_MOVE
 from engine.kernel.network import MAX_NETWORK_SCORE
 from engine.kernel.network_shape import INPUTS, MAX_OUTPUT_WEIGHT, OUTPUTS
 from engine.native.loader import kernel
@@ -56,8 +57,8 @@ def test_castling_that_swaps_the_men_or_leaves_the_king_updates_rightly(fen):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_search_sees_the_same_scores_as_a_fresh_look(seed):
     """A line with a quiet end scores as that end does, if the sums followed it there."""
-    engine = Engine(hash_mb=1)
-    for board in random_game(seed, 60):
+    engine, compared = Engine(hash_mb=1), 0
+    for board in random_game(seed, 100):
         engine.new_game()
         result = any(board.legal_moves) and engine.search(board, Limits(depth=1))
         if result and not result.mate_in:
@@ -69,6 +70,25 @@ def test_the_search_sees_the_same_scores_as_a_fresh_look(seed):
                 and not any(after.generate_legal_captures())
             ):
                 assert result.score_cp == -probe_for(after).score() - engine._margins["tempo"]
+                compared += 1
+    assert compared
+
+
+def test_a_pass_keeps_the_sums_and_loses_the_right_to_take_en_passant():
+    board = board_after("4k3/8/8/8/3p4/8/4P3/1N2K3 w", "e2e4")
+    probe, rules = probe_for(board), kernel.Rules(encode_position(board))
+    for _ in chess.COLORS:
+        probe.play(NO_MOVE)
+        rules.play(NO_MOVE)
+        board.push(chess.Move.null())
+        assert probe.output() == probe_for(board).output()
+    fresh = kernel.Rules(encode_position(board))
+    assert (rules.key(), rules.moves()) == (fresh.key(), fresh.moves())
+
+
+@pytest.mark.parametrize("fen", ["8/8/3k4/3n4/8/8/Q7/KBN5 w", "8/8/3k4/3r4/8/8/Q5PP/5RK1 w"])
+def test_no_queen_is_given_away_for_the_last_enemy_man(fen):
+    assert search_fen(fen, nodes=5000).move.uci() != "a2d5"
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -7,7 +7,18 @@ from itertools import chain
 import chess
 import pytest
 
-from engine import FULL_STRENGTH, Clock, Engine, InputError, Limits, SearchControl
+from engine import (
+    FULL_STRENGTH,
+    Book,
+    BookRules,
+    Clock,
+    Engine,
+    InputError,
+    Limits,
+    SearchControl,
+    Tablebases,
+    parse_move,
+)
 from tests.engine.helpers import KIWIPETE, board_after, is_over, random_game, search_fen
 
 E4, D4, A3 = (chess.Move.from_uci(move) for move in ("e2e4", "d2d4", "a2a3"))
@@ -170,3 +181,40 @@ def test_a_bare_king_is_mated_without_tables(men, evaluation):
         engine, nodes = (attacker, 150_000) if board.turn else (defender, 20_000)
         board.push(engine.search(board, Limits(nodes=nodes, mate=3)).move)
     assert board.is_checkmate()
+
+
+def test_a_mate_in_two_is_found_among_several_lines():
+    lines = search_fen("kbK5/pp6/1P6/8/8/8/8/R7 w", depth=5, lines=3).lines
+    assert (lines[0].moves[0].uci(), lines[0].mate_in) == ("a1a6", 2)
+    assert len({line.moves[0] for line in lines}) == 3
+    assert {line.depth for line in lines} == {5}
+
+
+def test_a_weak_level_has_nodes_enough_for_its_horizon():
+    assert search_fen("startpos", "e2e4 e7e5", engine=Engine(seed=1), level=4).depth == 4
+
+
+def test_a_stopped_search_gives_a_move_that_it_has_scored_its_exact_score():
+    for nodes in range(3000, 30_000, 1500):
+        exact = []
+        result = Engine(hash_mb=1).search(
+            board_after(KIWIPETE), Limits(nodes=nodes), on_iteration=exact.append
+        )
+        assert not result.lines[0].bound or result.move not in {each.move for each in exact}
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: Engine(weights="material-only"),
+        lambda: Book("~nobody-at-all/book.bin"),
+        lambda: BookRules(selection="best"),
+        lambda: BookRules(normalization="x"),
+        lambda: Tablebases([], move_quality="bset"),
+        lambda: Clock(1000, overhead_ms=-1),
+        lambda: parse_move(board_after("startpos", "d2d3 e7e6 c1d2 e6e5"), "b2c3"),
+    ],
+)
+def test_a_callers_mistake_is_an_input_error(mistake):
+    with pytest.raises(InputError):
+        mistake()

@@ -4,7 +4,7 @@ import shutil
 import chess
 import pytest
 
-from engine import Engine, Limits, Tablebases
+from engine import Clock, Engine, Limits, Tablebases
 from tests.engine.helpers import board_after, is_over
 
 ROOK_ENDING = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1"
@@ -85,3 +85,9 @@ def test_a_damaged_table_is_one_warning_and_the_search_plays_on(syzygy, tmp_path
         assert engine.search(board_after(ROOK_ENDING), Limits(depth=3)).table_result is None
     assert len(tables.notices) == (damage == "cut")
     assert ["KRvK" in message or "KvKR" in message for message in caplog.messages] == [True]
+
+
+def test_the_only_move_that_holds_is_played_at_once_but_analysis_shows_others(syzygy):
+    engine, board = Engine(tablebases=Tablebases(syzygy)), board_after("8/4k3/8/8/4K3/4P3/8/8 b")
+    assert engine.search(board, Limits(clock=Clock(60_000))).depth == 1
+    assert len(engine.search(board, Limits(depth=3, lines=3)).lines) == 3

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.uci.session import Session
-from tests.engine.helpers import KIWIPETE
+from tests.engine.helpers import KIWIPETE, zeitnot
 
 COMMAND = [sys.executable, "-m", "engine.uci"]
 
@@ -179,3 +179,16 @@ def test_options_for_threads_level_and_tables_take_effect(uci, tmp_path):
     uci.session.handle("setoption name Threads value 2")
     lines = uci.ask("setoption name Level value 1\ngo depth 20", until="bestmove")
     assert lines[-2].startswith("info depth 2 ")
+
+
+@pytest.mark.parametrize("limits", ["btime 1000", "winc 0", "movestogo 5"])
+def test_piped_input_ends_whatever_the_limits(limits):
+    assert "bestmove" in zeitnot("uci", input=f"go {limits}\n", timeout=60).stdout
+
+
+def test_a_position_that_extends_the_last_is_the_same_as_a_fresh_one():
+    games = ["e2e4", "e2e4 e7e5 d1h5", "e2e4 e7e5 d1h5 a1a8", "e2e4 e7e5 d1h5 b8c6", "e2e4 e7e5"]
+    commands = [f"position startpos moves {moves}\ngo perft 2\n" for moves in games]
+    one_by_one = zeitnot("uci", input="position startpos\n".join(commands)).stdout
+    assert one_by_one.count("Nodes searched") == 4
+    assert zeitnot("uci", input="".join(commands)).stdout == one_by_one

@@ -31,6 +31,7 @@ def changed(weights):
     "text",
     [
         "knight_value = 777",
+        "knight_value =\N{NO-BREAK SPACE}777",
         "knight_value = {mg = 777, eg = 777}",
         'version = "1"\n[Knight-Value]\r\nMG = "777"\r\neg = 777.0\r\n',
     ],

@@ -37,7 +37,7 @@ def faulty(tmp_path, on_go):
 @pytest.fixture
 def openings(tmp_path):
     (tmp_path / "openings.epd").write_text(
-        f"{chess.Board().epd()}\n{chess.Board.from_chess960_pos(5).fen()}\n"
+        f"{chess.Board().epd()}\n{chess.Board.from_chess960_pos(5).fen()}\n" * 2
     )
     return tmp_path / "openings.epd"
 
@@ -125,6 +125,8 @@ def test_an_openings_file_reads_the_same_however_it_was_saved(tmp_path):
     [
         (["zeitnot", "nobody"], "no program called"),
         (["zeitnot", "zeitnot,Hush=1"], "no option called"),
+        (["zeitnot", "zeitnot,NetworkFile=typo.nn"], "cannot read typo.nn"),
+        (["zeitnot", "it's"], "cannot read the command"),
     ],
 )
 def test_a_mistake_exits_with_2_and_its_cause(openings, arguments, cause):
@@ -140,3 +142,8 @@ def test_a_mistake_exits_with_2_and_its_cause(openings, arguments, cause):
     ]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (run.returncode, cause in run.stderr, "Traceback" in run.stderr) == (2, True, False)
+
+
+def test_games_that_would_only_repeat_are_refused(openings):
+    with pytest.raises(LabError, match="would repeat"):
+        match.main("zeitnot", "zeitnot", openings, "depth=1", 20)

@@ -59,7 +59,7 @@ def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
 
 
 def test_a_teacher_that_does_not_answer_is_an_error(tmp_path, openings):
-    with pytest.raises(LabError, match="true answered 0 of"):
+    with pytest.raises(LabError, match="true died"):
         data.main(tmp_path / "data", [openings], 1, teacher="true", games_per_shard=2, workers=1)
 
 
