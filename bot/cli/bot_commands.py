@@ -2,10 +2,11 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,6 +26,18 @@ def _collector_paused() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+@contextmanager
+def _rich_hidden() -> Iterator[None]:
+    """structlog loads Rich if it can, for tracebacks that we do not use: a tenth of the start."""
+    hidden: dict[str, Any] = {} if "rich" in sys.modules else {"rich": None}
+    sys.modules.update(hidden)
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 @app.command()
@@ -57,7 +70,7 @@ def check(
 @app.command()
 def run(config: ConfigFile = None) -> None:
     """Play on Lichess."""
-    with _collector_paused():
+    with _collector_paused(), _rich_hidden():
         from bot.config import load_config
         from bot.process.service import run_service, this_host
 
