@@ -1,22 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+TRAINABLE := .venv/trainable
 COMPILED := .venv/compiled
 KERNEL := $(wildcard engine/kernel/*.py engine/kernel/*.h kernel_build/*.py)
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: demo test lint kernel sanitize config-reference soak week try-install try-image
+.PHONY: demo play test lint kernel train-extra sanitize config-reference soak week try-install try-image
 
 demo: kernel
 	@$(BIN)/zeitnot demo
 
+play: kernel
+	@$(BIN)/zeitnot play
+
 test: kernel
 	$(BIN)/pytest -q
 
-lint: kernel
+# mypy needs PyTorch for the trainer, and the pages' linter needs Node.
+lint: kernel train-extra
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 # The engine's tests, on a kernel built with AddressSanitizer and UBSan.
 sanitize: $(INSTALLED)
@@ -42,13 +50,21 @@ try-image: kernel
 
 kernel: $(COMPILED)
 
+train-extra: $(TRAINABLE)
+
 $(COMPILED): $(KERNEL) | $(INSTALLED)
 	@$(BIN)/python -m kernel_build
+	@touch $@
+
+# Only what the extra adds: to install the project again would compile the kernel again.
+$(TRAINABLE): $(INSTALLED)
+	@echo "Installing PyTorch into .venv"
+	@$(PIP_INSTALL) torch
 	@touch $@
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into .venv"
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@$(PIP_INSTALL) --editable '.[dev]'
 	@$(BIN)/python -m compileall -q bot engine
 	@touch $@

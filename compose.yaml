@@ -10,6 +10,8 @@ services:
       LICHESS_BOT_TOKEN_FILE: /run/secrets/token
       # For Prometheus on the host, uncomment this and `ports`.
       # ZEITNOT_WEB_HOST: 0.0.0.0
+      # For the pages, this as well, with the variable set in your shell or in .env.
+      # ZEITNOT_WEB_SECRET: ${ZEITNOT_WEB_SECRET}
     # ports: ["127.0.0.1:8724:8724"]
     secrets: [token]
     volumes:

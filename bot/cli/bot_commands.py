@@ -86,6 +86,21 @@ def demo(games: Games = 1) -> None:
 
 
 @app.command()
+def play(
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take `engine` and `web` from this file.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="0 takes a free one.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Play against the bot in your browser, with no account."""
+    with _collector_paused():
+        from bot.cli.play.command import run_play
+
+    run_play(config, port, browser)
+
+
+@app.command()
 def sandbox(
     games: Games = 1,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 0,

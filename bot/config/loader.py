@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Section)
 
 TOKEN_VARIABLE = "LICHESS_BOT_TOKEN"
 TOKEN_FILE_VARIABLE = "LICHESS_BOT_TOKEN_FILE"
-WEB_VARIABLES = {"host": "ZEITNOT_WEB_HOST", "port": "ZEITNOT_WEB_PORT"}
+WEB_VARIABLES = {key: f"ZEITNOT_WEB_{key.upper()}" for key in ("host", "port", "secret")}
 
 # A file keeps lichess-bot's default, which declines bots. Without one, nothing is to be kept.
 WITHOUT_A_FILE = Config(challenge=ChallengeSettings(accept_bot=True))

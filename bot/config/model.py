@@ -10,7 +10,7 @@ from bot.config.greeting import GreetingSettings
 from bot.config.matchmaking import MatchmakingSettings
 from bot.config.play import EngineSettings
 from bot.config.section import Remark, Section, setting
-from bot.config.values import FoundPath, Origin, PositiveSeconds, Seconds, Token, one_of
+from bot.config.values import FoundPath, Origin, Password, PositiveSeconds, Seconds, Token, one_of
 
 
 class CorrespondenceSettings(Section):
@@ -27,11 +27,14 @@ class CorrespondenceSettings(Section):
 
 
 class WebSettings(Section):
-    """Where `/healthz` and `/metrics` listen. They need no password."""
+    """Where the [pages](pages.md), `/healthz` and `/metrics` listen."""
 
     host: str = setting("127.0.0.1", "The address.")
     port: int | None = setting(
         None, "If unset, 8724 or else a free one. A set one is never changed.", ge=0, le=65535
+    )
+    secret: Password = setting(
+        SecretStr(""), "The pages' password, of 16 characters or more. Needed beyond loopback."
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.config.model import Config
 from bot.config.section import KeyPath, Section, subsections
-from bot.config.writer import as_inline_yaml, spelt
+from bot.config.writer import SECRET_KEYS, as_inline_yaml, spelt
 
 MARK = "<!-- The rest is generated from the model, by `make config-reference`. -->\n"
 
@@ -29,7 +29,7 @@ def _sections(section: type[Section], path: KeyPath) -> Iterator[str]:
 
 def _row(section: type[Section], key: str) -> str:
     field = section.model_fields[key]
-    is_empty = key == "token" or field.default in (None, "", (), {})
+    is_empty = key in SECRET_KEYS or field.default in (None, "", (), {})
     default = "" if is_empty else f"`{as_inline_yaml(field.default)}`"
     formerly = [f" Formerly `{old}`." for old, new in section.old_names.items() if new == key]
     return f"| `{spelt(key)}` | {default} | {field.description}{''.join(formerly)} |\n"

@@ -27,6 +27,13 @@ def _token(value: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _password(value: SecretStr) -> SecretStr:
+    text = value.get_secret_value().strip()
+    if text and not 16 <= len(text) <= 256:
+        raise ValueError("give 16 to 256 characters, such as those of `openssl rand -hex 16`")
+    return SecretStr(text)
+
+
 def _origin(value: str) -> str:
     url = urlsplit(value.strip())
     is_server = url.scheme in ("http", "https") and url.hostname and url.port != 0
@@ -76,6 +83,7 @@ def one_of(*choices: str) -> AfterValidator:
 
 OneOrMore = BeforeValidator(_as_list)
 Token = Annotated[SecretStr, AfterValidator(_token)]
+Password = Annotated[SecretStr, AfterValidator(_password)]
 Origin = Annotated[str, AfterValidator(_origin)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PositiveSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]

@@ -10,6 +10,7 @@ import yaml
 from bot.config.section import Section
 
 # The model's keys are in lower case, as the reader takes any. These are usually written otherwise.
+SECRET_KEYS = ("token", "secret")
 _SPELLINGS = {"hash": "Hash", "threads": "Threads", "syzygypath": "SyzygyPath"}
 
 
@@ -18,7 +19,7 @@ def spelt(key: str) -> str:
 
 
 def as_yaml(section: Section) -> str:
-    """Never with the token. A feature that is off shows only its switches."""
+    """Never with a secret. A feature that is off shows only its switches."""
     return yaml.dump(
         _plain(section), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=999
     )
@@ -31,7 +32,7 @@ def as_inline_yaml(value: object) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, Section):
         shown = dict(value) if value.is_on or not value.switches else value.switches
-        return {spelt(key): _plain(getattr(value, key)) for key in shown if key != "token"}
+        return {spelt(key): _plain(getattr(value, key)) for key in shown if key not in SECRET_KEYS}
     if isinstance(value, Mapping):
         return {key: _plain(inner) for key, inner in value.items()}
     if isinstance(value, tuple):

@@ -1,4 +1,4 @@
-"""`zeitnot run`: the daemon, with signals, orders, a watchdog, health and metrics around it."""
+"""`zeitnot run`: the daemon, with signals, orders, a watchdog and the web server around it."""
 
 import asyncio
 import os
@@ -22,8 +22,9 @@ from bot.process.logs import configure_logs
 from bot.process.machine import measure_machine
 from bot.process.watchdog import keep_watch
 from bot.tasks import Scope
+from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics
-from bot.web.server import WebServer, listen
+from bot.web.server import WebServer, listen, url_of
 
 log = structlog.get_logger()
 
@@ -54,15 +55,10 @@ async def _serve(loaded: LoadedConfig, host: Host, listener: socket.socket) -> N
     daemon = Daemon(loaded.config, host, [metrics.record], loaded.equipment)
     _drain_on_signal(daemon)
     scope.spawn(keep_watch(daemon.snapshot, box))
-    scope.spawn(Control(daemon, loaded.path, _url_of(listener)).serve())
-    with closing(WebServer(listener, daemon.snapshot, metrics)) as web:
+    scope.spawn(Control(daemon, loaded.path, url_of(listener)).serve())
+    with closing(WebServer(listener, DaemonLink(daemon, host.machine), metrics)) as web:
         scope.spawn(_start_web_once_online(web, daemon))
         await scope.run(daemon.run())
-
-
-def _url_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 async def _start_web_once_online(web: WebServer, daemon: Daemon) -> None:

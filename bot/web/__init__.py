@@ -1,1 +1,4 @@
-"""What the daemon serves over HTTP. Only `app` imports aiohttp, and only when it is started."""
+"""What the daemon serves over HTTP: the pages, health and metrics.
+
+`server`, `link` and `metrics` do not import aiohttp, which would delay the games of a restart.
+"""

@@ -1,38 +1,41 @@
-"""/healthz and /metrics."""
+"""Puts the pages, health and metrics together behind the guard."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from http import HTTPStatus
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST
 
-from bot.policy.health import ailments
-from bot.snapshot import Snapshot
+from bot.web.dashboard.page import dashboard_page
+from bot.web.explain.analyst import Analyst
+from bot.web.explain.page import explain_page
+from bot.web.guard import Guard, add_safety_headers
+from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics
+from bot.web.monitoring import monitoring_routes
+from bot.web.pages import Page, page_routes
 
-# Raises `TimeoutError` if the daemon does not answer.
-Look = Callable[[], Awaitable[Snapshot | None]]
+# The only body is that of the form for the secret.
+MAX_BODY_BYTES = 4096
 
 
-def make_app(look: Look, metrics: Metrics) -> web.Application:
-    async def healthz(_: web.Request) -> web.Response:
+@asynccontextmanager
+async def serving(
+    listener: socket.socket, link: DaemonLink, metrics: Metrics, play: Page | None = None
+) -> AsyncIterator[None]:
+    monitoring = monitoring_routes(link, metrics)
+    secret = link.daemon.config.web.secret.get_secret_value()
+    guard = Guard(listener.getsockname()[:2], secret, {route.path for route in monitoring})
+    app = web.Application(middlewares=[guard.check], client_max_size=MAX_BODY_BYTES)
+    app.on_response_prepare.append(add_safety_headers)
+    dashboard = dashboard_page(link)
+    with closing(Analyst(link)) as analyst:
+        pages = [*filter(None, [play]), explain_page(analyst), dashboard]
+        app.add_routes([*monitoring, *page_routes(pages, home=play or dashboard)])
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await runner.setup()
         try:
-            snapshot = await look()
-        except TimeoutError:
-            problems = ["the daemon is stuck"]
-        else:
-            problems = ailments(snapshot) if snapshot else ["not logged in yet"]
-        status = HTTPStatus.SERVICE_UNAVAILABLE if problems else HTTPStatus.OK
-        return web.Response(status=status, text="\n".join(problems or ["ok"]) + "\n")
-
-    async def prometheus(_: web.Request) -> web.Response:
-        snapshot = None
-        with suppress(TimeoutError):
-            snapshot = await look()
-        headers = {"Content-Type": CONTENT_TYPE_LATEST}
-        return web.Response(body=metrics.render(snapshot), headers=headers)
-
-    app = web.Application()
-    app.add_routes([web.get("/healthz", healthz), web.get("/metrics", prometheus)])
-    return app
+            await web.SockSite(runner, listener).start()
+            yield
+        finally:
+            await runner.cleanup()

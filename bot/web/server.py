@@ -6,18 +6,16 @@ import asyncio
 import errno
 import socket
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future
 
 import structlog
 
 from bot.config import WebSettings
 from bot.errors import SetupError
-from bot.snapshot import Snapshot
+from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics
 
 DEFAULT_PORT = 8724
-ANSWER_TIMEOUT_S = 2.0
 
 
 def listen(settings: WebSettings) -> socket.socket:
@@ -33,22 +31,22 @@ def listen(settings: WebSettings) -> socket.socket:
         raise SetupError(f"{problem}. Change web.host or web.port.") from None
 
 
-class WebServer:
-    """Make it on the daemon's loop, where `snapshot` will be called."""
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
-    def __init__(
-        self, listener: socket.socket, snapshot: Callable[[], Snapshot | None], metrics: Metrics
-    ) -> None:
+
+class WebServer:
+    def __init__(self, listener: socket.socket, link: DaemonLink, metrics: Metrics) -> None:
         self._listener = listener
-        self._snapshot = snapshot
+        self._link = link
         self._metrics = metrics
-        self._daemon_loop = asyncio.get_running_loop()
         self._stopped: Future[None] = Future()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="web")
 
     def start(self) -> None:
-        host, port = self._listener.getsockname()[:2]
-        structlog.get_logger().info("serving /healthz and /metrics", host=host, port=port)
+        (host, port), url = self._listener.getsockname()[:2], url_of(self._listener)
+        structlog.get_logger().info("serving the pages and metrics", url=url, host=host, port=port)
         self._thread.start()
 
     def close(self) -> None:
@@ -57,22 +55,7 @@ class WebServer:
             self._thread.join()
 
     async def _serve(self) -> None:
-        from aiohttp import web
+        from bot.web.app import serving
 
-        from bot.web.app import make_app
-
-        app = make_app(self._look, self._metrics)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
-        await runner.setup()
-        try:
-            await web.SockSite(runner, self._listener).start()
+        async with serving(self._listener, self._link, self._metrics):
             await asyncio.wrap_future(self._stopped)
-        finally:
-            await runner.cleanup()
-
-    async def _look(self) -> Snapshot | None:
-        async def take() -> Snapshot | None:
-            return self._snapshot()
-
-        answer = asyncio.run_coroutine_threadsafe(take(), self._daemon_loop)
-        return await asyncio.wait_for(asyncio.wrap_future(answer), ANSWER_TIMEOUT_S)

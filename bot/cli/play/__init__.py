@@ -1,0 +1,1 @@
+"""`zeitnot play`: a person in the browser plays the real daemon, through the sandbox."""

@@ -1,0 +1,1 @@
+"""The Dashboard: the daemon as it is now, and its records."""

@@ -1,0 +1,44 @@
+"""The way from the web server's thread to the daemon."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+from bot.daemon import Daemon
+from bot.policy.capacity import Machine, fit_capacity
+from bot.snapshot import Snapshot
+
+ANSWER_TIMEOUT_S = 2.0
+
+T = TypeVar("T")
+
+
+class DaemonLink:
+    """Make it on the daemon's loop. Its methods raise `TimeoutError` if that loop is stuck.
+
+    Of `daemon`, only `config` and `folder` may be read without `call`: each is an immutable value.
+    """
+
+    def __init__(self, daemon: Daemon, machine: Machine) -> None:
+        self.daemon = daemon
+        self._machine = machine
+        self._loop = asyncio.get_running_loop()
+
+    async def call(self, work: Callable[[], T]) -> T:
+        async def on_its_loop() -> T:
+            return work()
+
+        answer = asyncio.run_coroutine_threadsafe(on_its_loop(), self._loop)
+        return await asyncio.wait_for(asyncio.wrap_future(answer), ANSWER_TIMEOUT_S)
+
+    async def snapshot(self) -> Snapshot | None:
+        return await self.call(self.daemon.snapshot)
+
+    async def has_spare_core(self) -> bool:
+        """Whether one is left when every game searches at once."""
+        try:
+            snapshot = await self.snapshot()
+        except TimeoutError:
+            return False
+        threads = fit_capacity(self.daemon.config, self._machine).threads
+        return not snapshot or len(snapshot.games) * threads < self._machine.cores

@@ -1,0 +1,87 @@
+// Results by day or month, and the rating at each speed.
+
+import { byId, fill, h, svg } from "../shared/dom.js";
+import { capital, count } from "../shared/format.js";
+import { dateText } from "./times.js";
+
+const RESULTS = { wins: "win", draws: "draw", losses: "loss" };
+const PERFS = ["bullet", "blitz", "rapid", "classical", "correspondence", "chess960"];
+const DAY = { day: "numeric", month: "short", timeZone: "UTC" };
+const MONTH = { month: "short", year: "numeric", timeZone: "UTC" };
+
+const decided = (tally) => tally.wins + tally.draws + tally.losses;
+const startOf = (tally) => Date.parse(tally.group) / 1000;
+const labelOf = (tally) => dateText(startOf(tally), tally.group.length > 7 ? DAY : MONTH);
+const key = (name, ...text) => h(`span.key.${name}`, text);
+
+/** `scale` labels the top, the middle and the bottom, and `ends` the two ends. */
+function chart({ legend, scale, ends, plot }) {
+  const labels = (name, texts) =>
+    h(
+      name,
+      texts.map((text) => h("span", text)),
+    );
+  return h(
+    "figure.chart",
+    h("figcaption", legend),
+    labels("div.scale", scale),
+    plot,
+    labels("div.ends", ends),
+  );
+}
+
+function resultsChart(tallies) {
+  const total = (result) => tallies.reduce((sum, tally) => sum + tally[result], 0);
+  const [wins, draws, losses] = Object.keys(RESULTS).map(total);
+  const games = wins + draws + losses;
+  if (!games) return h("p.empty", "No game has been finished in this period.");
+  const most = Math.max(...tallies.map(decided));
+  const step = most > 20 ? 10 : 2;
+  const top = Math.ceil(most / step) * step;
+  const column = (tally) => {
+    const title = `${labelOf(tally)}: ${tally.wins} won, ${tally.draws} drawn, ${tally.losses} lost`;
+    const part = ([result, name]) => h(`i.${name}`, { "--share": tally[result] / top });
+    return h("div", { title }, Object.entries(RESULTS).map(part));
+  };
+  const share = Math.round((100 * (wins + draws / 2)) / games);
+  return chart({
+    legend: [
+      h("b", `${share}% from ${count(games, "game")}`),
+      key("win", `${wins} won`),
+      key("draw", `${draws} drawn`),
+      key("loss", `${losses} lost`),
+    ],
+    scale: [top, top / 2, 0],
+    ends: [tallies[0], tallies.at(-1)].map(labelOf),
+    plot: h("div.plot.bars", tallies.map(column)),
+  });
+}
+
+function ratingChart(ratings) {
+  const perfs = PERFS.filter((perf) => ratings[perf]);
+  if (!perfs.length) return h("p.empty", "No rated game in this period.");
+  const points = perfs.flatMap((perf) => ratings[perf]);
+  const [moments, values] = [0, 1].map((index) => points.map((point) => point[index]));
+  const [first, last] = [Math.min(...moments), Math.max(...moments)];
+  const low = Math.floor((Math.min(...values) - 1) / 20) * 20;
+  const high = Math.ceil((Math.max(...values) + 1) / 20) * 20;
+  const place = ([moment, rating]) => {
+    const x = last > first ? (moment - first) / (last - first) : 0.5;
+    return `${100 * x},${(100 * (high - rating)) / (high - low)}`;
+  };
+  const curve = (perf) => [
+    svg(`path.${perf}`, { d: `M${ratings[perf].map(place).join(" ")}` }),
+    svg(`path.dot.${perf}`, { d: `M${place(ratings[perf].at(-1))}h0` }),
+  ];
+  const view = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true };
+  return chart({
+    legend: perfs.map((perf) => key(perf, `${capital(perf)} `, h("b", ratings[perf].at(-1)[1]))),
+    scale: [high, (high + low) / 2, low],
+    ends: [first, last].map((moment) => dateText(moment, DAY)),
+    plot: svg("svg.plot", view, perfs.map(curve)),
+  });
+}
+
+export function showCharts({ tallies, ratings }) {
+  fill(byId("charts"), resultsChart(tallies), ratingChart(ratings));
+}

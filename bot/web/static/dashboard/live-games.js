@@ -1,0 +1,67 @@
+// A small board for each running game, with the bot at the bottom.
+
+import { Board } from "../shared/board.js";
+import { Clock } from "../shared/clock.js";
+import { byId, h, refill } from "../shared/dom.js";
+import { scoreText, turnOf } from "../shared/format.js";
+import { playerName } from "../shared/player.js";
+
+class LiveGame {
+  #clocks = { ours: new Clock(), theirs: new Clock() };
+  #thought = h("span.thought");
+  #explain = h("a", { href: "/explain" }, "Explain");
+  #board;
+  #fen;
+
+  constructor({ id, color, bot, opponent, terms }, site) {
+    const board = h("div.board");
+    const watch = h("a", { href: `${site}/${id}`, target: "_blank", rel: "noreferrer" }, "Watch");
+    this.element = h(
+      "article.game",
+      h("p", playerName(opponent), this.#clocks.theirs.element),
+      board,
+      h("p", playerName(bot), this.#clocks.ours.element),
+      h("p", this.#thought, this.#explain),
+      h("p", h("span.dim", terms), site.startsWith("https:") && watch),
+    );
+    byId("games").append(this.element);
+    this.#board = new Board(board);
+    this.#board.orient(color);
+  }
+
+  show({ step, color, score, depth, connected, clock_runs: runs, our_ms: ours, their_ms: theirs }) {
+    if (step.fen !== this.#fen) this.#board.show(step);
+    this.#fen = step.fen;
+    this.#explain.search = new URLSearchParams({ fen: step.fen, color });
+    this.#clocks.ours.set(ours, runs && turnOf(step) === color);
+    this.#clocks.theirs.set(theirs, runs && turnOf(step) !== color);
+    const thought = score
+      ? [h("b", scoreText(score)), h("span.dim", ` for the bot, depth ${depth}`)]
+      : h("span.dim", "No search yet");
+    refill(this.#thought, connected ? thought : h("span.loss", "The game's stream is down"));
+  }
+
+  stop() {
+    for (const clock of Object.values(this.#clocks)) clock.stop();
+  }
+}
+
+const shown = new Map();
+
+export function showGames(games, site) {
+  for (const [id, view] of shown) {
+    if (games.some((game) => game.id === id)) continue;
+    view.stop();
+    view.element.remove();
+    shown.delete(id);
+  }
+  for (const game of games) {
+    if (!shown.has(game.id)) shown.set(game.id, new LiveGame(game, site));
+    shown.get(game.id).show(game);
+  }
+  byId("idle").hidden = games.length > 0;
+}
+
+export function stopClocks() {
+  for (const view of shown.values()) view.stop();
+}

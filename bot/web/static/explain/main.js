@@ -1,0 +1,155 @@
+// The Explain page: one tree of moves, and the node of it that every part shows.
+
+import { Board } from "../shared/board.js";
+import { Connection } from "../shared/connection.js";
+import { byId, fill, h, painted } from "../shared/dom.js";
+import { opposite, resultText, turnOf } from "../shared/format.js";
+import { moveEntry } from "../shared/move-entry.js";
+import { showMoves } from "../shared/move-list.js";
+import { toast } from "../shared/notices.js";
+import { playerName } from "../shared/player.js";
+import { stepper } from "../shared/stepper.js";
+import { grow, growAll, lineFrom, movesOf, pathTo, plant } from "../shared/tree.js";
+import { writeAddress } from "./address.js";
+import { Graph } from "./graph.js";
+import { Ledger } from "./ledger.js";
+import { Lines } from "./lines.js";
+import { Sources } from "./sources.js";
+import { showRemarks, showVerdicts } from "./verdicts.js";
+
+let study;
+let current;
+// For the current node: its explanation once that is fresh, and its search once that has begun.
+let explained;
+let searched;
+let explaining;
+
+const play = (step) => goTo(grow(current, step));
+const positionOf = (node) => ({ fen: study.fen, moves: movesOf(pathTo(node)) });
+const consult = (ask, node) => connection.ask(ask, positionOf(node));
+
+const board = new Board(byId("board"), { onMove: play, onLift: prepare });
+const ledger = new Ledger(board);
+const lines = new Lines(board, (steps) => goTo(growAll(current, steps)));
+const graph = new Graph({ askScore: (node) => consult("score", node), onPick: goTo });
+const sources = new Sources({ read: (question) => connection.ask("read", question), open });
+const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
+const connection = new Connection({
+  open: () => (study ? goTo(current) : sources.loadAddress()),
+  lines: hearLines,
+});
+
+moveEntry(byId("entry"), {
+  legal: () => Promise.resolve(explaining).then(() => current?.legal ?? []),
+  onMove: play,
+  onLift: prepare,
+});
+byId("searching").onchange = () => current && goTo(current);
+addEventListener("hashchange", () => sources.loadAddress());
+addEventListener("focus", () => searched?.wasDisplaced && goTo(current));
+
+async function open({ fen, steps, tags }, how) {
+  const root = plant(steps[0]);
+  growAll(root, steps.slice(1));
+  study = { fen, root, tags: { ...tags, ...how.tags } };
+  showPlayers(study.tags);
+  goTo(lineFrom(root)[Math.min(how.plies ?? Infinity, steps.length - 1)]);
+  orient(how.color ?? board.orientation);
+  await explaining;
+  ledger.press(how.row);
+}
+
+function showPlayers({ White, Black, WhiteElo, BlackElo, Result }) {
+  fill(
+    byId("players"),
+    playerName({ name: White ?? "White", rating: WhiteElo }),
+    h("b", resultText(Result ?? "vs")),
+    playerName({ name: Black ?? "Black", rating: BlackElo }),
+  ).hidden = !White && !Black;
+}
+
+function orient(color) {
+  board.orient(color);
+  byId("gauge").classList.toggle("flipped", color === "black");
+  if (study) writeAddress(study, current, color);
+}
+
+function goTo(node) {
+  if (explained) connection.ask("rest").catch(toast);
+  current = node;
+  explained = searched = undefined;
+  explaining ??= explain();
+  board.show(node);
+  board.allow(turnOf(node), node.legal);
+  if (node.explanation) showExplanation(node);
+  lines.show({ state: byId("searching").checked ? "searching" : "off" });
+  showStepper(node);
+  sources.showFen(node.fen);
+  writeAddress(study, node, board.orientation);
+  painted().then(() => node === current && showGame());
+}
+
+function showGame() {
+  showMoves(byId("moves"), study.root, current, goTo);
+  graph.show(study.root, current);
+  Promise.resolve(explaining).then(() => graph.fillIn());
+}
+
+/** Asks about one node at a time, so that a held key leaves no queue of them behind. */
+async function explain() {
+  try {
+    if (current.explanation) await painted();
+    while (!explained) {
+      const node = current;
+      Object.assign(node, await consult("rows", node));
+      if (node === current) explained = node.explanation;
+    }
+    board.allow(turnOf(current), current.legal);
+    showExplanation(current);
+    prepare(current.children.slice(0, 1));
+    search().catch(toast);
+  } catch (error) {
+    toast(error);
+  } finally {
+    explaining = undefined;
+  }
+}
+
+/** Fetches the rows of the moves that may come next, so that they appear with the move itself. */
+async function prepare(steps) {
+  const known = (step) => current.children.find((child) => child.uci === step.uci) ?? step;
+  const nodes = steps.map(known).filter((node) => !node.explanation);
+  if (!nodes.length) return;
+  const question = { ...positionOf(current), candidates: nodes.map((node) => node.uci) };
+  const explanations = await connection.ask("preview", question).catch(toast);
+  for (const node of nodes) node.explanation ??= explanations?.[node.uci];
+}
+
+function showExplanation(node) {
+  const { explanation } = node;
+  showVerdicts(explanation);
+  showRemarks(explanation);
+  ledger.show(node, explanation);
+  byId("evaluation").dataset.fen = node.fen;
+}
+
+async function search() {
+  const [node, { game_over: over, plays_by: playsBy, network, total }] = [current, explained];
+  if (over) {
+    lines.show({ state: "over" });
+    lines.lean({ mate: over === "checkmate" ? { white: -1, black: 1 }[turnOf(node)] : 0 });
+  } else if (byId("searching").checked) {
+    await consult("lines", node);
+    // Lines that came before this answer were those of an earlier node.
+    if (node === current && explained) searched = {};
+  } else {
+    lines.lean({ cp: playsBy === "network" ? network.score : total });
+  }
+}
+
+function hearLines(report) {
+  if (!searched) return;
+  searched.wasDisplaced = report.state === "displaced";
+  lines.show(report);
+  showRemarks(explained, report.opinion);
+}

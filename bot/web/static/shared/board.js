@@ -1,0 +1,159 @@
+// chessground, fed with the server's steps: `{ fen, check, uci }`, and `targets` for a legal one.
+
+import { Chessground } from "../vendor/chessground/chessground.min.js";
+import { fill, h } from "./dom.js";
+import { capital, numbered, turnOf } from "./format.js";
+
+const PROMOTIONS = { q: "queen", n: "knight", r: "rook", b: "bishop" };
+const ANIMATION_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 200;
+
+const MOVING_EVENTS = ["mousedown", "mouseup", "touchstart", "touchend"];
+
+const origin = (step) => step.uci.slice(0, 2);
+
+export class Board {
+  #ground;
+  #overlay = h("div.overlay.cg-wrap");
+  #labels = h("div.overlay.labels");
+  #spoken = h("p.unseen", { "aria-live": "polite" });
+  #labelled = [];
+  #onMove;
+  #step;
+  #lastMove;
+  #legal = [];
+
+  /** Without `onMove`, it is only to look at. `onLift` gets the steps of a piece that is taken up. */
+  constructor(element, { onMove, onLift, premoves = false } = {}) {
+    const wrap = h("div.ground", { role: "img" });
+    fill(element, wrap, this.#labels, this.#overlay, onMove && this.#spoken);
+    this.#onMove = onMove;
+    this.#ground = Chessground(wrap, {
+      viewOnly: !onMove,
+      coordinates: Boolean(onMove),
+      addDimensionsCssVarsTo: element,
+      animation: { duration: ANIMATION_MS },
+      premovable: { enabled: premoves },
+      drawable: { enabled: Boolean(onMove) },
+      movable: { free: false },
+      events: { select: (from) => onLift?.(this.#legal.filter((step) => origin(step) === from)) },
+    });
+    // chessground's own event for a move comes on a timer, which is a frame too late.
+    for (const type of onMove ? MOVING_EVENTS : [])
+      addEventListener(type, () => this.#noticeDrop());
+    // chessground remembers where it is, and a notice above it may have moved it since.
+    wrap.addEventListener("pointerdown", () => this.#ground.state.dom.bounds.clear());
+  }
+
+  get orientation() {
+    return this.#ground.state.orientation;
+  }
+
+  orient(color) {
+    if (color === this.orientation) return;
+    this.#ground.set({ orientation: color });
+    this.label(this.#labelled);
+    if (this.#overlay.firstChild) this.restore();
+  }
+
+  show(step) {
+    this.#step = step;
+    fill(this.#overlay);
+    this.#ground.set({
+      fen: step.fen,
+      turnColor: turnOf(step),
+      check: Boolean(step.check),
+      lastMove: step.uci ? [origin(step), step.uci.slice(2, 4)] : undefined,
+    });
+    this.#lastMove = this.#ground.state.lastMove;
+    this.#ground.state.dom.elements.wrap.setAttribute("aria-label", `Board: ${step.fen}`);
+    this.#spoken.textContent = step.san ? numbered(step) : "";
+  }
+
+  /** Lets `color` move by the `legal` steps, or premove. Without a colour, nobody can. */
+  allow(color, legal = []) {
+    const dests = new Map();
+    for (const step of legal) {
+      dests.set(origin(step), [...(dests.get(origin(step)) ?? []), ...step.targets]);
+    }
+    this.#legal = legal;
+    this.#ground.set({ movable: { color, dests } });
+    if (color) return;
+    this.#ground.cancelMove();
+    if (this.#overlay.firstChild) this.restore();
+  }
+
+  /** Puts back a piece that was dropped in vain. */
+  restore() {
+    this.show(this.#step);
+    this.allow(this.#ground.state.movable.color, this.#legal);
+  }
+
+  playPremove() {
+    this.#ground.playPremove();
+    this.#noticeDrop({ premove: true });
+  }
+
+  cancelPremove() {
+    this.#ground.cancelPremove();
+  }
+
+  light(squares) {
+    this.#ground.set({ highlight: { custom: new Map(squares.map((square) => [square, "lit"])) } });
+  }
+
+  /** The first step gets the boldest arrow. */
+  point(steps) {
+    const arrow = (step, index) => ({
+      orig: origin(step),
+      dest: step.uci.slice(2, 4),
+      brush: index ? "paleGrey" : "paleBlue",
+      modifiers: index ? { lineWidth: 7 } : undefined,
+    });
+    this.#ground.setAutoShapes(steps.map(arrow));
+  }
+
+  /** Takes pairs of a square and its text. */
+  label(labels) {
+    this.#labelled = labels;
+    const label = ([square, text]) => h("div.cell", this.#place(square), h("span", text));
+    fill(this.#labels, labels.map(label));
+  }
+
+  #place(square) {
+    const [file, rank] = ["abcdefgh".indexOf(square[0]), square[1] - 1];
+    const isWhite = this.orientation === "white";
+    return { "--column": isWhite ? file : 7 - file, "--row": isWhite ? 7 - rank : rank };
+  }
+
+  #noticeDrop({ premove = false } = {}) {
+    if (this.#ground.state.lastMove === this.#lastMove) return;
+    this.#lastMove = this.#ground.state.lastMove;
+    const [from, to] = this.#lastMove;
+    const steps = this.#legal.filter((step) => origin(step) === from && step.targets.includes(to));
+    if (steps.length === 0) this.restore();
+    else if (steps.length === 1) this.#onMove(steps[0]);
+    else if (premove) this.#onMove(steps.find((step) => step.uci.endsWith("q")));
+    else this.#askForPromotion(steps, to);
+  }
+
+  #askForPromotion(steps, square) {
+    const place = this.#place(square);
+    const choices = Object.entries(PROMOTIONS).map(([letter, role], index) => {
+      const choose = (event) => {
+        event.stopPropagation();
+        fill(this.#overlay);
+        this.#onMove(steps.find((step) => step.uci[4] === letter));
+      };
+      const at = { ...place, "--row": place["--row"] ? 7 - index : index };
+      const piece = h(`piece.${role}.${turnOf(this.#step)}`);
+      return h("button.cell", { ...at, "aria-label": capital(role), onclick: choose }, piece);
+    });
+    const cancelling = {
+      onclick: () => this.restore(),
+      onkeydown: (event) => event.key === "Escape" && this.restore(),
+    };
+    const group = { role: "group", "aria-label": "Promote to", ...cancelling };
+    fill(this.#overlay, h("div.promotion", group, choices));
+    choices[0].focus({ preventScroll: true });
+  }
+}

@@ -1,0 +1,229 @@
+import json
+import re
+
+import chess
+import pytest
+from playwright.sync_api import expect
+
+import engine
+from bot.web.explain.pgn import MAX_CHARACTERS
+from bot.web.pages import STATIC
+from lab.browser import centre_of, click_move
+from lab.pages_speed import time_the_rows
+from tests.web.looking import (
+    MARKUP,
+    button,
+    drag,
+    expect_board,
+    expect_piece,
+    expect_squares,
+    expect_to_fit_a_phone,
+    type_move,
+)
+
+EXAMPLES = json.loads((STATIC / "explain" / "examples.json").read_text())
+OPEN_FILE = "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w - - 0 1"
+SCHOLARS_MATE = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0"
+
+
+def after(moves, fen=chess.STARTING_FEN):
+    board = chess.Board(fen)
+    for san in moves.split():
+        board.push_san(san)
+    return board.fen()
+
+
+def pawns(centipawns):
+    return f"{centipawns / 100:+.2f}".replace("-", "\u2212") if centipawns else "0.00"
+
+
+def expect_rows_of(page, fen):
+    expect(page.locator("#evaluation")).to_have_attribute("data-fen", fen)
+
+
+@pytest.fixture
+def visit(page, url):
+    def go(fen=chess.STARTING_FEN):
+        page.goto(f"{url}/explain?fen={fen}")
+        expect_rows_of(page, fen)
+
+    return go
+
+
+def load(page, pgn):
+    page.fill("#pgn", pgn)
+    button(page, "Load the game").click()
+
+
+def test_the_rows_are_the_engines_and_one_lights_its_squares(page, visit):
+    visit(OPEN_FILE)
+    explanation = engine.explain(OPEN_FILE, search=False)
+    rows = page.locator("button.row")
+    expect(rows.locator(".name")).to_have_text([row.name for row in explanation.terms])
+    expect(rows.locator(".score")).to_have_text([pawns(row.score) for row in explanation.terms])
+    expect(page.locator(".total .score")).to_have_text(pawns(explanation.total))
+
+    (row,) = [row for row in explanation.terms if row.id == "rook_open_file"]
+    rows.filter(has_text=row.name).click()
+    expect(page.locator(".description")).to_contain_text(row.description)
+    expect_squares(page, "lit", ["e1"])
+    page.keyboard.press("Enter")
+    expect_squares(page, "lit", [])
+
+
+def test_the_network_stands_beside_the_rows(page, visit):
+    visit(OPEN_FILE)
+    network = engine.explain(OPEN_FILE, search=False).network
+    played_by = page.locator(".verdict", has_text="The bot plays by this")
+    expect(played_by).to_contain_text("Network")
+    expect(played_by).to_contain_text(pawns(network.score))
+    gap = f"{abs(network.gap) / 100:.2f} more than the rows" if network.gap else "agrees with"
+    expect(page.locator("#remarks")).to_contain_text(gap)
+
+    page.get_by_label("Each piece").check()
+    (rook,) = [pawns(man.worth).lstrip("+") for man in network.pieces if man.square == "e1"]
+    expect(page.locator(".man", has_text="Rook e1")).to_contain_text(rook)
+    labels = page.locator(".labels .cell")
+    expect(labels).to_have_count(len(network.pieces))
+    box = labels.nth([man.square for man in network.pieces].index("e1")).bounding_box()
+    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert middle == pytest.approx(centre_of(page, "e1"), abs=1)
+
+
+def test_moves_for_both_sides_are_kept_in_the_address(page, visit):
+    visit()
+    drag(page, "e2e4")
+    expect_rows_of(page, after("e4"))
+    click_move(page, "c7c5")
+    type_move(page, "nf3")
+    expect_rows_of(page, after("e4 c5 Nf3"))
+    now, before = (engine.explain(after(line), search=False) for line in ("e4 c5 Nf3", "e4 c5"))
+    page.get_by_label("Last move", exact=True).and_(page.locator("input")).check()
+    changes = [pawns(row.score) for row in now.changes_since(before)]
+    expect(page.locator("button.row .score")).to_have_text(changes)
+
+    button(page, "Back").click()
+    page.keyboard.press("f")
+    expect(page).to_have_url(re.compile(r"\?moves=e2e4\+c7c5\+g1f3&color=black#2$"))
+    page.reload()
+    expect_rows_of(page, after("e4 c5"))
+    expect(page.locator("#board .orientation-black")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    expect_rows_of(page, after("e4 c5 Nf3"))
+    type_move(page, "Ke2")
+    expect(page.locator("#move-message")).to_have_text("That is not a legal move.")
+
+
+@pytest.mark.own_tab
+def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, visit):
+    heard, is_cut = [], False
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        server.on_message(lambda said: is_cut or heard.append(said) or socket.send(said))
+
+    page.route_web_socket("**/socket", relay)
+    visit()
+    page.mouse.click(*centre_of(page, "g1"))
+    while not any('"answer": {"g1' in said for said in heard):
+        page.wait_for_timeout(20)
+    is_cut = True
+    page.mouse.click(*centre_of(page, "f3"))
+    expect_rows_of(page, after("Nf3"))
+    expect(page.locator(".total .score")).to_have_text(pawns(engine.explain(after("Nf3")).total))
+
+
+def test_a_promotion_can_be_called_off_or_chosen_by_keyboard(page, visit):
+    fen = "7k/1P6/8/8/8/8/8/K7 w - - 0 1"
+    visit(fen)
+    click_move(page, "b7b8")
+    expect(button(page, "Queen")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect_piece(page, "b7", "white pawn")
+    click_move(page, "b7b8")
+    expect(button(page, "Queen")).to_be_focused()
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect_rows_of(page, after("b8=R+", fen))
+
+
+def test_the_search_shows_lines_and_says_what_the_rows_miss(page, visit):
+    visit()
+    button(page, "Tactics").click()
+    expect(page.locator("#lines li").first).to_contain_text(re.compile(r"#2.*Qg8\+.*Nf7#"))
+    expect(page.locator(".warning")).to_contain_text("the rows cannot: White mates in 2")
+    expect(page.locator(".cg-shapes line")).to_have_count(3)
+    page.locator("#lines li").first.get_by_text("Nf7#").click()
+    expect(page.locator(".warning")).to_contain_text("This is checkmate")
+
+    page.keyboard.press("Home")
+    page.get_by_label("Search", exact=True).uncheck()
+    expect(page.locator("#depth")).to_have_text("The search is off")
+    expect(page.locator(".cg-shapes line")).to_have_count(0)
+
+
+def test_a_game_has_a_graph_and_keeps_its_line_beside_a_variation(page, visit):
+    visit()
+    load(page, f'[White "{MARKUP}"]\n[Black "Bob"]\n\n{SCHOLARS_MATE}')
+    expect(page.locator("#players bdi")).to_have_text([MARKUP, "Bob"])
+    expect(page.locator("main img")).to_have_count(0)
+    graph = page.locator("#graph[aria-busy=false]")
+    graph.click(position={"x": graph.bounding_box()["width"] * 6 / 7, "y": 20})
+    expect_rows_of(page, after("e4 e5 Bc4 Nc6 Qh5 Nf6"))
+    expect(graph).to_contain_text("#1")
+
+    type_move(page, "Qf3")
+    expect(page.locator(".variations")).to_contain_text("Qf3")
+    page.locator("#moves").get_by_text("Qxf7#").click()
+    expect_board(page, after("e4 e5 Bc4 Nc6 Qh5 Nf6 Qxf7#"))
+    expect_to_fit_a_phone(page)
+
+
+def test_bad_input_gets_a_message_beside_its_field_and_loses_nothing(page, url, visit):
+    visit(OPEN_FILE)
+    page.fill("#fen", "8/8/8/8/8/8/8/K7 w")
+    page.press("#fen", "Enter")
+    expect(page.locator("#fen-message")).to_have_text("Impossible position: Black has no king.")
+    load(page, "1. e4 e5 2. Ke3")
+    expect(page.locator("#pgn-message")).to_contain_text("White's move 2: 'Ke3' is not a legal")
+    expect(page.locator("#pgn")).to_have_value("1. e4 e5 2. Ke3")
+    page.set_input_files("#file", {"name": "a.pgn", "mimeType": "", "buffer": b" " * 10**6})
+    expect(page.locator("#pgn-message")).to_contain_text(f"limit of {MAX_CHARACTERS:,} characters")
+    expect_board(page, OPEN_FILE)
+
+    saved = SCHOLARS_MATE.encode("utf-16")
+    page.set_input_files("#file", {"name": "a.pgn", "mimeType": "", "buffer": saved})
+    expect(page.locator("#moves button")).to_have_count(7)
+    page.goto(f"{url}/explain?fen=nonsense")
+    expect(page.locator("#fen-message")).to_contain_text("Malformed FEN")
+    expect(page.locator("#fen")).to_have_value("nonsense")
+
+
+def test_an_example_opens_its_row(page, visit):
+    visit()
+    button(page, "Pawns").click()
+    expect(page.locator("#lesson")).to_contain_text("No pawn can guard d4")
+    expect_squares(page, "lit", ["d4"])
+
+
+def test_the_examples_teach_every_group():
+    groups = set()
+    for example in EXAMPLES:
+        (row,) = [r for r in engine.explain(example["fen"]).terms if r.id == example["row"]]
+        assert row.squares
+        groups |= {row.group} & {example["title"].lower()}
+    assert groups == {"material", "pieces", "pawns", "king", "threats", "space", "endgame"}
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(page, visit):
+    page.emulate_media(color_scheme="dark")
+    visit()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(22, 21, 18)")
+    button(page, "Light or dark").click()
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(237, 235, 233)")
+
+
+def test_the_benchmark_times_each_move_once(page, url):
+    waits = time_the_rows(page, url, plies=2, hold_ms=0)
+    assert [wait > 0 for wait in waits] == [True, True]

@@ -1,0 +1,200 @@
+"""The real daemon plays these games. They share one `zeitnot play`, and leave its table free."""
+
+import io
+import re
+
+import chess
+import chess.pgn
+import pytest
+from playwright.sync_api import expect
+
+from lab.browser import click_move
+from tests.web.looking import (
+    MARKUP,
+    button,
+    drag,
+    expect_board,
+    expect_piece,
+    expect_squares,
+    expect_to_fit_a_phone,
+    type_move,
+)
+
+
+@pytest.fixture
+def start(page, url):
+    def new_game(level=1, color="White", fen=None, choices=()):
+        page.goto(url)
+        expect(page.locator("#after")).to_be_visible()
+        if not page.locator("#setup").is_visible():
+            button(page, "New game").click()
+        for choice in (str(level), color, *choices, *(["Position"] if fen else [])):
+            page.get_by_role("radio", name=choice, exact=True).check()
+        if fen:
+            page.get_by_label("FEN").fill(fen)
+        button(page, "Play").click()
+
+    yield new_game
+    while page.locator("#resign").is_visible():
+        page.locator("#resign").dispatch_event("click")
+        page.wait_for_timeout(50)
+
+
+def expect_my_turn(page, plies):
+    expect(page.locator("#moves button")).to_have_count(plies)
+    expect(page.locator("#status")).to_have_text("Your turn")
+
+
+def say(page, text):
+    page.get_by_label("Say something").fill(text)
+    page.keyboard.press("Enter")
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_text("Download PGN").click()
+    return chess.pgn.read_game(io.StringIO(download.value.path().read_text()))
+
+
+def test_a_game_is_played_to_its_end_and_again(page, start):
+    start(level=9)
+    board = chess.Board()
+
+    def is_over():
+        return board.is_game_over() or board.is_repetition()
+
+    while not is_over():
+        expect_my_turn(page, board.ply())
+        # The king walks up the board, which no king survives for long.
+        walk = [move for move in board.legal_moves if move.from_square == board.king(chess.WHITE)]
+        opening = [] if board.ply() else [chess.Move.from_uci("f2f3")]
+        move = max(opening or walk or board.legal_moves, key=lambda move: move.to_square)
+        type_move(page, board.san(move))
+        board.push(move)
+        if not is_over():
+            board.push_san(page.locator("#moves button").nth(board.ply()).inner_text())
+    result = board.result(claim_draw=True)
+    expect(page.locator("#status b")).to_have_text(result.replace("1/2", "½"))
+    expect(page.locator("#chat")).to_contain_text("Good game!")
+    game = downloaded(page)
+    assert (game.end().board(), game.headers["Result"]) == (board, result)
+    assert game.end().clock() > 0
+
+    with page.expect_popup() as popup:
+        page.get_by_text("Open in Explain").click()
+    expect_board(popup.value, board.fen())
+    popup.value.close()
+    button(page, "Rematch").click()
+    expect_my_turn(page, 1)
+    expect(page.locator("#board .orientation-black")).to_be_visible()
+    button(page, "Abort").click()
+    expect(page.locator("#status")).to_have_text("Game aborted")
+
+
+def test_a_pawn_promotes_to_the_chosen_piece_and_mates(page, start):
+    start(fen="6nb/5Ppk/7p/7P/8/8/8/K7 w - - 0 1")
+    expect_my_turn(page, 0)
+    drag(page, "f7f8")
+    button(page, "Knight").click()
+    expect_piece(page, "f8", "white knight")
+    expect(page.locator("#status")).to_contain_text("Checkmate · White wins")
+    assert downloaded(page).next().san() == "f8=N#"
+
+
+@pytest.mark.own_tab
+def test_a_premove_is_played_when_the_bot_has_moved(page, start):
+    held = []
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        socket.on_message(
+            lambda sent: held.append((server, sent)) if "e2e4" in sent else server.send(sent)
+        )
+
+    page.route_web_socket("**/socket", relay)
+    start()
+    expect_my_turn(page, 0)
+    drag(page, "e2e4")
+    click_move(page, "g1f3")
+    expect_squares(page, "current-premove", ["g1", "f3"])
+    while not held:
+        page.wait_for_timeout(20)
+    held[0][0].send(held[0][1])
+    expect_my_turn(page, 4)
+    expect(page.locator("#moves button").nth(2)).to_have_text("Nf3")
+
+
+def test_a_reload_keeps_the_game_and_its_running_clock(page, start):
+    start()
+    expect_my_turn(page, 0)
+    click_move(page, "d2d4")
+    expect_my_turn(page, 2)
+    page.reload()
+    expect_my_turn(page, 2)
+    expect_piece(page, "d4", "white pawn")
+    clock = page.locator("#bottom .clock.running")
+    expect(clock).not_to_have_text(clock.inner_text())
+    expect(page.locator("#top .clock")).to_have_text("05:00")
+    page.keyboard.press("Home")
+    expect_board(page, chess.STARTING_FEN)
+    expect_to_fit_a_phone(page)
+
+
+def test_takeback_draw_chat_and_resignation(page, start):
+    start(level=2, choices=["Unlimited"])
+    expect_my_turn(page, 0)
+    chat = page.locator("#chat")
+    expect(chat).to_contain_text("Good luck")
+    expect(page.locator("#top")).to_contain_text("Level 2")
+    say(page, MARKUP)
+    expect(chat).to_contain_text(MARKUP)
+    expect(page.locator("main img")).to_have_count(0)
+    say(page, "!level 3")
+    expect(page.locator("#top")).to_contain_text("Level 3")
+
+    for plies, move in ((2, "e4"), (4, "Nc3")):
+        type_move(page, move)
+        expect_my_turn(page, plies)
+    button(page, "Takeback").click()
+    expect_my_turn(page, 2)
+    expect(chat).to_contain_text("Takeback accepted")
+    button(page, "Draw").click()
+    button(page, "Offer?").click()
+    expect(chat).to_contain_text("Draw offer sent")
+    type_move(page, "Nf3")
+    expect(chat).to_contain_text("Draw offer declined")
+    button(page, "Resign").click()
+    button(page, "Resign?").click()
+    expect(page.locator("#status")).to_contain_text("White resigned · Black wins")
+
+
+@pytest.mark.parametrize(
+    ("fen", "drop"),
+    [
+        ("4k3/pppppppp/8/8/8/8/PPPPPPPP/4K2R w K - 0 1", "e1g1"),
+        ("4k3/pppppppp/8/8/8/8/PPPPPPPP/5KR1 w G - 0 1", "f1g1"),
+    ],
+)
+def test_castling_works_from_a_position(page, start, fen, drop):
+    start(fen=fen)
+    expect_my_turn(page, 0)
+    click_move(page, drop)
+    expect_my_turn(page, 2)
+    expect_piece(page, "g1", "white king")
+    expect_piece(page, "f1", "white rook")
+    assert downloaded(page).next().san() == "O-O"
+
+
+def test_chess960_with_black(page, start):
+    start(color="Black", choices=["Chess960"])
+    expect_my_turn(page, 1)
+    game = downloaded(page)
+    assert (game.headers["Variant"], game.headers["Black"]) == ("Chess960", "You")
+    assert game.board().chess960_pos() is not None
+    expect_board(page, game.end().board().board_fen())
+
+
+def test_a_position_that_cannot_be_played_is_refused_beside_its_field(page, start):
+    start(fen="7k/5Q2/6K1/8/8/8/8/8 b")
+    expect(page.locator("#fen-message")).to_have_text(re.compile("the game is already over"))
+    expect(page.get_by_label("FEN")).to_have_attribute("aria-invalid", "true")
