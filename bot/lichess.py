@@ -46,7 +46,8 @@ def require_offered(value: float, offered: Sequence[Number], unit: str) -> Numbe
     below = [choice for choice in offered if choice < value][-1:]
     above = [choice for choice in offered if choice > value][:1]
     nearest = " or ".join(f"{choice:g}" for choice in below + above or offered[:1])
-    raise ValueError(f"Lichess does not take {value:g} {unit}; use {nearest}")
+    shown = value if isinstance(value, int) else f"{value:g}"  # An int may not fit a float.
+    raise ValueError(f"Lichess does not take {shown} {unit}; use {nearest}")
 
 
 def service_origin(origin: str, service: str) -> str:

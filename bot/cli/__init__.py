@@ -2,12 +2,13 @@
 
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 import engine
 from bot.cli import bot_commands, engine_commands, operator_commands, record_commands
+from bot.cli.options import printable
 from bot.errors import CommandError, SetupError
 
 app = typer.Typer(
@@ -50,8 +51,12 @@ def main() -> None:
     try:
         app()
     except (SetupError, engine.InputError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(error, 2)
     except (CommandError, engine.BuildError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(error, 1)
+
+
+def _fail(error: Exception, status: int) -> NoReturn:
+    """The message may quote a server or a file."""
+    print(*map(printable, f"error: {error}".split("\n")), sep="\n", file=sys.stderr)
+    sys.exit(status)

@@ -158,7 +158,7 @@ def _tell_outcome(outcome: Any, name: str, games: int) -> None:
         "capped": f"{name} has used up the day's games against bots, for another {hours:.1f} h",
         "withdrawn": "the challenge was withdrawn",
     }
-    raise CommandError(printable(failures.get(outcome["kind"], outcome["detail"])))
+    raise CommandError(failures.get(outcome["kind"], outcome["detail"]))
 
 
 @app.command()

@@ -57,7 +57,9 @@ def read_days(days: int) -> int:
 def last_part(name_or_url: str) -> str:
     """A user's name or an arena's id, also from a pasted address."""
     path = re.split(r"[?#]", name_or_url.strip())[0]
-    return path.rstrip("/").rpartition("/")[2].removeprefix("@")
+    last = path.rstrip("/").rpartition("/")[2].removeprefix("@")
+    # SQLite refuses an argument that was typed in another encoding.
+    return last.encode(errors="replace").decode()
 
 
 def printable(text: object) -> str:

@@ -3,6 +3,7 @@
 import getpass
 import logging
 import os
+import shlex
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import closing
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.cli.options import DEFAULT_CONFIG, printable
-from bot.client import Client, RejectedError, RequestError
+from bot.client import Client, RejectedError, RequestError, TokenError
 from bot.client.errors import TOKEN_PAGE
 from bot.clock import Clock
 from bot.config import Config, LoadedConfig, load_config
@@ -71,7 +72,10 @@ def run_check(path: Path | None, is_offline: bool) -> None:
 def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
     config = _settings_so_far(path, url)
     config, is_new = _with_a_token(config, path)
-    account = _with_client(config, _identify)
+    try:
+        account = _with_client(config, _identify)
+    except TokenError as error:
+        raise SetupError(f"{error}{'' if is_new else _how_to_replace(path)}") from None
     name = printable(account.username)
     print(f"The token is {name}'s, and has the scope bot:play.")
     if not _with_client(config, lambda client: client.challenges.may_join_arenas()):
@@ -83,7 +87,10 @@ def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
     if not account.is_bot:
         _with_client(config, lambda client: _upgrade(client, name))
         print(f"{name} is now a bot account.")
-    option = "" if path == DEFAULT_CONFIG else f" --config {path}"
+    if is_new and load_config(path, {}).config.token != config.token:
+        advice = "which comes before the saved one; remove that line"
+        print(f"warning: {path} has another `token`, {advice}", file=sys.stderr)
+    option = "" if path == DEFAULT_CONFIG else f" --config {shlex.quote(str(path))}"
     print(f"Start it with `zeitnot run{option}`, and challenge it at {config.url}/@/{name}")
 
 
@@ -119,6 +126,13 @@ def _with_a_token(config: Config, path: Path) -> tuple[Config, bool]:
     if not known:
         raise SetupError(f"no token was given. Put it in {TOKEN_VARIABLE} or on standard input.")
     return config, False
+
+
+def _how_to_replace(path: Path) -> str:
+    """A token that was found, and not given: `init` would only find it again."""
+    if file := os.environ.get(TOKEN_FILE_VARIABLE, "").strip():
+        return f" Then put it in {file}."
+    return f" Then take any `token` line out of {path}, and run `zeitnot init` again."
 
 
 def _ask(prompt: str, is_secret: bool = False) -> str:
@@ -190,5 +204,4 @@ def _with_client(config: Config, work: Callable[[Client], Awaitable[T]]) -> T:
     try:
         return clock.run(run())
     except RequestError as error:
-        cause = printable(error).replace(token, "(the token)")
-        raise CommandError(f"{config.url} gave no usable answer: {cause}") from None
+        raise CommandError(f"{config.url} gave no usable answer: {error}") from None

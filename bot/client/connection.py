@@ -19,7 +19,7 @@ import urllib3
 from berserk.exceptions import ApiError, ResponseError
 from berserk.formats import FormatHandler
 
-from bot.client.errors import RequestError, TokenError, UnavailableError, error_for
+from bot.client.errors import RequestError, TokenError, UnavailableError, error_for, quotable
 from bot.client.formats import UNREAD, Format
 from bot.client.session import open_session
 
@@ -78,7 +78,7 @@ class Connection:
     """Carries one request at a time. Its futures fail with `RequestError` or `TokenError`."""
 
     def __init__(self, server: Server) -> None:
-        self._origin = server.origin
+        self._server = server
         self._thread = ThreadPoolExecutor(1, "http")
         self._wire = _Wire()
         self._session = open_session(server.origin, server.token, self._wire.attach)
@@ -136,10 +136,11 @@ class Connection:
 
     def _translating(self, work: Callable[[], T]) -> T:
         failure: RequestError | TokenError
+        origin, token = self._server.origin, self._server.token
         try:
             return work()
         except ResponseError as error:
-            failure = error_for(error.status_code, error.cause, self._origin)
+            failure = error_for(error.status_code, error.cause, origin, token)
         except (
             ApiError,
             OSError,
@@ -147,7 +148,7 @@ class Connection:
             RecursionError,
             urllib3.exceptions.HTTPError,
         ) as error:
-            failure = UnavailableError(_root_cause(error))
+            failure = UnavailableError(quotable(_root_cause(error), token))
         raise failure
 
 
@@ -155,4 +156,4 @@ def _root_cause(error: BaseException) -> str:
     """Three libraries wrap the one line that an operator needs."""
     while inner := error.__cause__ or error.__context__:
         error = inner
-    return f"{type(error).__name__}: {error}"[:200]
+    return f"{type(error).__name__}: {error}"

@@ -36,10 +36,15 @@ class TokenError(SetupError):
     """The token is no good. Nothing can go on, so this is no `RequestError`."""
 
 
-def error_for(status: int, body: object, origin: str) -> RequestError | TokenError:
+def quotable(text: str, token: str) -> str:
+    """A server's words, fit to show. A proxy may quote our headers back."""
+    return (text.replace(token, "(the token)") if token else text)[:200]
+
+
+def error_for(status: int, body: object, origin: str, token: str) -> RequestError | TokenError:
     """`body` is the reply's JSON, or None if it was HTML or empty."""
     fields = body if isinstance(body, dict) else {}
-    message = str(fields.get("error", "no reason given"))[:200]
+    message = quotable(str(fields.get("error", "no reason given")), token)
     fix = f"Make a new one at {origin}{TOKEN_PAGE} while logged in as the bot."
     if status == HTTPStatus.UNAUTHORIZED:
         return TokenError(f"{origin} does not know the token: it is wrong or revoked. {fix}")

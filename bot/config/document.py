@@ -4,6 +4,7 @@ Scalars stay text, so that the model decides what they are: a user may be called
 """
 
 import codecs
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -97,10 +98,19 @@ def _too_much(problem: str, mark: Any) -> yaml.YAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
+def _events(text: str) -> Iterator[yaml.Event]:
+    loader = yaml.SafeLoader(text)
+    try:
+        yield from iter(loader.get_event, None)
+    # PyYAML lets these through, for an escape such as "\U99999999".
+    except (ValueError, OverflowError):
+        raise _too_much("a number or an escape is out of range", loader.get_mark()) from None
+
+
 def _check_nesting(text: str) -> None:
     """Composing recurses and slows down with depth, so refuse it first."""
     depth = 0
-    for event in yaml.parse(text, yaml.SafeLoader):
+    for event in _events(text):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:

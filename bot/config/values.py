@@ -39,6 +39,9 @@ def _origin(value: str) -> str:
     is_server = url.scheme in ("http", "https") and url.hostname and url.port != 0
     if not is_server or url.path.strip("/") or url.query or url.fragment or "@" in url.netloc:
         raise ValueError("give only the scheme and the host, as in https://lichess.org")
+    # Lichess only redirects from these, and plain HTTP would carry the token in the clear.
+    if url.hostname in ("lichess.org", "www.lichess.org"):
+        return "https://lichess.org"
     return f"{url.scheme}://{url.netloc.lower()}"
 
 
@@ -50,7 +53,14 @@ def _url(value: str) -> str:
 
 
 def user_id(name: str) -> str:
-    return name.strip().removeprefix("@").lower()
+    """Also from the address of a profile."""
+    return name.strip().rpartition("/@/")[2].partition("/")[0].removeprefix("@").lower()
+
+
+def _user_ids(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """No name holds a comma or a space, so `ann, bob` without brackets is two."""
+    names = (name for entry in entries for name in re.findall(r"[^,;\s]+", entry))
+    return tuple(map(user_id, names))
 
 
 def _find(path: Path, info: ValidationInfo) -> Path:
@@ -88,7 +98,7 @@ Origin = Annotated[str, AfterValidator(_origin)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PositiveSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Bound = Annotated[float, Field(ge=0), BeforeValidator(_yaml_infinity)]
-Users = Annotated[tuple[Annotated[str, AfterValidator(user_id)], ...], OneOrMore]
+Users = Annotated[tuple[str, ...], AfterValidator(_user_ids), OneOrMore]
 Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], OneOrMore]
 FoundPath = Annotated[Path, AfterValidator(_find)]
 Paths = Annotated[tuple[FoundPath, ...], OneOrMore]

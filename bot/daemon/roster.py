@@ -44,8 +44,14 @@ class Roster:
 
     @property
     def is_playing(self) -> bool:
-        """Whether leaving now would cost a game, or cut short the end of one."""
-        return any(session.holds_slot or session.is_leaving for session in self.sessions.values())
+        """Whether leaving now would cost a game, or cut short the end of one.
+
+        An arena's game that has given up its slot may still begin, and then we must move in time.
+        """
+        return any(
+            session.holds_slot or session.is_leaving or self._arenas.get(session.id)
+            for session in self.sessions.values()
+        )
 
     def knows(self, game_id: str) -> bool:
         return game_id in self.sessions or game_id in self.postbox or game_id in self._ended

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from bot.config import Config
 
+# The engine refuses more, and would then find no move at all.
+MOST_HASH_MB, MOST_THREADS = 65_536, 256
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -23,6 +26,6 @@ def fit_capacity(config: Config, machine: Machine) -> Capacity:
     wanted, games = config.engine.uci_options, config.challenge.concurrency
     # Correspondence games take turns at one more table.
     tables = games + ("correspondence" in config.challenge.time_controls)
-    hash_mb = max(1, min(wanted.hash, machine.memory_mb // 2 // tables))
-    threads = max(1, min(wanted.threads, machine.cores // games))
+    hash_mb = max(1, min(wanted.hash, machine.memory_mb // 2 // tables, MOST_HASH_MB))
+    threads = max(1, min(wanted.threads, machine.cores // games, MOST_THREADS))
     return Capacity(hash_mb, threads, searches=machine.cores // threads)

@@ -20,14 +20,20 @@ MAX_OWED = 1000
 
 class Database:
     """Read once at the start. Writes go to a thread of their own, and a failed one is only logged:
-    a slow, full or read-only disk never stops play.
+    a slow, full or read-only disk never stops play. A file that cannot be opened reads as empty,
+    and each write tries it again.
     """
 
     def __init__(self, path: Path) -> None:
-        self._db = _open_or_improvise(path)
+        self._path = path
+        self._db: sqlite3.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "store")
         self._owed: deque[Sequence[Statement]] = deque(maxlen=MAX_OWED)
         self._is_failing = False
+        try:
+            self._connection()
+        except (OSError, sqlite3.Error) as error:
+            self._note_failure(error)
 
     def read(self, sql: str) -> list[sqlite3.Row]:
         return self._thread.submit(self._select, sql).result()
@@ -47,11 +53,16 @@ class Database:
     def close(self) -> None:
         self._thread.submit(self._pay_what_is_owed)
         self._thread.shutdown()
-        self._db.close()
+        if self._db:
+            self._db.close()
+
+    def _connection(self) -> sqlite3.Connection:
+        self._db = self._db or _open_or_replace(self._path)
+        return self._db
 
     def _select(self, sql: str) -> list[sqlite3.Row]:
         try:
-            return self._db.execute(sql).fetchall()
+            return self._db.execute(sql).fetchall() if self._db else []
         except sqlite3.Error as error:
             log.warning("the state file cannot be read", error=str(error))
             return []
@@ -67,27 +78,23 @@ class Database:
     def _commit(self, statements: Sequence[Statement]) -> bool:
         """False if it is worth another try."""
         try:
-            with self._db:
-                self._db.execute("BEGIN")
+            with self._connection() as db:
+                db.execute("BEGIN")
                 for sql, values in statements:
-                    self._db.execute(sql, values)
+                    db.execute(sql, values)
         except (sqlite3.IntegrityError, OverflowError, UnicodeError) as error:
             log.warning("a record cannot be stored", error=str(error))
-        except sqlite3.Error as error:
-            if not self._is_failing:
-                log.warning("the state file cannot be written; playing on", error=str(error))
-            self._is_failing = True
+        except (OSError, sqlite3.Error) as error:
+            self._note_failure(error)
             return False
         self._is_failing = False
         return True
 
-
-def _open_or_improvise(path: Path) -> sqlite3.Connection:
-    try:
-        return _open_or_replace(path)
-    except (OSError, sqlite3.Error) as error:
-        log.warning("nothing will be remembered after this run", path=str(path), error=str(error))
-        return _open(":memory:")
+    def _note_failure(self, error: Exception) -> None:
+        if not self._is_failing:
+            path = str(self._path)
+            log.warning("the state file cannot be written; playing on", path=path, error=str(error))
+        self._is_failing = True
 
 
 def _open_or_replace(path: Path) -> sqlite3.Connection:
@@ -101,7 +108,7 @@ def _open_or_replace(path: Path) -> sqlite3.Connection:
         return _open(path)
 
 
-def _open(path: Path | str) -> sqlite3.Connection:
+def _open(path: Path) -> sqlite3.Connection:
     with ExitStack() as on_failure:
         db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
         on_failure.callback(db.close)

@@ -319,3 +319,29 @@ def test_matchmaking_without_a_slot_for_bots_gets_a_warning(load):
     text = "challenge: {games_reserved_for_humans: 1}\nmatchmaking: {allow_matchmaking: true}"
     (warning,) = load(text).warnings
     assert "line 2: matchmaking: games_reserved_for_humans" in warning
+
+
+@pytest.mark.parametrize(
+    "typed", ["Ann, Bob", "ann bob", "['@Ann,bob']", "[https://lichess.org/@/Ann/all, bob]"]
+)
+def test_users_are_read_however_they_are_listed(load, typed):
+    assert load(f"challenge:\n  allow_list: {typed}").config.challenge.allow_list == ("ann", "bob")
+
+
+@pytest.mark.parametrize("url", ["http://lichess.org", "https://www.Lichess.org/"])
+def test_lichess_is_reached_by_https_however_it_is_typed(load, url):
+    assert load(f"url: {url}").config.url == "https://lichess.org"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'greeting: {hello: "\\U99999999"}',
+        'greeting: {hello: "\\U00110000"}',
+        f"matchmaking: {{allow_matchmaking: true, challenge_days: {'9' * 400}}}",
+    ],
+    ids=["overflow", "no such character", "days"],
+)
+def test_a_number_beyond_all_range_is_a_fault_with_its_line(load, line):
+    (fault,) = faults(load, f"abort_time: 5\n{line}")
+    assert fault.startswith("line 2: ")

@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+from bot.records import GameRecord
+from bot.store.archive import Archive, Selection
 from bot.store.games import OngoingGame
 from bot.store.store import MAX_CRASHED_POSITIONS, Store
 
@@ -39,3 +41,18 @@ def test_only_the_latest_crashed_positions_are_kept(tmp_path):
         for number in range(MAX_CRASHED_POSITIONS + 5):
             store.add_crashed_position(str(number))
         assert store.crashed_positions() == {str(n + 5) for n in range(MAX_CRASHED_POSITIONS)}
+
+
+def test_a_file_that_cannot_be_opened_at_the_start_gets_its_records_later(tmp_path, logs):
+    players = {"account": "Zeitnot", "color": "white", "opponent": "Ann"}
+    terms = {"variant": "standard", "speed": "blitz", "rated": False}
+    game = GameRecord(
+        id="game0001", started_at=0, ended_at=1, result="win", status="mate", **players, **terms
+    )
+    with closing(Store(folder := tmp_path / "not yet")) as store:
+        store.games.record(game, [])
+        assert store.games.ongoing() == []
+        folder.mkdir()
+    with closing(Archive(folder)) as archive:
+        assert list(archive.games(Selection())) == [game]
+    assert len(logs) == 1

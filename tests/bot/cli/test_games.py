@@ -129,3 +129,8 @@ def test_a_damaged_file_is_named_and_left_alone(zeitnot, folder):
     ran = zeitnot("games")
     assert (ran.status, "state.sqlite" in ran.err) == (1, True)
     assert (folder / "state.sqlite").read_text() == "not a database" * 100
+
+
+def test_a_name_in_another_encoding_matches_nothing(zeitnot, folder):
+    ran = zeitnot("games", "--opponent", "Ren\udce9")
+    assert (ran.status, ran.out) == (0, "No game matches.\n")

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 import yaml
+from aiohttp import web
 
 from bot.config import load_config
 from bot.sandbox import Fault, Terms, User
@@ -76,6 +77,36 @@ async def test_a_config_that_exists_is_kept_and_its_saved_token_can_be_replaced(
     assert (await init(piped=stage.token)).status == 0
     assert (await init()).status == 0
     assert (stage.config.read_text(), saved.read_text()) == (before, stage.token + "\n")
+
+
+async def test_a_stale_token_in_the_config_is_pointed_out(stage, init, monkeypatch):
+    stage.configure(token="xxxxxxxxxxxxxxxxxxxxxx")
+    ran = await init()
+    assert (ran.status, "`token` line out of config.yml" in ran.err) == (2, True)
+    monkeypatch.setenv("LICHESS_BOT_TOKEN", stage.token)
+    ran = await init()
+    assert (ran.status, "config.yml has another `token`" in ran.err) == (0, True)
+
+
+async def test_the_command_that_init_advises_can_be_pasted(stage, init):
+    ran = await init("--config", "my bot.yml", piped=stage.token)
+    assert ("`zeitnot run --config 'my bot.yml'`" in ran.out, ran.err) == (True, "")
+
+
+@pytest.mark.parametrize("status", [400, 502])
+@pytest.mark.parametrize("padding", [0, 175])
+async def test_a_servers_words_neither_show_the_token_nor_steer_the_terminal(
+    stage, command, monkeypatch, status, padding
+):
+    async def quote_the_header(fault, request):
+        words = f"\x1b[2J{'.' * padding}{request.headers['Authorization']}"
+        return web.json_response({"error": words}, status=status)
+
+    monkeypatch.setattr("bot.sandbox.server.answer_with", quote_the_header)
+    stage.configure(token=stage.token)
+    stage.sandbox.faults.plan("account", Fault.HTML_502)
+    ran = await command("check")
+    assert re.search(r"\?\[2J\.*Bearer \(the token\)", ran.err)
 
 
 async def test_a_config_for_another_server_is_not_taken_over(stage, init):

@@ -137,4 +137,4 @@ async def test_a_data_folder_that_cannot_be_written_does_not_stop_play(stage, tm
     (tmp_path / "file").touch()
     stage.host = replace(stage.host, data_folder=tmp_path / "file")
     await stage.game_in_progress()
-    assert "nothing will be remembered after this run" in [entry["event"] for entry in stage.logs]
+    assert str(stage.logs).count("the state file cannot be written") == 1

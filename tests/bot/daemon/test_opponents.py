@@ -48,6 +48,18 @@ async def test_a_game_that_cannot_be_aborted_holds_no_slot_and_does_not_spin(sta
     await stage.our_move(game)
 
 
+async def test_a_drain_waits_for_an_arena_opponent_who_is_slow_to_begin(stage):
+    await stage.start(abort_time=5)
+    game = stage.game(Terms(600, arena="Arena123"), chess.BLACK)
+    await asyncio.sleep(1)
+    stage.drain()
+    await asyncio.sleep(20)
+    stage.reply(game)
+    await stage.our_move(game, within_s=10)
+    game.resign(ANN)
+    await stage.stopped()
+
+
 async def test_a_game_that_the_bot_api_cannot_play_is_left_alone(stage):
     await stage.start()
     stage.game(Terms(15))

@@ -11,6 +11,7 @@ from bot.policy.duties import result_for
 from bot.policy.fallback import fallback_move
 from bot.policy.patience import is_harmless_twice, plan_opening
 from bot.policy.timing import SHORTEST_SEARCH_MS, MoveClock, allow_time, lag_to_budget, share_of
+from engine.facade import MAX_HASH_MB, MAX_THREADS
 
 MINUTE = MoveClock(60_000, 0, is_real_time=True, is_running=True)
 
@@ -139,3 +140,9 @@ def test_hash_and_threads_are_scaled_down_to_the_machine(machine, capacity):
         challenge={"concurrency": 4}, engine={"uci_options": {"hash": 256, "threads": 4}}
     )
     assert fit_capacity(config, machine) == capacity
+
+
+def test_hash_and_threads_stay_within_what_the_engine_takes_on_a_huge_machine():
+    config = Config(engine={"uci_options": {"hash": 131_072, "threads": 384}})
+    capacity = fit_capacity(config, Machine(cores=384, memory_mb=1 << 20))
+    assert (capacity.hash_mb, capacity.threads) == (MAX_HASH_MB, MAX_THREADS)
