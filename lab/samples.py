@@ -23,7 +23,7 @@ MAGIC = b"ZNSAMPLE"
 VERSION = 1
 HEADER = struct.Struct("<8sII")
 SUFFIX = ".samples"
-HELD_OUT_SHARDS = 12
+HELD_OUT_SHARDS = 2
 
 SAMPLE = np.dtype(
     [
