@@ -16,7 +16,7 @@ play: kernel
 	@$(BIN)/zeitnot play
 
 test: kernel
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy needs PyTorch for the trainer, and the pages' linter needs Node.
 lint: kernel train-extra
