@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from engine.kernel.types import INFINITE, MATE, MATE_BOUND, MAX_EVALUATION
-from engine.levels import FULL_STRENGTH
 from engine.limits import MAX_NODES, Limits
 from engine.native.loader import kernel
 from engine.results import Bound
@@ -12,6 +11,8 @@ from engine.results import Bound
 # In moves. Trying everything costs some 3,000 nodes for two, and 10 million for four.
 ALWAYS_PROVEN_MATES = 2
 MOST_PROVEN_MATES = 4
+# A search this small, such as any weaker level's, would have little left after the proof.
+TOO_FEW_NODES_FOR_PROOF = 20_000
 ASPIRATION_MIN_DEPTH = 4
 
 
@@ -39,8 +40,7 @@ class Deepening:
         self._max_depth = limits.max_depth
         self._node_limit = max(limits.max_nodes // threads, 1)
         self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MOST_PROVEN_MATES)
-        if limits.level != FULL_STRENGTH:
-            # The proof would take all of a weak level's nodes, and it may well miss a mate.
+        if limits.max_nodes <= TOO_FEW_NODES_FOR_PROOF and not limits.mate:
             self._proven_mates = 0
         # The last line with an exact score, by its first move.
         self._exact_lines: dict[int, RootLine] = {}

@@ -66,7 +66,7 @@ def test_the_sequential_test_decides_the_right_way(scores, passes):
 def test_a_match_finds_the_stronger_side_writes_pgn_and_resumes(tmp_path, openings, capsys):
     def play(games):
         match.main(
-            "zeitnot", "zeitnot,Level=1", openings, "nodes=1500", games, folder=tmp_path / "m"
+            "zeitnot", "zeitnot,Level=1", openings, "nodes=4000", games, folder=tmp_path / "m"
         )
         return capsys.readouterr().out
 
@@ -79,7 +79,7 @@ def test_a_match_finds_the_stronger_side_writes_pgn_and_resumes(tmp_path, openin
     assert [game.headers["Result"] for game in games] == ["1-0", "0-1"] * 3
     assert not any(game.errors for game in games)
     with pytest.raises(LabError, match="other settings"):
-        match.main("zeitnot", "zeitnot", openings, "nodes=1500", 4, folder=tmp_path / "m")
+        match.main("zeitnot", "zeitnot", openings, "nodes=4000", 4, folder=tmp_path / "m")
 
 
 def test_a_match_runs_on_a_dask_cluster(tmp_path, openings, capsys):
