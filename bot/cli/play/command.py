@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 import threading
 import webbrowser
@@ -46,6 +47,9 @@ def run_play(config: Path | None, port: int | None, opens_browser: bool) -> None
         environment[WEB_VARIABLES["port"]] = str(port)
     loaded = load_config(config, environment)
     engine.processor_level()  # A missing kernel fails here, and not in the game.
+    # A shell starts a background job with SIGINT ignored, and SIGTERM would skip the clean-up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with (
         listen(loaded.config.web) as listener,
         TemporaryDirectory(prefix="zeitnot-play-") as folder,
