@@ -25,7 +25,7 @@ PAIRS_PER_STEP = 2
 PROBE_SHARE = 0.25
 LEAST_PROBES = {"tempo": 8}
 # The share of a probe by which one net win moves a margin, at the start and at the end.
-FIRST_RATE, LAST_RATE = 0.03, 0.008
+FIRST_RATE, LAST_RATE = 0.02, 0.004
 # The margins that may be zero or less. The search divides by some of the others.
 SIGNED = ("tempo",)
 
