@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from bot.thinking.allocator import return_large_blocks
 from bot.thinking.searcher import Searcher
 
 # A healthy search ends within a millisecond of its limit, or of the order to stop.
@@ -12,6 +13,7 @@ class EnginePool:
     """Grows to the most games that have run at once."""
 
     def __init__(self, make_searcher: Callable[[], Searcher]) -> None:
+        return_large_blocks()
         self._make_searcher = make_searcher
         self._all: list[Searcher] = []
         self._idle: list[Searcher] = []
