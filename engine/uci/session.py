@@ -9,12 +9,14 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import chess
 
 from engine import __version__
 from engine.control import SearchControl
 from engine.errors import InputError, NoLegalMoveError
+from engine.facade import Engine
 from engine.notation import parse_move
 from engine.perft import PerftStoppedError, perft_by_move
 from engine.uci.commands import Go, parse_go, parse_position
@@ -56,11 +58,15 @@ class Session:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="uci")
         self._searches: list[PendingSearch] = []
         self._settings = Settings()
-        self._engine = self._settings.new_engine(self._inform)
         self._book = self._settings.open_book()
         # None after a bad `position`: a move for the one before would be worse than no move.
         self._board: chess.Board | None = chess.Board()
         self._position_words: list[str] = []
+
+    @cached_property
+    def _engine(self) -> Engine:
+        """Made when it is first needed, so that `uci` is answered sooner."""
+        return self._settings.new_engine(self._inform)
 
     def handle(self, line: str) -> bool:
         """Act on one line, and return whether to go on."""

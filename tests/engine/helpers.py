@@ -42,5 +42,5 @@ def random_game(seed, max_plies=300):
 
 
 def zeitnot(*arguments, **options):
-    command = [sys.executable, "-c", "from bot.cli import main; main()", *arguments]
+    command = [sys.executable, "-m", "bot", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)

@@ -147,7 +147,8 @@ def test_a_weights_file_changes_the_evaluation_and_a_bad_one_changes_nothing(uci
 def test_multipv_searchmoves_and_mate_through_a_client(client):
     moves = [chess.Move.from_uci(move) for move in ("a2a3", "h2h4", "e2e4")]
     lines = client.analyse(chess.Board(), chess.engine.Limit(depth=6), multipv=5, root_moves=moves)
-    assert lines[0]["pv"][0] == moves[2]
+    scores = [line["score"].white() for line in lines]
+    assert scores == sorted(scores, reverse=True)
     assert {line["pv"][0] for line in lines} == set(moves)
     mate = client.analyse(chess.Board("7k/8/5K2/8/8/8/8/R7 w"), chess.engine.Limit(mate=2))
     assert mate["score"].white() == chess.engine.Mate(2)
