@@ -8,11 +8,9 @@ from bot.client.errors import (
     TokenError,
     UnavailableError,
 )
-from bot.client.retry import FOREVER
 from bot.client.stream import Stream, StreamTerms
 
 __all__ = [
-    "FOREVER",
     "Client",
     "MoveTerms",
     "OngoingGames",

@@ -1,6 +1,7 @@
 """The endpoints of the account and its games, each with the kind of request that it is."""
 
 import logging
+import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from bot.client.retry import FOREVER, Kind, Sender
 from bot.client.stream import Stream
 from bot.clock import Clock
 from bot.events import Account, GameSummary, Message, Room
+from bot.policy.patience import login_pause_s
 from bot.reports import Listener
 
 # At DEBUG, berserk logs the bodies of requests.
@@ -25,11 +27,19 @@ MAX_LISTED_GAMES = 50
 
 # These are tried again by their callers' own rhythm, or not at all.
 _LOOK_UP = Kind("look-up", timeout_s=3, attempts=1)
+_ACCOUNT = Kind("account", attempts=1)
 _SCOPE = Kind("scope", timeout_s=3, attempts=1)
 _CHAT = Kind("chat", timeout_s=5, attempts=1)
 _UPGRADE = Kind("upgrade", attempts=1)
 _OFFER = Kind("offer", timeout_s=5)
 _EXPORT = Kind("export")
+# The clocks of the last run's games are running, and those games wait for this.
+_LOG_IN = Kind(
+    "account",
+    first_timeout_s=1.5,
+    attempts=FOREVER,
+    pause_s=lambda failures: login_pause_s(failures, random.random()),
+)
 
 
 @dataclass(frozen=True)
@@ -75,9 +85,12 @@ class Client:
     def game_stream(self, game_id: str) -> Stream:
         return self._stream(Request("GET", f"/api/bot/game/stream/{game_id}", game_id=game_id))
 
-    async def account(self, attempts: float = 1) -> Account:
-        kind = Kind("account", attempts=attempts)
-        return await self._sender.fetch(kind, Request("GET", "/api/account"), Account)
+    async def account(self) -> Account:
+        return await self._sender.fetch(_ACCOUNT, Request("GET", "/api/account"), Account)
+
+    async def log_in(self) -> Account:
+        """Tries until it is answered or cancelled."""
+        return await self._sender.fetch(_LOG_IN, Request("GET", "/api/account"), Account)
 
     async def upgrade_to_bot(self) -> None:
         await self._sender.send(_UPGRADE, Request("POST", "/api/bot/account/upgrade"))

@@ -38,6 +38,8 @@ class Kind:
 
     name: str
     timeout_s: float = 10
+    # A shorter timeout for the first attempt, which doubles with each until it is `timeout_s`.
+    first_timeout_s: float = math.inf
     attempts: float = 3
     pause_s: Callable[[int], float] = _usual_pause_s  # after so many failures
     # An urgent request has connections of its own, and waits neither for others nor after a 429.
@@ -65,8 +67,10 @@ class Sender:
                 with attempt:
                     if in_doubt:
                         await kind.before_repeating()
+                    number = attempt.retry_state.attempt_number
+                    timeout_s = back_off_s(number, kind.first_timeout_s, kind.timeout_s, jitter=0)
                     try:
-                        return await self._send_once(kind, request)
+                        return await self._send_once(kind, request, timeout_s)
                     except UnavailableError:
                         in_doubt = True
                         raise
@@ -89,13 +93,13 @@ class Sender:
         self._urgent.close()
         self._ordinary.close()
 
-    async def _send_once(self, kind: Kind, request: Request) -> Any:
+    async def _send_once(self, kind: Kind, request: Request, timeout_s: float) -> Any:
         try:
             if kind.is_urgent:
-                return await self._urgent.call(request, kind.timeout_s)
+                return await self._urgent.call(request, timeout_s)
             async with self._turns[kind.name]:
                 await self._quiet.wait_out()
-                return await self._ordinary.call(request, kind.timeout_s)
+                return await self._ordinary.call(request, timeout_s)
         except RateLimitError:
             self._quiet.begin(kind.name)
             raise

@@ -33,6 +33,7 @@ from bot.tasks import Scope, wait_at_most
 
 log = structlog.get_logger()
 
+FIRST_LIST_WAIT_S = 0.5
 RECONCILE_PERIOD_S = 60.0
 CATCH_UP_PERIOD_S = 10.0
 LONGEST_NAP_S = 10.0
@@ -126,7 +127,7 @@ class Dispatcher:
     async def _serve(self) -> None:
         self.scope.spawn(self.block_lists.keep_fresh())
         # The list has the clocks, so the games of an earlier run open shortest first.
-        await self._reconcile()
+        await asyncio.wait([self.scope.spawn(self._reconcile())], timeout=FIRST_LIST_WAIT_S)
         self._roster.recall(self._remembered)
         self.scope.spawn(self._inbox.follow())
         self.scope.spawn(self.context.client.check_scope())

@@ -1,6 +1,6 @@
 """Finds out whose token this is, and whether that account can be a bot."""
 
-from bot.client import FOREVER, Client, RequestError
+from bot.client import Client, RequestError
 from bot.errors import SetupError
 from bot.events import Account
 
@@ -8,7 +8,7 @@ from bot.events import Account
 async def log_in(client: Client) -> Account:
     """Waits for the network for as long as it takes."""
     try:
-        account = await client.account(attempts=FOREVER)
+        account = await client.log_in()
     except RequestError as error:
         raise not_lichess(client, error) from None
     require_bot(account)

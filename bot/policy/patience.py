@@ -13,6 +13,8 @@ LONGEST_SILENCE_S = 16.0
 OPENING_BURST = 14
 OPENING_INTERVAL_S = 40.0
 
+HURRIED_LOGINS = 60
+
 
 def _clamp(value: float, least: float, most: float) -> float:
     return max(least, min(value, most))
@@ -22,6 +24,11 @@ def back_off_s(failures: int, first_s: float, longest_s: float, jitter: float) -
     """Doubles with each failure after the first. Jitter takes off up to a half."""
     doublings = _clamp(failures - 1, 0, 30)
     return min(first_s * 2.0**doublings, longest_s) * (1 - jitter / 2)
+
+
+def login_pause_s(failures: int, jitter: float) -> float:
+    """Hurries for the first minute or so, in which the last run's games may still be saved."""
+    return back_off_s(failures, 0.1, 1 if failures <= HURRIED_LOGINS else 15, jitter)
 
 
 def game_retry_pause_s(failures: int, remaining_s: float, jitter: float) -> float:

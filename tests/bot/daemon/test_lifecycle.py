@@ -109,6 +109,34 @@ async def test_remembered_games_are_taken_up_when_the_server_will_not_list_them(
     assert await stage.our_move(game) < 6
 
 
+@pytest.mark.parametrize("fault", [fault for fault in Fault if fault is not Fault.RATE_LIMIT])
+@pytest.mark.parametrize("route", ["account", "playing", "events"])
+async def test_one_failed_request_of_a_restart_costs_a_short_clock_little(stage, route, fault):
+    game = await stage.game_in_progress(Terms(limit_s=30))
+    await stage.kill()
+    stage.reply(game)
+    stage.faults.plan(route, fault)
+    stage.launch()
+    assert await stage.our_move(game) < 2.5
+
+
+async def test_a_restart_in_an_outage_moves_soon_after_the_network_is_back(stage):
+    game = await stage.game_in_progress(Terms(limit_s=60))
+    await stage.kill()
+    stage.reply(game)
+    await stage.sandbox.go_offline()
+    stage.launch()
+    await asyncio.sleep(40)
+    await stage.sandbox.come_online()
+    assert await stage.our_move(game) < 2
+
+
+async def test_the_login_succeeds_on_a_network_too_slow_for_its_first_attempt(stage):
+    stage.faults.round_trip_s = 5
+    stage.launch()
+    assert await stage.until(stage.daemon.logged_in.is_set) < 12
+
+
 async def test_a_game_that_ended_while_we_were_away_is_reported_once(stage):
     game = await stage.game_in_progress()
     await stage.kill()
