@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import chain, count
 from pathlib import Path
 
 import structlog
@@ -103,7 +104,9 @@ def _open_or_replace(path: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError:
         raise  # The file may be sound: it is locked, newer, or on a bad disk.
     except sqlite3.DatabaseError:
-        kept = path.replace(path.with_suffix(".damaged"))
+        later_names = (path.with_suffix(f".damaged-{number}") for number in count(2))
+        names = chain([path.with_suffix(".damaged")], later_names)
+        kept = path.replace(next(name for name in names if not name.exists()))
         log.warning("the state file is damaged; starting a new one", kept_as=str(kept))
         return _open(path)
 

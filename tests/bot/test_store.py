@@ -23,9 +23,11 @@ def test_games_are_remembered_until_forgotten(tmp_path):
 
 
 def test_a_damaged_file_is_set_aside_and_not_lost(tmp_path, logs):
-    (path := tmp_path / "state.sqlite").write_text("not a database" * 100)
-    assert remember_and_reopen(path) == [GAME]
+    for text in ("not a database" * 100, "nor is this" * 100):
+        (path := tmp_path / "state.sqlite").write_text(text)
+        assert remember_and_reopen(path) == [GAME]
     assert (tmp_path / "state.damaged").read_text() == "not a database" * 100
+    assert (tmp_path / "state.damaged-2").read_text() == "nor is this" * 100
 
 
 def test_a_file_from_a_newer_version_is_left_alone(tmp_path, logs):
