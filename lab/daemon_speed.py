@@ -3,7 +3,8 @@
 import asyncio
 import random
 import statistics
-from collections.abc import Awaitable, Callable
+import sys
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,9 +17,10 @@ import typer
 from bot.sandbox import Game, SparringPartner, Terms, User
 from engine import Limits
 from lab.errors import LabError, run_command
-from lab.rig import Rig
+from lab.rig import ZEITNOT, Rig
 from lab.simulation import ME
 
+BARE_BOT = (sys.executable, "-m", "lab.bare_bot")
 OPPONENT = User("Sparring")
 # Black's king can only go to and fro while the rooks keep to the seventh rank and the f-file.
 CAGE = Terms(600, variant="fromPosition", fen="7k/R7/8/8/8/8/8/K4R2 b - - 0 1")
@@ -42,25 +44,48 @@ class Figure:
 
 
 async def start_up(rig: Rig, runs: int = 11) -> list[Figure]:
-    times_s = []
+    ours_s, bare_s = [], []
     for _ in range(runs):
-        began_at = rig.clock.now()
-        await rig.start()
-        times_s += [c.at - began_at for c in rig.sandbox.calls if c.route == "events"][-1:]
-        rig.process.terminate()
-        await rig.exit_status()
-    detail = f"slowest of {runs}: {max(times_s):.2f} s"
-    return [Figure("start to event stream", statistics.median(times_s), 0.8, "s", detail)]
+        ours_s.append(await _time_start(rig, ZEITNOT))
+        await _stop(rig)
+        bare_s.append(await _time_start(rig, BARE_BOT))
+        await _stop(rig)
+    return [_beside_peer("start to event stream", ours_s, bare_s, 0.8, "s")]
 
 
 async def reply(rig: Rig, games: int = 5) -> list[Figure]:
-    await rig.start()
-    await rig.get("/healthz")
-    times_ms: list[float] = []
+    times_ms: dict[Sequence[str], list[float]] = {ZEITNOT: [], BARE_BOT: []}
     for _ in range(games):
-        times_ms += await _time_forced_replies(rig, rig.site.start_game(OPPONENT, ME, CAGE))
-    detail = f"{len(times_ms)} moves, 95% within {statistics.quantiles(times_ms, n=20)[-1]:.1f} ms"
-    return [Figure("only legal reply", statistics.median(times_ms), 4, "ms", detail)]
+        for program in times_ms:
+            await _time_start(rig, program)
+            if program == ZEITNOT:
+                await rig.get("/healthz")
+            game = rig.site.start_game(OPPONENT, ME, CAGE)
+            times_ms[program] += await _time_forced_replies(rig, game)
+            await _stop(rig)
+    return [_beside_peer("only legal reply", times_ms[ZEITNOT], times_ms[BARE_BOT], 4, "ms")]
+
+
+def _beside_peer(name: str, ours: list[float], bare: list[float], most: float, unit: str) -> Figure:
+    median, peer = statistics.median(ours), statistics.median(bare)
+    detail = f"median of {len(ours)}, {median / peer:.2f} times a bare bot's {peer:.3g} {unit}"
+    return Figure(name, median, most, unit, detail)
+
+
+async def _time_start(rig: Rig, program: Sequence[str]) -> float:
+    began_at = rig.clock.now()
+
+    def openings() -> list[float]:
+        return [c.at for c in rig.sandbox.calls if c.route == "events" and c.at > began_at]
+
+    rig.launch(program)
+    await rig.until(openings)
+    return openings()[0] - began_at
+
+
+async def _stop(rig: Rig) -> None:
+    rig.process.terminate()
+    await rig.exit_status()
 
 
 async def _time_forced_replies(rig: Rig, game: Game) -> list[float]:

@@ -12,7 +12,7 @@ def test_start_up_is_timed_to_the_opening_of_the_event_stream():
 
 def test_each_reply_in_the_cage_is_timed_once():
     (figure,) = measure(partial(reply, games=1))
-    assert figure.detail.startswith("40 moves")
+    assert figure.detail.startswith("median of 40,")
     assert figure.value > 0
 
 
