@@ -4,7 +4,8 @@ This goes straight to the kernel: python-chess would cost several times what the
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import chess
@@ -27,14 +28,14 @@ MAX_PLIES = 200
 MAX_IDLE_PLIES = 30
 # Neighbouring positions teach much the same, so most are passed over.
 FORK_SHARE = 0.5
-BRANCHES = 4
+BRANCHES = 6
 
 
 class Fork(NamedTuple):
     """A position in a game, and a few moves from it, each with the position that it reaches."""
 
-    setup: bytes
-    branches: dict[Move, bytes]
+    setup: bytearray
+    branches: dict[Move, bytearray]
 
 
 class PlayedGame(NamedTuple):
@@ -90,8 +91,12 @@ def play_game(
         won_plies = won_plies + 1 if abs(score) >= WON_SCORE else 0
         if abs(score) >= CRUSHING_SCORE or (won_plies >= WON_PLIES and not is_played_out):
             return PlayedGame(forks, 2 if score > 0 else 0)
-        if rng.random() < FORK_SHARE and (branches := branch_out(rules, line[0], moves, rng)):
-            forks.append(Fork(bytes(setup), branches))
+        if rng.random() < FORK_SHARE:
+            # The best move and some that lose nothing at once, as a search would try them.
+            others = rng.choices(moves, k=3 * BRANCHES)
+            safe = (move for move in dict.fromkeys(others) if rules.exchange_wins(move, 0))
+            if branches := branch_out(setup, chain(line[:1], safe)):
+                forks.append(Fork(setup, branches))
         rules.play(line[0])
     return PlayedGame(forks, 1)
 
@@ -102,20 +107,17 @@ def setup_of(rules: kernel.Rules) -> bytearray:
     return setup
 
 
-def branch_out(
-    rules: kernel.Rules, best: Move, moves: list[Move], rng: random.Random
-) -> dict[Move, bytes]:
-    """The best move and some that lose nothing at once, as a search would try them.
+def branch_out(setup: bytearray, moves: Iterable[Move]) -> dict[Move, bytearray]:
+    """Where the first few of `moves` lead, leaving out checks.
 
     The teacher is told of no castling or en passant rights, since a sample records none.
     """
-    others = rng.sample(moves, min(len(moves), 2 * BRANCHES))
-    tried = dict.fromkeys([best, *(move for move in others if rules.exchange_wins(move, 0))])
-    setup = setup_of(rules)
     branches = {}
-    for move in list(tried)[:BRANCHES]:
+    for move in moves:
         branch = kernel.Rules(setup)
         branch.play(move)
         if not (is_castling(move) or is_en_passant(move) or branch.is_check()):
-            branches[move] = bytes(setup_of(branch))
+            branches[move] = setup_of(branch)
+        if len(branches) == BRANCHES:
+            break
     return branches
