@@ -39,14 +39,16 @@ PROCESSOR_MODULE = """\
 cdef extern from "intrinsics.h":
     int x86_level()
     bint has_slow_pext()
+    bint has_slow_avx512()
 X86_LEVEL = x86_level()
 HAS_SLOW_PEXT = has_slow_pext()
+HAS_SLOW_AVX512 = has_slow_avx512()
 """
 
 HOST_PROBE = """\
 #include <stdio.h>
 #include "intrinsics.h"
-int main(void) { printf("%d %d", x86_level(), has_slow_pext()); }
+int main(void) { printf("%d %d %d", x86_level(), has_slow_pext(), has_slow_avx512()); }
 """
 
 MISSING_TOOLS = """\
@@ -70,8 +72,8 @@ def host_build() -> str:
         probe = Path(folder, "probe")
         compile_probe = [*compiler(), f"-I{KERNEL}", "-x", "c", "-", "-o", str(probe)]
         subprocess.run(compile_probe, input=HOST_PROBE, text=True, check=True)
-        level, has_slow_pext = map(int, subprocess.check_output([probe]).split())
-    return builds_for(level, bool(has_slow_pext))[0]
+        level, has_slow_pext, has_slow_avx512 = map(int, subprocess.check_output([probe]).split())
+    return builds_for(level, bool(has_slow_pext), bool(has_slow_avx512))[0]
 
 
 def compiler() -> list[str]:

@@ -36,6 +36,14 @@ static inline int has_slow_pext(void) {
 #endif
 }
 
+static inline int has_slow_avx512(void) {
+#ifdef __x86_64__
+    return !__builtin_cpu_supports("avx512vbmi2");
+#else
+    return 0;
+#endif
+}
+
 static inline int x86_level(void) {
 #ifdef __x86_64__
 #define HAS __builtin_cpu_supports

@@ -57,6 +57,11 @@ def has_slow_pext() -> bool:
     return False
 
 
+def has_slow_avx512() -> bool:
+    """Intel's first cores to have it, which lack VBMI2, lower their clock while they use it."""
+    return False
+
+
 def x86_level() -> Int:
     """The best x86-64 level that the processor runs, of 1, 3 and 4; 0 on any other."""
     return 0

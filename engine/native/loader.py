@@ -21,7 +21,7 @@ def runnable_builds() -> list[str]:
         processor = import_module("engine.native.processor")
     except ImportError:
         return []
-    builds = builds_for(processor.X86_LEVEL, processor.HAS_SLOW_PEXT)
+    builds = builds_for(processor.X86_LEVEL, processor.HAS_SLOW_PEXT, processor.HAS_SLOW_AVX512)
     return [name for name in builds if find_spec(f"engine.native.{name}")]
 
 
