@@ -71,8 +71,10 @@ def test_with_pawns_alone_there_is_no_null_move():
 
 
 def test_a_deep_null_move_cutoff_is_verified():
-    """Only zugzwang wins, and Black has a knight, so passing is tried."""
-    assert search_fen("8/8/8/8/8/5N2/p1K5/k5n1 w - - 0 1", depth=30, nodes=500_000).mate_in
+    """Rf1 puts Black in zugzwang. Where a pass is trusted, the position scores as a draw."""
+    fen = "8/8/p1p5/1p5p/1P5p/8/PPP2K1p/4R1rk w - - 0 1"
+    result = search_fen(fen, engine=Engine(evaluation="classical"), depth=32, nodes=1_000_000)
+    assert (result.move.uci(), result.score_cp > 0) == ("e1f1", True)
 
 
 def test_a_reported_mate_is_a_real_one():
