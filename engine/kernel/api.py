@@ -60,6 +60,7 @@ class Rules:
         before = Position()
         copy(before, self.pos)
         play_move_or_pass(self.pos, before, move)
+        survey(self.pos)
 
     def perft(self, depth: Int) -> U64:
         with nogil():

@@ -16,7 +16,7 @@ from .bitboards import (
     king_attacks,
     pawn_attacks,
 )
-from .dialect import U8, U64, Int, array, inline, kernel, squares, struct
+from .dialect import U8, U64, Int, array, inline, kernel, squares
 from .intrinsics import gather_line
 from .types import (
     BISHOP,
@@ -45,21 +45,13 @@ LINE_RANK_STEP: Final[tuple[Int, ...]] = (0, 1, 1, 1)
 # Multiplying by this diagonal turns the a-file's inner squares into the top six bits.
 DIAGONAL_C2_H7: Final[Bitboard] = 0x0080402010080400
 
-
-@struct
-class SightLines:
-    """From one square."""
-
-    blockers = array(Bitboard, LINES)
-    attacks = array(Bitboard, LINES, 64)
-
-
 PAWN_ATTACKS = array(Bitboard, COLOURS, SQUARES)
 KNIGHT_ATTACKS = array(Bitboard, SQUARES)
 KING_ATTACKS = array(Bitboard, SQUARES)
 # Nine squares around a king, moved inwards when it stands at an edge.
 KING_ZONES = array(Bitboard, SQUARES)
-SIGHT_LINES = array(SightLines, SQUARES)
+LINE_BLOCKERS = array(Bitboard, SQUARES, LINES)
+LINE_ATTACKS = array(Bitboard, SQUARES, LINES, 64)
 # On an empty board.
 BISHOP_RAYS = array(Bitboard, SQUARES)
 ROOK_RAYS = array(Bitboard, SQUARES)
@@ -73,12 +65,12 @@ DISTANCE = array(U8, SQUARES, SQUARES)
 @inline
 def line_index(square: Square, line: Int, occupied: Bitboard) -> U64:
     gatherer = DIAGONAL_C2_H7 >> file_of(square) if line == ALONG_FILE else FILE_B
-    return gather_line(occupied, SIGHT_LINES[square].blockers[line], gatherer)
+    return gather_line(occupied, LINE_BLOCKERS[square][line], gatherer)
 
 
 @inline
 def line_attacks(square: Square, line: Int, occupied: Bitboard) -> Bitboard:
-    return SIGHT_LINES[square].attacks[line][line_index(square, line, occupied)]
+    return LINE_ATTACKS[square][line][line_index(square, line, occupied)]
 
 
 @inline
@@ -128,11 +120,11 @@ def fill_line_tables(square: Square, line: Int) -> None:
     # A piece at the end of a line blocks nothing.
     blockers = whole_line & ~(0 if line == ALONG_RANK else BACK_RANKS)
     blockers &= ~(0 if line == ALONG_FILE else FILE_A | FILE_H)
-    SIGHT_LINES[square].blockers[line] = blockers
+    LINE_BLOCKERS[square][line] = blockers
     subset: Bitboard = 0
     while True:
         attacks = walk_line(square, line, subset)
-        SIGHT_LINES[square].attacks[line][line_index(square, line, subset)] = attacks
+        LINE_ATTACKS[square][line][line_index(square, line, subset)] = attacks
         subset = (subset - blockers) & blockers
         if not subset:
             break

@@ -67,6 +67,16 @@ def raw_evaluation(search: Search, node: Node) -> Score:
 
 
 @inline
+def hand_down_score(search: Search, node: Node) -> None:
+    """After a pass. While both sides have officers, no classical term asks whose move it is."""
+    if search.network.width or not officers_of(node.pos, node.pos.side ^ 1):
+        return
+    score = cached_score(search.scores, node.pos.key)
+    if score != NO_SCORE:
+        cache_score(search.scores, node.child.pos.key, -score)
+
+
+@inline
 def pawn_error(search: Search, node: Node) -> Array[I16]:
     slot = cast(Int, node.pos.pawn_key & (CORRECTION_SLOTS - 1))
     return tail(search.history.by_pawns[node.pos.side], slot)

@@ -22,6 +22,7 @@ from .position import (
     NO_EN_PASSANT,
     Position,
     diagonal_sliders,
+    find_threats,
     king_square,
     occupied_squares,
     pieces_of,
@@ -184,4 +185,5 @@ def list_quiet_moves(pos: Position, moves: Array[Move]) -> Int:
 
 @kernel
 def list_moves(pos: Position, moves: Array[Move]) -> Int:
+    find_threats(pos)
     return list_wanted_moves(pos, moves, WANT_NOISY | WANT_QUIET)

@@ -8,7 +8,7 @@ from .learning import prefetch_follow_ups, quiet_history
 from .legality import is_legal
 from .movegen import list_noisy_moves, list_quiet_moves
 from .moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of
-from .position import captured_kind
+from .position import captured_kind, find_threats
 from .see import EXCHANGE_VALUES, wins_at_least
 from .tree import Node, Search
 from .types import NO_KIND, QUEEN, Score
@@ -54,6 +54,7 @@ class Picker:
 def start_picking(
     picker: Picker, node: Node, table_move: Move, wants_quiet: bool, good_gain: Score
 ) -> None:
+    find_threats(node.pos)
     picker.stage = STAGE_TABLE_MOVE
     picker.bad_count = 0
     picker.bad_cursor = 0

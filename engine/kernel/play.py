@@ -17,12 +17,12 @@ from .moves import (
 from .position import (
     NO_EN_PASSANT,
     Position,
+    find_checks_and_pins,
     moved_piece,
     pieces_of,
     put_piece,
     remove_piece,
     shift_piece,
-    survey,
 )
 from .special_moves import castled_king_square, castled_rook_square, en_passant_capturers
 from .types import KING, PAWN, ROOK, Key, Square, kind_of, pawn_step, piece_of
@@ -85,7 +85,7 @@ def play_move(child: Position, parent: Position, move: Move) -> None:
     child.reversible_plies = parent.reversible_plies + 1 if is_reversible else 0
     if kind == PAWN and origin ^ target == 16:
         allow_en_passant(child, (origin + target) >> 1)
-    survey(child)
+    find_checks_and_pins(child)
 
 
 @kernel
@@ -93,7 +93,7 @@ def play_null_move(child: Position, parent: Position) -> None:
     """Not in check. What follows a pass repeats nothing from before it."""
     pass_turn(child, parent)
     child.reversible_plies = 0
-    survey(child)
+    find_checks_and_pins(child)
 
 
 @inline
@@ -106,7 +106,9 @@ def play_move_or_pass(child: Position, parent: Position, move: Move) -> None:
 
 @inline
 def likely_key_after(pos: Position, move: Move) -> Key:
-    """Right for ordinary moves, which is enough to prefetch by."""
+    """Right for ordinary moves and passes, which is enough to prefetch by."""
+    if not move:
+        return pos.key ^ BLACK_TO_MOVE_KEY
     piece = moved_piece(pos, move)
     target = target_of(move)
     moved = PIECE_KEYS[piece][origin_of(move)] ^ PIECE_KEYS[piece][target]

@@ -13,7 +13,7 @@ from .attacks import (
     rook_attacks,
 )
 from .bitboards import bit, has_several, pawn_attacks
-from .dialect import U8, Int, array, inline, squares, struct
+from .dialect import U8, Int, array, inline, kernel, squares, struct
 from .intrinsics import lowest_square
 from .keys import PIECE_KEYS
 from .moves import Move, is_en_passant, origin_of, target_of
@@ -58,7 +58,8 @@ class Position:
     # The enemies that check the side to move, and its own men that are pinned to its king.
     checkers: Bitboard
     pinned: Bitboard
-    # The squares that the enemy attacks, looking through that king.
+    # The squares that the enemy attacks, looking through that king. Most nodes end without trying
+    # a move, so these are found only by `survey`, `list_moves` and `start_picking`.
     threats: Bitboard
     side: Colour
     # Set only when the capture is legal: otherwise equal positions would get different keys.
@@ -154,33 +155,42 @@ def shift_piece(pos: Position, piece: Piece, origin: Square, target: Square) -> 
 
 
 @inline
-def survey(pos: Position) -> None:
-    """Find the checkers, pins and threats that the side to move faces."""
+def find_checks_and_pins(pos: Position) -> None:
     us = pos.side
-    them = us ^ 1
-    enemies = pos.colours[them]
+    enemies = pos.colours[us ^ 1]
     king = king_square(pos, us)
-    occupied = occupied_squares(pos) ^ bit(king)
-    diagonal = diagonal_sliders(pos) & enemies
-    straight = straight_sliders(pos) & enemies
+    occupied = occupied_squares(pos)
+    snipers = BISHOP_RAYS[king] & diagonal_sliders(pos) | ROOK_RAYS[king] & straight_sliders(pos)
 
     checkers = enemies & (
         PAWN_ATTACKS[us][king] & pos.kinds[PAWN] | KNIGHT_ATTACKS[king] & pos.kinds[KNIGHT]
     )
     pinned: Bitboard = 0
-    for sniper in squares(BISHOP_RAYS[king] & diagonal | ROOK_RAYS[king] & straight):
+    for sniper in squares(snipers & enemies):
         blockers = BETWEEN[king][sniper] & occupied
         checkers |= 0 if blockers else bit(sniper)
         pinned |= 0 if has_several(blockers) else blockers
+    pos.checkers = checkers
+    pos.pinned = pinned & ~enemies
 
+
+@inline
+def find_threats(pos: Position) -> None:
+    them = pos.side ^ 1
+    enemies = pos.colours[them]
+    occupied = occupied_squares(pos) ^ pieces_of(pos, pos.side, KING)
     threats = pawn_attacks(them, pos.kinds[PAWN] & enemies) | KING_ATTACKS[king_square(pos, them)]
     for square in squares(pos.kinds[KNIGHT] & enemies):
         threats |= KNIGHT_ATTACKS[square]
-    for square in squares(diagonal):
+    for square in squares(diagonal_sliders(pos) & enemies):
         threats |= bishop_attacks(square, occupied)
-    for square in squares(straight):
+    for square in squares(straight_sliders(pos) & enemies):
         threats |= rook_attacks(square, occupied)
-
-    pos.checkers = checkers
-    pos.pinned = pinned & ~enemies
     pos.threats = threats
+
+
+@kernel
+def survey(pos: Position) -> None:
+    """Find all that the side to move faces."""
+    find_checks_and_pins(pos)
+    find_threats(pos)

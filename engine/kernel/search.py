@@ -4,7 +4,7 @@ from typing import Final
 
 from .dialect import Int, inline, kernel
 from .draws import is_draw
-from .judgement import judge, learn_correction
+from .judgement import hand_down_score, judge, learn_correction
 from .learning import learn_from_cutoff, learn_from_evaluation, learn_from_fail_low, move_history
 from .moves import NO_MOVE, Move, is_noisy
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
@@ -64,6 +64,7 @@ def try_null_move(search: Search, node: Node, visit: Visit) -> Score:
     beta = visit.beta
     depth = null_move_depth(search, visit)
     descend(search, node, NO_MOVE)
+    hand_down_score(search, node)
     score = -negamax(search, node.child, -beta, 1 - beta, depth, not visit.expects_cutoff)
     if score < beta:
         return NO_SCORE

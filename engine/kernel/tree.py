@@ -106,10 +106,9 @@ def descend(search: Search, node: Node, move: Move) -> None:
     child.has_sums = False
     child.last_arrival = arrival_of(node.pos, move) if move else 0
     child.follow_ups = search.history.continuation[child.last_arrival]
-    if move:
-        key = likely_key_after(node.pos, move)
-        prefetch_score(search.scores, key)
-        prefetch_entry(search.table, key)
+    key = likely_key_after(node.pos, move)
+    prefetch_score(search.scores, key)
+    prefetch_entry(search.table, key)
     play_move_or_pass(child.pos, node.pos, move)
     search.keys[FIFTY_MOVES + child.ply] = child.pos.key
     search.nodes += 1
