@@ -25,23 +25,24 @@ OWN_KING = 5 * 128
 def _sum_rows(matrix: Any, rows: Tensor) -> Tensor:  # noqa: ANN401
     """A compressed matrix of ones, times `rows`."""
     indices, starts = (torch.from_numpy(a).to(rows.device) for a in (matrix.indices, matrix.indptr))
-    return embedding_bag(indices, rows, starts, mode="sum", include_last_offset=True)
+    return embedding_bag(indices, rows, starts, mode="sum", include_last_offset=True).float()
 
 
 class SparseLayer(torch.autograd.Function):
     """Sums weight rows. Its gradient is the same sum with the matrix transposed.
 
     On a CPU, that is many times faster than the gradient that PyTorch has for `embedding_bag`.
+    Both sums wait on memory, so their rows have 16 bits: precise for weights, wide for gradients.
     """
 
     @staticmethod
     def forward(ctx: Any, weights: Tensor, active: csr_array) -> Tensor:  # noqa: ANN401
         ctx.active = active
-        return _sum_rows(active, weights.detach())
+        return _sum_rows(active, weights.detach().half())
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:  # noqa: ANN401
-        return _sum_rows(ctx.active.tocsc(), gradients[0].contiguous()), None
+        return _sum_rows(ctx.active.tocsc(), gradients[0].bfloat16().contiguous()), None
 
 
 def weigh(sums: Tensor, weights: Tensor, outputs: Tensor) -> Tensor:

@@ -56,7 +56,7 @@ def test_the_sparse_layer_has_the_gradient_of_a_dense_one():
     (sparse,) = torch.autograd.grad(SparseLayer.apply(weights, active).square().sum(), weights)
     dense_inputs = torch.from_numpy(active.toarray()).float()
     (dense,) = torch.autograd.grad((dense_inputs @ weights).square().sum(), weights)
-    assert torch.allclose(sparse, dense, atol=0.02)
+    assert (sparse - dense).norm() < 0.005 * dense.norm()
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one_does(shards, tmp_path):
