@@ -63,6 +63,7 @@ await '"event": "starting"' "$work/daemon.log"
 daemon=$(cat "$work/data/pid")
 await '"event": "move"' "$work/daemon.log"
 buildah run "${options[@]}" "$container" -- "${health_check[@]}"
+buildah run "${options[@]}" "$container" -- zeitnot status | grep Sparring
 
 say "stopping it in mid-game, with SIGTERM to the entry point"
 kill -TERM "$daemon"
