@@ -28,6 +28,10 @@ class UnavailableError(RequestError):
     """No usable answer came. The request may have taken effect all the same."""
 
 
+class NoAnswerError(UnavailableError):
+    """The timeout ran out."""
+
+
 class RateLimitError(RequestError):
     """A 429. The request had no effect. A cap is ours."""
 

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from bot.client.connection import Connection, Request, Server
-from bot.client.errors import UnavailableError
+from bot.client.errors import NoAnswerError, UnavailableError
 from bot.clock import Clock
 
 # Routers forget an idle connection without telling either end.
@@ -36,7 +36,7 @@ class ConnectionPool:
         reply.cancel()
         # Whatever silenced this connection has probably silenced the others.
         self._close_idle(longer_than_s=0)
-        raise UnavailableError(f"no answer in {timeout_s:.1f} s")
+        raise NoAnswerError(f"no answer in {timeout_s:.1f} s")
 
     def close(self) -> None:
         self._close_idle(longer_than_s=0)

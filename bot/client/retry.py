@@ -12,7 +12,7 @@ import structlog
 import tenacity
 
 from bot.client.connection import Request, Server
-from bot.client.errors import RateLimitError, RejectedError, UnavailableError
+from bot.client.errors import NoAnswerError, RateLimitError, RejectedError, UnavailableError
 from bot.client.pool import ConnectionPool
 from bot.client.quiet import Quiet
 from bot.clock import Clock
@@ -38,7 +38,7 @@ class Kind:
 
     name: str
     timeout_s: float = 10
-    # A shorter timeout for the first attempt, which doubles with each until it is `timeout_s`.
+    # A shorter timeout for the first attempt, which doubles whenever it runs out.
     first_timeout_s: float = math.inf
     attempts: float = 3
     pause_s: Callable[[int], float] = _usual_pause_s  # after so many failures
@@ -61,18 +61,18 @@ class Sender:
 
     async def send(self, kind: Kind, request: Request) -> Any:
         """The reply's JSON. `UnavailableError` means that the request may have taken effect."""
-        in_doubt = False
+        in_doubt, timeout_s = False, min(kind.first_timeout_s, kind.timeout_s)
         try:
             async for attempt in _attempts(kind, request):
                 with attempt:
                     if in_doubt:
                         await kind.before_repeating()
-                    number = attempt.retry_state.attempt_number
-                    timeout_s = back_off_s(number, kind.first_timeout_s, kind.timeout_s, jitter=0)
                     try:
                         return await self._send_once(kind, request, timeout_s)
-                    except UnavailableError:
+                    except UnavailableError as error:
                         in_doubt = True
+                        if isinstance(error, NoAnswerError):
+                            timeout_s = min(2 * timeout_s, kind.timeout_s)
                         raise
         except (RejectedError, RateLimitError) as error:
             if in_doubt:

@@ -120,15 +120,17 @@ async def test_one_failed_request_of_a_restart_costs_a_short_clock_little(stage,
     assert await stage.our_move(game) < 2.5
 
 
-async def test_a_restart_in_an_outage_moves_soon_after_the_network_is_back(stage):
+@pytest.mark.parametrize(("hangs", "within_s"), [(0, 2), (1, 4.5)])
+async def test_a_restart_in_an_outage_moves_soon_after_it(stage, hangs, within_s):
     game = await stage.game_in_progress(Terms(limit_s=60))
     await stage.kill()
     stage.reply(game)
     await stage.sandbox.go_offline()
     stage.launch()
     await asyncio.sleep(40)
+    stage.faults.plan("account", Fault.HANG, times=hangs)
     await stage.sandbox.come_online()
-    assert await stage.our_move(game) < 2
+    assert await stage.our_move(game) < within_s
 
 
 async def test_the_login_succeeds_on_a_network_too_slow_for_its_first_attempt(stage):
