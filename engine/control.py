@@ -42,6 +42,10 @@ class SearchControl:
             if self._was_hit:
                 start_clock(self._clock_at_hit)
 
+    @property
+    def _left_ms(self) -> float:
+        return (self._deadline_ns[0] - now_ns()) / 1e6
+
     def _stop_by(self, deadline_ns: int) -> None:
         with self._lock:
             self._deadline_ns[0] = min(self._deadline_ns[0], deadline_ns)

@@ -1,7 +1,7 @@
 """Iterative deepening: one thread's ever deeper searches of the root."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from engine.kernel.types import INFINITE, MATE, MATE_BOUND, MAX_EVALUATION
 from engine.limits import MAX_NODES, Limits
@@ -14,6 +14,9 @@ MOST_PROVEN_MATES = 4
 # A search this small, such as any weaker level's, would have little left after the proof.
 TOO_FEW_NODES_FOR_PROOF = 20_000
 ASPIRATION_MIN_DEPTH = 4
+
+# The root's moves in groups. Whatever their scores, no move ranks above one of an earlier group.
+Tiers: TypeAlias = list[list[int]]
 
 
 class RootLine(NamedTuple):
@@ -29,14 +32,15 @@ class Deepening:
     """`lines` always holds the best that is known so far, best first."""
 
     def __init__(
-        self, searcher: kernel.Searcher, moves: list[int], limits: Limits, threads: int
+        self, searcher: kernel.Searcher, tiers: Tiers, limits: Limits, threads: int
     ) -> None:
         self.searcher = searcher
         self.lines: list[RootLine] = []
         # How much of the last search of the first line went into its move.
         self.best_move_share = 0.0
-        self._moves = moves
-        self._line_count = min(limits.lines, len(moves))
+        self._tiers = tiers
+        self._tier_of = {move: number for number, tier in enumerate(tiers) for move in tier}
+        self._line_count = min(limits.lines, len(self._tier_of))
         self._max_depth = limits.max_depth
         self._node_limit = max(limits.max_nodes // threads, 1)
         self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MOST_PROVEN_MATES)
@@ -54,9 +58,11 @@ class Deepening:
                 self.lines[0] = self.lines[0]._replace(depth=depth)
             for rank in range(has_mate, self._line_count):
                 self._search_line(rank, depth, on_bound)
+                fresh = self.lines[: rank + 1]
+                if all(line.depth == depth and not line.bound for line in fresh):
+                    self.lines[: rank + 1] = sorted(fresh, key=self._standing)
                 if self.searcher.was_stopped():
                     return
-            self.lines.sort(key=lambda line: -line.score)
             yield depth
             if has_mate and self._line_count == 1:
                 return
@@ -65,11 +71,14 @@ class Deepening:
         """Where a stop has left only a bound, the move's last exact score says more."""
         return [self._exact_lines.get(x.moves[0], x) if x.bound else x for x in self.lines]
 
+    def _standing(self, line: RootLine) -> tuple[int, int]:
+        return self._tier_of[line.moves[0]], -line.score
+
     def _finds_short_mate(self, depth: int) -> bool:
         """Once the depth covers a mate in two, or in as many as were asked for, miss none."""
         if depth % 2 == 0 or not 1 < depth < 2 * self._proven_mates:
             return False
-        self.searcher.restrict(self._moves, self._node_limit)
+        self.searcher.restrict(self._tiers[0], self._node_limit)
         moves = self.searcher.prove_mate((depth + 1) // 2)
         if moves and self.lines[0].score < MATE - depth:
             self._keep(0, RootLine(moves, MATE - depth, depth))
@@ -100,8 +109,9 @@ class Deepening:
     def _search_window(self, rank: int, depth: int, plies: int, alpha: int, beta: int) -> int:
         """Search all moves but those of the better lines, and keep what that shows."""
         better = [line.moves[0] for line in self.lines[:rank]]
-        candidates = [line.moves[0] for line in self.lines[rank:]]
-        candidates += [m for m in self._moves if m not in better and m not in candidates]
+        tier = next(tier for tier in self._tiers if any(m not in better for m in tier))
+        candidates = [line.moves[0] for line in self.lines[rank:] if line.moves[0] in tier]
+        candidates += [m for m in tier if m not in better and m not in candidates]
         # Only time can cut depth 1 short, so that there is nearly always a move with a score.
         self.searcher.restrict(candidates, self._node_limit if depth > 1 else MAX_NODES)
         score, moves, share = self.searcher.search_root(plies, alpha, beta)

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import chess
 
-from engine.clock import allot_time
 from engine.control import SearchControl
+from engine.deepening import Tiers
 from engine.encoding import SETUP, decode_move, encode_game
 from engine.errors import InputError, NoLegalMoveError, require_choice, require_range
 from engine.explanation import Evaluation, Explanation, SearchOpinion
@@ -33,8 +33,7 @@ MAX_THREADS = 256
 # A larger table is for long searches, and may be more than the machine really has.
 MOST_CLAIMED_MB = 256
 EXPLAINING_SEARCH = Limits(nodes=50_000, depth=20)
-# Probing every root move can take this long, so a shorter clock does without the tables.
-TABLE_PROBE_MS = 20
+MATE_GLANCE = Limits(nodes=30_000)
 
 
 def map_table(hash_mb: int) -> mmap.mmap:
@@ -131,25 +130,46 @@ class Engine:
         setups = encode_game(board)
         moves = _root_moves(board, setups, limits.root_moves)
         with self._searching:
-            team = Team(board, limits, control or SearchControl())
-            verdict = self._ask_tables(board, limits)
-            if verdict and limits.lines == 1:
-                moves = [
-                    m for m in moves if decode_move(m, board.chess960) in verdict.moves
-                ] or moves
+            control = control or SearchControl()
+            team = Team(board, limits, control)
             if limits.level != self._level:
                 self._start_afresh(limits.level)
             for searcher in self._searchers:
                 searcher.set_game(setups)
-            result = team.search(self._searchers, moves, on_iteration)
+            verdict = None
+            if self._tablebases and limits.level == FULL_STRENGTH:
+                verdict = self._tablebases.probe(board, team.timekeeper.has_time_for_tables)
+            tiers = self._rank(board, moves, verdict, limits, control) if verdict else [moves]
+            result = team.search(self._searchers, tiers, on_iteration)
         return replace(result, table_result=verdict.result) if verdict else result
 
-    def _ask_tables(self, board: chess.Board, limits: Limits) -> TableVerdict | None:
-        if not self._tablebases or limits.level != FULL_STRENGTH:
-            return None
-        if limits.clock and allot_time(limits.clock).hard_ms < TABLE_PROBE_MS:
-            return None
-        return self._tablebases.probe(board)
+    def _rank(
+        self,
+        board: chess.Board,
+        moves: list[int],
+        verdict: TableVerdict,
+        limits: Limits,
+        control: SearchControl,
+    ) -> Tiers:
+        """By the tables' results. For a single line, only the moves to choose from."""
+        named = {decode_move(move, board.chess960): move for move in moves}
+        results = {move: verdict.results[name] for name, move in named.items()}
+        tiers = [
+            [move for move in moves if results[move] == result]
+            for result in sorted(set(results.values()), reverse=True)
+        ]
+        if limits.lines > 1 or limits.mate:
+            return tiers
+        chosen, safe = (
+            [move for name, move in named.items() if name in names] or tiers[0]
+            for names in (verdict.moves, verdict.safe_moves)
+        )
+        # To the tables a queen given away is progress, even beside a mate in two.
+        if chosen != safe:
+            glance = Team(board, MATE_GLANCE, control).search(self._searchers[:1], [safe], None)
+            if glance.mate_in:
+                return [safe]
+        return [chosen]
 
     def explain(self, board: chess.Board, *, search: bool = True) -> Explanation:
         """The static evaluation row by row, and what a search of a few milliseconds says."""

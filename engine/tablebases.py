@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -18,6 +19,8 @@ from engine.text_files import at_home
 SAFE_PLIES = FIFTY_MOVES - 1
 # `suggest` lets the search wander only while this many plies would still be left in hand.
 WANDERING_RESERVE = 40
+# In plies.
+SHORTEST_THREEFOLD = 8
 # A well-formed table is a multiple of 64 bytes, and a checksum of 16.
 TABLE_SIZE_REMAINDER = 16
 
@@ -27,15 +30,25 @@ log = logging.getLogger(__name__)
 
 
 class TableVerdict(NamedTuple):
-    # As `SearchResult.table_result`.
-    result: int
+    # As `SearchResult.table_result`. None if the distances could not be had, since without them
+    # nobody can tell what the fifty-move rule will allow.
+    result: int | None
+    # The moves to choose from.
     moves: list[chess.Move]
+    # These and any others that keep the result with time in hand.
+    safe_moves: list[chess.Move]
+    # Of every legal move.
+    results: dict[chess.Move, int]
 
 
 class _Outlook(NamedTuple):
     result: int
     # To the next capture, pawn move or mate, counting the move itself.
     plies: int
+
+
+class _OutOfTimeError(Exception):
+    pass
 
 
 class Tablebases:
@@ -59,6 +72,7 @@ class Tablebases:
         self._most_men = 0
         self._lets_search_choose = move_quality == "suggest"
         self._warned: set[str] = set()
+        self._warn: Callable[[str], None] = log.warning
         if isinstance(paths, str | PathLike):
             paths = os.fspath(paths).split(os.pathsep)
         for folder in paths:
@@ -83,58 +97,90 @@ class Tablebases:
             else:
                 self.notices.append(f"ignored {file}, which is cut short or damaged")
 
-    def probe(self, board: chess.Board) -> TableVerdict | None:
-        """The result with best play and the moves that keep it, if the tables know."""
+    def probe(
+        self, board: chess.Board, has_time: Callable[[], bool] = lambda: True
+    ) -> TableVerdict | None:
+        """What the tables know, and can tell while there is time.
+
+        Results come first, since distances can take ten times as long to read.
+        """
         if board.occupied.bit_count() > self.max_pieces or board.clean_castling_rights():
             return None
         board = board.copy(stack=FIFTY_MOVES)
+        verdict = None
+        with self._as_far_as_possible(chess.syzygy.calc_key(board)):
+            results = {move: self._result(board) for move in _trying_moves(board, has_time)}
+            if not results:
+                return None
+            keepers = _best_of(results)
+            verdict = TableVerdict(None, keepers, keepers, results)
+            outlooks = {
+                move: self._outlook(board, results[move]) for move in _trying_moves(board, has_time)
+            }
+            return self._choose(board, outlooks)
+        return verdict
+
+    @contextmanager
+    def _as_far_as_possible(self, ending: str) -> Iterator[None]:
         try:
-            outlooks = {move: self._outlook(board, move) for move in list(board.legal_moves)}
+            yield
+        except _OutOfTimeError:
+            pass
         except chess.syzygy.MissingTableError as error:
             self._warn_once(f"a Syzygy table is missing: {error.args[0]}")
-            return None
         # Damaged data can make the reader fail in any way at all.
         except Exception as error:
-            self._warn_once(
-                f"a Syzygy table for {chess.syzygy.calc_key(board)} is damaged: {error!r}"
-            )
-            return None
-        return self._choose(board, outlooks) if outlooks else None
+            self._warn_once(f"a Syzygy table for {ending} is damaged: {error!r}")
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warned:
             self._warned.add(warning)
-            log.warning(warning)
+            self._warn(warning)
 
-    def _outlook(self, board: chess.Board, move: chess.Move) -> _Outlook:
-        board.push(move)
-        try:
-            if board.is_checkmate():
-                return _Outlook(2, 0)
-            if board.halfmove_clock >= FIFTY_MOVES or board.is_repetition():
-                return _Outlook(0, 0)
-            if board.halfmove_clock == 0:
-                return _Outlook(-self._tables.probe_wdl(board), 1)
-            distance = -self._tables.probe_dtz(board)
-            if distance == 0 or (distance > 0 and board.can_claim_threefold_repetition()):
-                return _Outlook(0, 0)
-            limit = SAFE_PLIES if distance > 0 else FIFTY_MOVES
-            size = 2 if abs(distance) + board.halfmove_clock <= limit else 1
-            return _Outlook(size if distance > 0 else -size, abs(distance) + 1)
-        finally:
-            board.pop()
+    def _result(self, board: chess.Board) -> int:
+        """For the side that has just moved."""
+        if board.is_checkmate():
+            return 2
+        if board.halfmove_clock >= FIFTY_MOVES or board.is_repetition():
+            return 0
+        result = -self._tables.probe_wdl(board)
+        may_be_claimed = result > 0 and board.halfmove_clock >= SHORTEST_THREEFOLD - 1
+        return 0 if may_be_claimed and board.can_claim_threefold_repetition() else result
+
+    def _outlook(self, board: chess.Board, result: int) -> _Outlook:
+        if result == 0 or board.is_checkmate():
+            return _Outlook(result, 0)
+        if board.halfmove_clock == 0:
+            return _Outlook(result, 1)
+        distance = abs(self._tables.probe_dtz(board))
+        limit = SAFE_PLIES if result > 0 else FIFTY_MOVES
+        size = 2 if distance + board.halfmove_clock <= limit else 1
+        return _Outlook(size if result > 0 else -size, distance + 1)
 
     def _choose(self, board: chess.Board, outlooks: dict[chess.Move, _Outlook]) -> TableVerdict:
-        result = max(outlook.result for outlook in outlooks.values())
-        plies = {
-            move: outlook.plies for move, outlook in outlooks.items() if outlook.result == result
-        }
-        if result > 0:
-            most = min(plies.values())
-            if self._lets_search_choose and not board.is_repetition(2):
-                most = max(most, FIFTY_MOVES - WANDERING_RESERVE - board.halfmove_clock)
-            return TableVerdict(result, [move for move in plies if plies[move] <= most])
-        longest = max(plies.values())
-        return TableVerdict(
-            result, [move for move in plies if result == 0 or plies[move] == longest]
-        )
+        results = {move: outlook.result for move, outlook in outlooks.items()}
+        result = max(results.values())
+        plies = {move: outlooks[move].plies for move in _best_of(results)}
+        if result <= 0:
+            stubborn = _best_of(plies)
+            return TableVerdict(result, stubborn, stubborn, results)
+        least = min(plies.values())
+        spare = 0 if board.is_repetition(2) else FIFTY_MOVES - WANDERING_RESERVE
+        quickest = [move for move in plies if plies[move] == least]
+        safe = [move for move in plies if plies[move] <= max(least, spare - board.halfmove_clock)]
+        return TableVerdict(result, safe if self._lets_search_choose else quickest, safe, results)
+
+
+def _trying_moves(board: chess.Board, has_time: Callable[[], bool]) -> Iterator[chess.Move]:
+    """Each legal move, while it stands on the board."""
+    for move in list(board.legal_moves):
+        if not has_time():
+            raise _OutOfTimeError
+        board.push(move)
+        yield move
+        board.pop()
+
+
+def _best_of(values: dict[chess.Move, int]) -> list[chess.Move]:
+    best = max(values.values())
+    return [move for move, value in values.items() if value == best]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import chess
 
 from engine.control import SearchControl
-from engine.deepening import Deepening, RootLine
+from engine.deepening import Deepening, RootLine, Tiers
 from engine.encoding import decode_move
 from engine.limits import Limits
 from engine.native.loader import kernel
@@ -27,19 +27,19 @@ class Team:
         self._chess960 = board.chess960
         self._limits = limits
         self._control = control
-        self._timekeeper = Timekeeper(limits, control)
+        self.timekeeper = Timekeeper(limits, control)
         self._members: list[Deepening] = []
 
     def search(
-        self, searchers: list[kernel.Searcher], moves: list[int], on_iteration: Report | None
+        self, searchers: list[kernel.Searcher], tiers: Tiers, on_iteration: Report | None
     ) -> SearchResult:
         """The searchers hold the game already. The first runs in the caller's thread."""
-        self._members = [Deepening(each, moves, self._limits, len(searchers)) for each in searchers]
+        self._members = [Deepening(each, tiers, self._limits, len(searchers)) for each in searchers]
         leader = self._members[0]
-        self._timekeeper.is_forced = len(moves) == 1
+        self.timekeeper.is_forced = sum(map(len, tiers)) == 1
 
         def report_bound() -> None:
-            if on_iteration and self._timekeeper.elapsed_ms >= BOUNDS_AFTER_MS:
+            if on_iteration and self.timekeeper.elapsed_ms >= BOUNDS_AFTER_MS:
                 on_iteration(self._result(leader.lines))
 
         leader.searcher.begin(self._control._deadline_ns)
@@ -47,7 +47,7 @@ class Team:
             for _ in leader.iterations(report_bound):
                 if on_iteration:
                     on_iteration(self._result(leader.lines))
-                if self._timekeeper.is_enough(leader.lines[0], leader.best_move_share):
+                if self.timekeeper.is_enough(leader.lines[0], leader.best_move_share):
                     break
         return self._result(self._most_convincing().settled_lines())
 
@@ -87,6 +87,6 @@ class Team:
             ),
             seldepth=max(searcher.deepest_ply() for searcher in searchers),
             nodes=sum(searcher.nodes() for searcher in searchers),
-            elapsed_ms=self._timekeeper.elapsed_ms,
+            elapsed_ms=self.timekeeper.elapsed_ms,
             hashfull=searchers[0].hashfull(),
         )

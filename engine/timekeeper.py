@@ -14,6 +14,8 @@ from engine.results import moves_to_mate
 PATIENCE_MIN_DEPTH = 6
 # Pruning can hide a shorter mate, so one is believed only this many plies past its length.
 MATE_PROOF_PLIES = 10
+# One read of an endgame table can take this long, and cannot be interrupted.
+TABLE_READ_MS = 10
 
 
 class Timekeeper:
@@ -33,6 +35,10 @@ class Timekeeper:
     @property
     def elapsed_ms(self) -> float:
         return 1000 * (time.perf_counter() - self._started)
+
+    def has_time_for_tables(self) -> bool:
+        """They may have half of the time."""
+        return self._control._left_ms > max(self.elapsed_ms, TABLE_READ_MS)
 
     def _start_clock(self, clock: Clock | None) -> None:
         """Time spent pondering counts towards the soft limit, but is not on the clock."""

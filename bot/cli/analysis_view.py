@@ -37,11 +37,14 @@ def render(board: chess.Board, result: SearchResult) -> Text:
 def show_analysis(analyst: Engine, board: chess.Board, limits: Limits) -> None:
     """A terminal is redrawn in place; anything else gets each depth in turn."""
     console, control = Console(highlight=False), SearchControl()
+    shown: tuple[Line, ...] = ()
 
-    def show(result: SearchResult) -> None:
+    def show(result: SearchResult, is_final: bool = False) -> None:
+        nonlocal shown
         if console.is_terminal:
             live.update(render(board, result), refresh=True)
-        elif not any(line.bound for line in result.lines):
+        elif result.lines != shown and (is_final or not any(line.bound for line in result.lines)):
+            shown = result.lines
             print(render(board, result).plain, flush=True)
 
     # The search gets a thread of its own, since only this one hears Ctrl-C.
@@ -54,7 +57,8 @@ def show_analysis(analyst: Engine, board: chess.Board, limits: Limits) -> None:
             search.result()
         except KeyboardInterrupt:
             control.stop()
-    result = search.result()
+        result = search.result()
+        show(result, is_final=True)
     print(f"Best move: {board.san(result.move)}")
     if result.table_result is not None:
         print(f"By the endgame tables, the side to move has {TABLE_RESULTS[result.table_result]}.")

@@ -1,5 +1,6 @@
 """Parses the arguments of `position` and `go`."""
 
+import re
 from dataclasses import dataclass, replace
 
 import chess
@@ -23,6 +24,8 @@ GO_NUMBERS = (
     "mate",
     "perft",
 )
+# A script that multiplies seconds by 1000 sends a fraction, which is dropped.
+NUMBER = re.compile(r"(-?[0-9]{1,24})(\.[0-9]*)?")
 GO_FLAGS = ("infinite", "ponder", "searchmoves")
 LONGEST_TIME_MS = 2**40
 OTHER_SIDE = {"w": "b", "b": "w"}
@@ -83,8 +86,8 @@ def parse_go(words: list[str]) -> Go:
     go = Go({}, set(), [], [])
     name = None
     for word in words:
-        if name and len(word) < 25 and word.isascii() and word.removeprefix("-").isdigit():
-            go.numbers[name] = int(word)
+        if name and (number := NUMBER.fullmatch(word)):
+            go.numbers[name] = int(number[1])
         elif word in GO_FLAGS:
             go.flags.add(word)
         elif "searchmoves" in go.flags and UCI_MOVE.fullmatch(word):

@@ -66,8 +66,10 @@ class Settings:
 
     def new_engine(self, warn: Callable[[str], None]) -> Engine:
         tablebases = Tablebases(self.syzygy_path) if self.syzygy_path else None
-        for notice in tablebases.notices if tablebases else ():
-            warn(notice)
+        if tablebases:
+            tablebases._warn = warn
+            for notice in tablebases.notices:
+                warn(notice)
         return Engine(
             self.hash_mb,
             self.threads,
@@ -79,6 +81,9 @@ class Settings:
 
     def needs_other_engine_than(self, old: Self) -> bool:
         return any(getattr(self, field) != getattr(old, field) for field in ENGINE_FIELDS)
+
+    def needs_other_book_than(self, old: Self) -> bool:
+        return (self.uses_book, self.book_file) != (old.uses_book, old.book_file)
 
     def open_book(self) -> Book | None:
         return Book(self.book_file) if self.uses_book else None

@@ -21,7 +21,7 @@ from engine.notation import parse_move
 from engine.perft import PerftStoppedError, perft_by_move
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import OPTIONS, Settings, describe
-from engine.uci.report import bestmove_line, info_lines, perft_lines
+from engine.uci.report import TABLE_RESULTS, bestmove_line, info_lines, perft_lines
 
 # The protocol asks that unknown words before a command be skipped.
 COMMAND = re.compile(
@@ -77,7 +77,7 @@ class Session:
             case "uci":
                 identity = f"id name Zeitnot {__version__}\nid author the Zeitnot developers"
                 self._say("\n".join([identity, *map(describe, OPTIONS), "uciok"]))
-            case "isready" if self._searches:
+            case "isready" if not all(search.control.stop_requested for search in self._searches):
                 self._say("readyok")
             case "isready":
                 self._enqueue(self._get_ready)
@@ -131,7 +131,9 @@ class Session:
 
     def _set_option(self, arguments: str) -> None:
         settings = self._settings.changed_by(arguments)
-        book = settings.open_book()
+        book = (
+            settings.open_book() if settings.needs_other_book_than(self._settings) else self._book
+        )
         if settings.needs_other_engine_than(self._settings):
             self._engine = settings.new_engine(self._inform)
         self._settings, self._book, self._position_words = settings, book, []
@@ -188,7 +190,11 @@ class Session:
 
     def _book_answer(self, board: chess.Board, go: Go) -> str | None:
         is_analysis = "infinite" in go.flags or go.root_moves or "mate" in go.numbers
-        move = self._book.choose(board) if self._book and not is_analysis else None
+        try:
+            move = self._book.choose(board) if self._book and not is_analysis else None
+        except InputError as error:
+            self._inform(f"error: {error}")
+            return None
         return f"info string book move\nbestmove {move}" if move else None
 
     def _search_answer(self, board: chess.Board, search: PendingSearch) -> str:
@@ -198,4 +204,6 @@ class Session:
             control=search.control,
             on_iteration=lambda result: self._say(info_lines(result)),
         )
+        if result.table_result is not None:
+            self._inform(f"endgame tables: {TABLE_RESULTS[result.table_result]}")
         return f"{info_lines(result)}\n{bestmove_line(result)}"

@@ -112,3 +112,10 @@ def test_analyse_shows_the_best_lines_in_san_from_whites_side():
     assert output.count("Depth ") == 4
     assert "#-1  1...Ra1#" in output.replace("... ", "...")
     assert output.endswith("Best move: Ra1#\n")
+
+
+def test_analyse_shows_the_line_that_it_ends_on():
+    *_, line, verdict = zeitnot(
+        "analyse", "startpos", "--seconds", "0", "--lines", "1"
+    ).stdout.splitlines()
+    assert line.split()[2] == verdict.split()[-1]

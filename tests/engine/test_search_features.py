@@ -220,3 +220,13 @@ def test_a_stopped_search_gives_a_move_that_it_has_scored_its_exact_score():
 def test_a_callers_mistake_is_an_input_error(mistake):
     with pytest.raises(InputError):
         mistake()
+
+
+def test_lines_of_one_depth_are_in_order_however_early_the_search_ends():
+    board = board_after("r1bq1rk1/pp2bppp/2n1pn2/2pp4/2PP4/2N1PN2/PP2BPPP/R1BQ1RK1 w")
+    engine = Engine(hash_mb=1)
+    for nodes in range(300, 3000, 25):
+        engine.new_game()
+        first, second, _ = engine.search(board, Limits(nodes=nodes, lines=3)).lines
+        if first.depth == second.depth and not (first.bound or second.bound):
+            assert first.score_cp >= second.score_cp, nodes

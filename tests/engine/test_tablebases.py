@@ -4,7 +4,7 @@ import shutil
 import chess
 import pytest
 
-from engine import Clock, Engine, Limits, Tablebases
+from engine import Clock, Engine, Limits, SearchControl, Tablebases
 from tests.engine.helpers import board_after, is_over
 
 ROOK_ENDING = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1"
@@ -91,3 +91,34 @@ def test_the_only_move_that_holds_is_played_at_once_but_analysis_shows_others(sy
     engine, board = Engine(tablebases=Tablebases(syzygy)), board_after("8/4k3/8/8/4K3/4P3/8/8 b")
     assert engine.search(board, Limits(clock=Clock(60_000))).depth == 1
     assert len(engine.search(board, Limits(depth=3, lines=3)).lines) == 3
+
+
+@pytest.mark.parametrize("limits", [Limits(depth=5), Limits(mate=2), Limits(clock=Clock(600_000))])
+@pytest.mark.parametrize("fen", ["8/7k/5Q2/8/8/5K2/1R6/8 w", "7k/8/5K2/8/8/8/P7/1R6 w"])
+def test_a_short_mate_is_preferred_to_what_the_tables_call_progress(tables, fen, limits):
+    assert Engine(tablebases=tables).search(board_after(fen), limits).mate_in == 2
+
+
+@pytest.mark.parametrize("fen", ["3k4/K4R2/8/8/8/8/1n6/8 w", "6N1/8/8/8/8/5r2/8/1K2k3 w"])
+@pytest.mark.parametrize("depth", [1, 6])
+def test_several_lines_are_ranked_by_the_tables_first(tables, fen, depth):
+    board = board_after(fen)
+    results = tables.probe(board).results
+    lines = Engine(tablebases=tables).search(board, Limits(depth=depth, lines=6)).lines
+    best_six = sorted(results.values(), reverse=True)[:6]
+    assert [results[line.moves[0]] for line in lines] == best_six
+    assert len(set(best_six)) > 1
+
+
+def test_without_time_for_distances_the_results_still_narrow_the_moves(tables):
+    board = board_after("3k4/K4R2/8/8/8/8/1n6/8 w")
+    reads = iter(range(board.legal_moves.count() + 1, -1, -1))
+    verdict = tables.probe(board, has_time=lambda: next(reads) > 0)
+    assert (verdict.result, [move.uci() for move in verdict.moves]) == (None, ["f7f4"])
+
+
+def test_a_stopped_or_hurried_search_leaves_the_tables_alone(tables):
+    engine, board, stopped = Engine(tablebases=tables), board_after(ROOK_ENDING), SearchControl()
+    stopped.stop()
+    assert engine.search(board, Limits(), control=stopped).table_result is None
+    assert engine.search(board, Limits(move_time_ms=5)).table_result is None

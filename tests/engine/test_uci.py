@@ -1,6 +1,8 @@
 import queue
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import chess
 import chess.engine
@@ -8,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine import Book
 from engine.uci.session import Session
 from tests.engine.helpers import KIWIPETE, zeitnot
 
@@ -193,3 +196,34 @@ def test_a_position_that_extends_the_last_is_the_same_as_a_fresh_one():
     one_by_one = zeitnot("uci", input="position startpos\n".join(commands)).stdout
     assert one_by_one.count("Nodes searched") == 4
     assert zeitnot("uci", input="".join(commands)).stdout == one_by_one
+
+
+def test_a_fractional_time_is_a_limit(uci):
+    lines = uci.ask("position startpos\ngo movetime 10.5 wtime 1000.0", "bestmove")
+    assert not any("ignored" in line for line in lines)
+
+
+def test_a_book_that_vanishes_costs_neither_the_move_nor_other_options(uci, tmp_path):
+    book = Path(shutil.copy(Book().path, tmp_path))
+    options = f"setoption name BookFile value {book}\nsetoption name OwnBook value true"
+    uci.ask(f"{options}\nisready", "readyok")
+    book.unlink()
+    assert uci.ask("setoption name Hash value 2\nisready", "readyok") == ["readyok"]
+    lines = uci.ask("position startpos\ngo depth 2", "bestmove")
+    assert "cannot read the book" in lines[0]
+    assert chess.Board().parse_uci(lines[-1].split()[1])
+
+
+def test_isready_after_a_stop_waits_for_the_move(uci):
+    uci.ask("position startpos\ngo infinite", "info")
+    assert uci.ask("stop\nisready", "readyok")[-2].startswith("bestmove")
+
+
+def test_the_tables_verdict_and_their_gaps_are_told(uci, outside_data, tmp_path):
+    for suffix in ("rtbw", "rtbz"):
+        shutil.copy(outside_data("syzygy") / f"KRvK.{suffix}", tmp_path)
+    uci.ask(f"setoption name SyzygyPath value {tmp_path}\nisready", "readyok")
+    known = uci.ask("position fen 8/8/8/4k3/8/8/8/R3K3 w\ngo depth 1", "bestmove")
+    assert "info string endgame tables: win" in known
+    unknown = uci.ask("position fen 8/8/8/4k3/8/8/8/1Q2K3 w\ngo depth 1", "bestmove")
+    assert unknown[0].startswith("info string a Syzygy table is missing")
