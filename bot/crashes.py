@@ -5,7 +5,7 @@ that is named after its game and position, which costs no write to disk while al
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from types import FunctionType
 from typing import TypeVar, cast
@@ -13,6 +13,7 @@ from typing import TypeVar, cast
 T = TypeVar("T")
 
 _FRAME = re.compile(r" in searching game (\S+) at (\S+ [wb] \S+ \S+)$", re.MULTILINE)
+_ACCUSED = re.compile(r"^Stuck in game (\S+)$", re.MULTILINE)
 _FAULTING_THREAD = re.compile(r"^Current thread .*?(?:\n\n|\Z)", re.MULTILINE | re.DOTALL)
 
 
@@ -31,7 +32,13 @@ def call_in_named_frame(suspect: Suspect, work: Callable[[], T]) -> T:
     return cast(T, FunctionType(_call.__code__.replace(co_name=name), {})(work))
 
 
+def accusation(stuck_games: Iterable[str]) -> str:
+    return "".join(f"Stuck in game {game_id}\n" for game_id in stuck_games)
+
+
 def suspects_in(dump: str) -> list[Suspect]:
-    """The search of the thread that faulted, or else every search that was running."""
+    """The searches that were stuck, or that of the thread that faulted, or else all that ran."""
     faulting = "".join(_FAULTING_THREAD.findall(dump))
-    return [Suspect(*found) for found in _FRAME.findall(faulting) or _FRAME.findall(dump)]
+    suspects = [Suspect(*found) for found in _FRAME.findall(faulting) or _FRAME.findall(dump)]
+    accused = _ACCUSED.findall(dump)
+    return [suspect for suspect in suspects if suspect.game_id in accused or not accused]

@@ -19,8 +19,12 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("zeitnot")
 
 
+def host_folder(root: Path, url: str) -> Path:
+    return root / quote(urlsplit(url).hostname or "", safe="")
+
+
 def account_folder(root: Path, url: str, account_id: str) -> Path:
-    return root / quote(urlsplit(url).hostname or "", safe="") / account_id
+    return host_folder(root, url) / account_id
 
 
 @contextmanager

@@ -73,3 +73,4 @@ class Snapshot:
     challenge_points: BudgetView
     lag_ms: int
     stuck_games: tuple[str, ...]  # whose search has ignored its limit and the order to stop
+    cut_off_games: tuple[str, ...] = ()  # whose stream or move has long been failing

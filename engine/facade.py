@@ -89,13 +89,6 @@ class Engine:
         with self._searching:
             self._start_afresh(self._level)
 
-    def _claim_memory(self) -> None:
-        """Have the system find the table's pages now, and not while a clock runs."""
-        if not self._is_claimed:
-            for start in range(0, min(self._hash_mb, MOST_CLAIMED_MB) << 20, mmap.PAGESIZE):
-                self._table[start] |= 0
-        self._is_claimed = True
-
     def _start_afresh(self, level: int) -> None:
         """A new level needs this too: the table holds the judgements of the old one."""
         self._table: mmap.mmap = map_table(self._hash_mb)
@@ -103,6 +96,13 @@ class Engine:
         self._level = level
         threads = self._threads if level == FULL_STRENGTH else 1
         self._searchers = [self._new_searcher(LEVELS[level]) for _ in range(threads)]
+
+    def _claim_memory(self) -> None:
+        """Have the system find the table's pages now, and not while a clock runs."""
+        if not self._is_claimed:
+            for start in range(0, min(self._hash_mb, MOST_CLAIMED_MB) << 20, mmap.PAGESIZE):
+                self._table[start] |= 0
+        self._is_claimed = True
 
     def _new_searcher(self, level: Level) -> kernel.Searcher:
         if self._evaluation == "classical":

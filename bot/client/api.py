@@ -10,7 +10,7 @@ from typing import Literal
 from bot.answers import GameExport
 from bot.client.challenges import ChallengeClient
 from bot.client.connection import Request, Server
-from bot.client.errors import RequestError
+from bot.client.errors import ForeignRefusalError, RateLimitError, RequestError
 from bot.client.look_ups import LookUpClient
 from bot.client.quiet import Quiet
 from bot.client.retry import FOREVER, Kind, Sender
@@ -88,9 +88,14 @@ class Client:
     async def account(self) -> Account:
         return await self._sender.fetch(_ACCOUNT, Request("GET", "/api/account"), Account)
 
-    async def log_in(self) -> Account:
-        """Tries until it is answered or cancelled."""
-        return await self._sender.fetch(_LOG_IN, Request("GET", "/api/account"), Account)
+    async def log_in(self, has_worked_before: bool) -> Account:
+        """Tries until it is answered or cancelled, or until the caller would know better.
+
+        If it has worked before, that is at a 429. If not, it is at a sign of the wrong address.
+        """
+        final_error = RateLimitError if has_worked_before else ForeignRefusalError
+        kind = replace(_LOG_IN, final_errors=(final_error,))
+        return await self._sender.fetch(kind, Request("GET", "/api/account"), Account)
 
     async def upgrade_to_bot(self) -> None:
         await self._sender.send(_UPGRADE, Request("POST", "/api/bot/account/upgrade"))

@@ -1,8 +1,9 @@
 """The endpoints that bring a game about: challenges, opponents and arenas."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from bot.answers import ArenaHours
 from bot.client.connection import Request
@@ -27,8 +28,9 @@ class ChallengeClient:
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
 
-    async def accept(self, challenge_id: str) -> None:
-        await self._sender.send(_ACCEPT, _about(challenge_id, "accept"))
+    async def accept(self, challenge_id: str, is_wanted: Callable[[], bool]) -> None:
+        kind = replace(_ACCEPT, is_wanted=is_wanted)
+        await self._sender.send(kind, _about(challenge_id, "accept"))
 
     async def decline(self, challenge_id: str, reason: str) -> None:
         await self._sender.send(_DECLINE, _about(challenge_id, "decline", {"reason": reason}))

@@ -7,6 +7,7 @@ from bot.lichess import DAY_S
 
 TOKEN_PAGE = "/account/oauth/token/create?scopes[]=bot:play&scopes[]=tournament:write"
 _UNSTATED_CAP_S = 3600.0
+_REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
 
 
 class RequestError(Exception):
@@ -32,6 +33,14 @@ class NoAnswerError(UnavailableError):
     """The timeout ran out."""
 
 
+class ForeignRefusalError(UnavailableError):
+    """A refusal that is not in Lichess's JSON: a proxy's, or that of some other site."""
+
+
+class UnwantedError(RequestError):
+    """The reason for the request went away while it waited to be sent."""
+
+
 class RateLimitError(RequestError):
     """A 429. The request had no effect. A cap is ours."""
 
@@ -49,6 +58,8 @@ def error_for(status: int, body: object, origin: str, token: str) -> RequestErro
     """`body` is the reply's JSON, or None if it was HTML or empty."""
     fields = body if isinstance(body, dict) else {}
     message = quotable(str(fields.get("error", "no reason given")), token)
+    if status in _REFUSALS and not isinstance(body, dict):
+        return ForeignRefusalError(f"HTTP {status}: {message}")
     fix = f"Make a new one at {origin}{TOKEN_PAGE} while logged in as the bot."
     if status == HTTPStatus.UNAUTHORIZED:
         return TokenError(f"{origin} does not know the token: it is wrong or revoked. {fix}")

@@ -12,7 +12,14 @@ import structlog
 import tenacity
 
 from bot.client.connection import Request, Server
-from bot.client.errors import NoAnswerError, RateLimitError, RejectedError, UnavailableError
+from bot.client.errors import (
+    NoAnswerError,
+    RateLimitError,
+    RejectedError,
+    RequestError,
+    UnavailableError,
+    UnwantedError,
+)
 from bot.client.pool import ConnectionPool
 from bot.client.quiet import Quiet
 from bot.clock import Clock
@@ -47,6 +54,10 @@ class Kind:
     is_urgent: bool = False
     # Awaited before sending again what may have taken effect.
     before_repeating: Callable[[], Awaitable[None]] = _at_once
+    # Asked at the last moment before each attempt.
+    is_wanted: Callable[[], bool] = lambda: True
+    # Not tried again, though they would be for other kinds.
+    final_errors: tuple[type[RequestError], ...] = ()
 
 
 FOREVER = math.inf
@@ -74,7 +85,7 @@ class Sender:
                         if isinstance(error, NoAnswerError):
                             timeout_s = min(2 * timeout_s, kind.timeout_s)
                         raise
-        except (RejectedError, RateLimitError) as error:
+        except (RejectedError, RateLimitError, UnwantedError) as error:
             if in_doubt:
                 raise UnavailableError(
                     f"{error}, after an attempt that may have succeeded"
@@ -99,6 +110,8 @@ class Sender:
                 return await self._urgent.call(request, timeout_s)
             async with self._turns[kind.name]:
                 await self._quiet.wait_out()
+                if not kind.is_wanted():
+                    raise UnwantedError("it is no longer wanted")
                 return await self._ordinary.call(request, timeout_s)
         except RateLimitError:
             self._quiet.begin(kind.name)
@@ -118,7 +131,9 @@ def _attempts(kind: Kind, request: Request) -> tenacity.AsyncRetrying:
         log.warning("request failed; trying again", request=kind.name, error=str(error), **game)
 
     return tenacity.AsyncRetrying(
-        retry=tenacity.retry_if_exception(_is_transient),
+        retry=tenacity.retry_if_exception(
+            lambda error: _is_transient(error) and not isinstance(error, kind.final_errors)
+        ),
         stop=lambda state: state.attempt_number >= kind.attempts,
         wait=lambda state: kind.pause_s(state.attempt_number),
         sleep=asyncio.sleep,

@@ -1,16 +1,18 @@
 """berserk's session, changed so that its owner learns of each socket that it opens."""
 
+import socket
 import ssl
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import berserk
 import requests
 from requests.adapters import HTTPAdapter
 
 import engine
+from bot.client.addresses import connect_to_any
 
 OnConnect = Callable[[Any], None]
 
@@ -61,6 +63,9 @@ class _Adapter(HTTPAdapter):
 @cache
 def _announcing(connection_class: type) -> type:
     class Announcing(connection_class):  # type: ignore[misc]
+        _dns_host: str
+        timeout: float
+
         def __init__(self, *args: Any, on_connect: OnConnect, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs)
             self._on_connect = on_connect
@@ -68,5 +73,17 @@ def _announcing(connection_class: type) -> type:
         def connect(self) -> None:
             super().connect()
             self._on_connect(self.sock)
+
+        def _new_conn(self) -> socket.socket:
+            return connect_to_any(self._dns_host, self.timeout, self._connect_to)
+
+        def _connect_to(self, address: str, timeout_s: float) -> socket.socket:
+            """The certificate is checked later, against the host's name."""
+            usual = self._dns_host, self.timeout
+            self._dns_host, self.timeout = address, timeout_s
+            try:
+                return cast(socket.socket, super()._new_conn())
+            finally:
+                self._dns_host, self.timeout = usual
 
     return Announcing

@@ -157,7 +157,8 @@ class Daemon:
         """None if drained first."""
         if self._mode == "draining":
             return None
-        self._login = asyncio.create_task(log_in(client))
+        token = self.config.token.get_secret_value()
+        self._login = asyncio.create_task(log_in(client, token, self._host.data_folder))
         try:
             await asyncio.wait([self._login])
         finally:

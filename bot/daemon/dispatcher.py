@@ -74,7 +74,8 @@ class Dispatcher:
 
     def snapshot(self) -> Snapshot:
         context, ledger = self.context, self.ledger
-        views = (session.view() for session in self._roster.sessions.values())
+        sessions = self._roster.sessions.values()
+        views = (session.view() for session in sessions)
         return Snapshot(
             at=context.clock.wall(),
             account=context.account,
@@ -94,6 +95,7 @@ class Dispatcher:
             challenge_points=ledger.view(ledger.challenges),
             lag_ms=context.lag.budget_ms,
             stuck_games=context.workshop.engines.stuck_games(context.clock.now()),
+            cut_off_games=tuple(session.id for session in sessions if session.is_cut_off),
         )
 
     @property

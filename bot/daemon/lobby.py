@@ -136,7 +136,9 @@ class Lobby:
     async def _accept(self, challenge: Challenge) -> None:
         log.info("accepting", game=challenge.id, challenger=challenge.challenger.label)
         try:
-            await self._context.client.challenges.accept(challenge.id)
+            await self._context.client.challenges.accept(
+                challenge.id, lambda: self._desk.mode == "playing"
+            )
         except RequestError as error:
             log.warning("accepting failed", game=challenge.id, error=str(error))
             if isinstance(error, RateLimitError) and error.capped_for_s is not None:

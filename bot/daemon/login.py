@@ -1,18 +1,57 @@
 """Finds out whose token this is, and whether that account can be a bot."""
 
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
 from bot.client import Client, RequestError
 from bot.errors import SetupError
 from bot.events import Account
+from bot.home import account_folder, host_folder
+
+log = structlog.get_logger()
+
+_NOTE = "login.json"
+_NOTE_VERSION = 1
 
 
-async def log_in(client: Client) -> Account:
-    """Waits for the network for as long as it takes."""
+async def log_in(client: Client, token: str, data_folder: Path) -> Account:
+    """Waits for the network for as long as it takes.
+
+    The last run's games cannot wait out a 429, so each login leaves a note of whose token it was.
+    """
+    digest = hashlib.sha256(f"{client.origin} {token}".encode()).hexdigest()
+    known = _noted_account(host_folder(data_folder, client.origin), digest)
     try:
-        account = await client.log_in()
+        account = await client.log_in(has_worked_before=known is not None)
     except RequestError as error:
-        raise not_lichess(client, error) from None
+        if known is None:
+            raise not_lichess(client, error) from None
+        log.warning("going on as the account of the last login", error=str(error))
+        return known
     require_bot(account)
+    _note_account(account_folder(data_folder, client.origin, account.id), digest, account)
     return account
+
+
+def _noted_account(folder: Path, digest: str) -> Account | None:
+    for path in folder.glob(f"*/{_NOTE}"):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            note = json.loads(path.read_bytes())
+            if (note["version"], note["digest"]) == (_NOTE_VERSION, digest):
+                return Account.model_validate(note["account"])
+    return None
+
+
+def _note_account(folder: Path, digest: str, account: Account) -> None:
+    fields = account.model_dump(include={"id", "username", "title"})
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        note = {"version": _NOTE_VERSION, "digest": digest, "account": fields}
+        (folder / _NOTE).write_text(json.dumps(note))
 
 
 def not_lichess(client: Client, error: RequestError) -> SetupError:

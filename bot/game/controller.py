@@ -48,6 +48,10 @@ class Controller:
         self._last_moved_at = -math.inf
         self._is_retired = False
 
+    @property
+    def undelivered_for_s(self) -> float:
+        return self._turn.undelivered_for_s if self._turn and self._game.our_turn else 0
+
     def reconsider(self) -> None:
         """Call after each event. The old duty is cancelled before anything else can run."""
         self._take_notes()

@@ -1,6 +1,7 @@
 """One game's stream: kept open with a patience that suits the clock, and read into a `Game`."""
 
 import asyncio
+import math
 import random
 from collections.abc import Callable
 from typing import NoReturn
@@ -13,10 +14,11 @@ from bot.game.context import GameContext
 from bot.game.state import Game
 from bot.policy.patience import game_retry_pause_s, game_silence_s
 
-# One 404 may be a proxy's.
+# A game that has only just begun may not be served yet.
 MAX_REJECTIONS = 4
-# Until the first `gameFull` tells, take the clock to be a short one.
+# Until the first `gameFull` tells, take the clock to be a short one, but not for ever.
 ASSUMED_CLOCK_S = 20.0
+ASSUMING_FOR_S = 60.0
 
 
 class GameFeed:
@@ -33,7 +35,12 @@ class GameFeed:
         self._stream = context.client.game_stream(game_id)
         self._log = structlog.get_logger(game=game_id)
         self._is_fresh = asyncio.Event()
+        self._heard_at = context.clock.now()
         self.game: Game | None = None
+
+    @property
+    def silent_for_s(self) -> float:
+        return self._context.clock.now() - self._heard_at
 
     @property
     def is_connected(self) -> bool:
@@ -56,6 +63,7 @@ class GameFeed:
         await self._is_fresh.wait()
 
     def _on_line(self, line: bytes) -> None:
+        self._heard_at = self._context.clock.now()
         event = parse_line(line, GAME_EVENTS)
         if isinstance(event, ChatLine):
             self._on_chat(event)
@@ -88,7 +96,9 @@ class GameFeed:
         self.reopen()
 
     def _urgency_s(self) -> float:
-        return self.game.urgency_s(self._context.clock.now()) if self.game else ASSUMED_CLOCK_S
+        if self.game:
+            return self.game.urgency_s(self._context.clock.now())
+        return ASSUMED_CLOCK_S if self.silent_for_s < ASSUMING_FOR_S else math.inf
 
     def _silence_s(self) -> float:
         # While we think there is nothing to miss. While we reconnect, there is.

@@ -7,6 +7,10 @@ from bot.policy.timing import lag_to_budget
 SAMPLES = 16
 # The clocks are rounded, so a little below zero is zero. Much less means that time was added.
 _LEAST_CREDIBLE_MS = -50
+# More than this is an outage, and says nothing about the next move.
+_MOST_CREDIBLE_MS = 2000
+# So is a move that had to be sent again, unless that keeps happening.
+_RISE_ON_REPEAT_MS = 100
 
 
 class LagMeter:
@@ -18,11 +22,13 @@ class LagMeter:
     def budget_s(self) -> float:
         return self.budget_ms / 1000
 
-    def record(self, expected_ms: float, actual_ms: float) -> float | None:
+    def record(self, expected_ms: float, actual_ms: float, was_repeated: bool) -> float | None:
         """Compare the clock that a move without lag would have left with the server's."""
         lag_ms = expected_ms - actual_ms
         if lag_ms < _LEAST_CREDIBLE_MS:
             return None
-        self._samples_ms.append(max(lag_ms, 0))
+        lag_ms = max(lag_ms, 0)
+        most_ms = self.budget_ms + _RISE_ON_REPEAT_MS if was_repeated else lag_ms
+        self._samples_ms.append(min(lag_ms, most_ms, _MOST_CREDIBLE_MS))
         self.budget_ms = lag_to_budget(self._samples_ms)
-        return self._samples_ms[-1]
+        return lag_ms

@@ -24,6 +24,8 @@ from bot.thinking import Thinker
 # `gameFinish` can overtake the last state on the game's own stream, which has the last move.
 LAST_STATE_WAIT_S = 1.0
 LAST_LOOK_S = 4.0
+# Long enough to notice a dead stream and open another.
+CUT_OFF_AFTER_S = 30.0
 
 
 class Parting(Enum):
@@ -79,6 +81,12 @@ class GameSession:
         if self.is_leaving or self.is_correspondence:
             return False
         return self.feed.game is None or holds_slot(self.feed.game.situation())
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether we have long been unable to hear of the game, or to get a move through."""
+        undelivered_s = self._controller.undelivered_for_s if self._controller else 0
+        return not self.is_over and max(self.feed.silent_for_s, undelivered_s) > CUT_OFF_AFTER_S
 
     async def run(self) -> Parting:
         try:

@@ -42,6 +42,11 @@ class Turn:
         self._ply = len(game.moves)
         self._began_at = context.clock.now()
         self._dispatch: _Dispatch | None = None
+        self._was_repeated = False
+
+    @property
+    def undelivered_for_s(self) -> float:
+        return self._context.clock.now() - self._dispatch.sent_at if self._dispatch else 0
 
     async def play(self, last_moved_at: float) -> None:
         if not any(self._game.board.legal_moves):
@@ -62,7 +67,9 @@ class Turn:
         is_echo = len(game.moves) == self._ply + 1 and not game.is_over
         lag_ms = None
         if is_echo and dispatch.clock_if_instant_ms is not None:
-            lag_ms = self._context.lag.record(dispatch.clock_if_instant_ms, clock_ms)
+            lag_ms = self._context.lag.record(
+                dispatch.clock_if_instant_ms, clock_ms, self._was_repeated
+            )
         think_ms = (dispatch.sent_at - self._began_at) * 1000
         latency_ms = (now - dispatch.sent_at) * 1000
         return MovePlayed(
@@ -95,6 +102,7 @@ class Turn:
                 refused.append(choice.move)
             await asyncio.sleep(max(self._echo_timeout_s(), self._pause_s(attempt)))
             await self._feed.refresh()
+            self._was_repeated = True
             # Twice refused in a position that the server confirms: its rules differ from ours.
             if refused.count(choice.move) > 1:
                 choice = Choice(fallback_move(self._game.board, refused), "fallback")
@@ -119,6 +127,7 @@ class Turn:
 
     async def _make_sure(self, move: chess.Move) -> None:
         """The lost request may have landed. If it has, the news of it cancels this turn."""
+        self._was_repeated = True
         may_go_blind = patience.is_harmless_twice(self._game.board, move)
         with suppress(TimeoutError):
             async with asyncio.timeout(self._echo_timeout_s() if may_go_blind else None):

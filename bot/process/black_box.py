@@ -3,12 +3,14 @@
 import faulthandler
 import os
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 import structlog
 
-from bot.crashes import suspects_in
+from bot.crashes import accusation, suspects_in
 
 log = structlog.get_logger()
 
@@ -45,7 +47,9 @@ class BlackBox:
         self._patience_s = within_s
         faulthandler.dump_traceback_later(within_s, exit=True, file=self._descriptor)
 
-    def exit_now(self) -> NoReturn:
+    def exit_now(self, stuck_games: Iterable[str]) -> NoReturn:
         """A thread that is stuck in the engine would block an orderly exit."""
+        with suppress(OSError):
+            os.write(self._descriptor, accusation(stuck_games).encode())
         faulthandler.dump_traceback(self._descriptor)
         os._exit(1)

@@ -24,6 +24,6 @@ async def keep_watch(snapshot: Callable[[], Snapshot | None], box: BlackBox) -> 
         # Twice in a row, since any search is overdue in the instant that a paused process resumes.
         if confirmed := stuck & suspected:
             structlog.get_logger().critical("a search is stuck; exiting", game=min(confirmed))
-            box.exit_now()
+            box.exit_now(confirmed)
         suspected = stuck
         await asyncio.sleep(PERIOD_S)

@@ -15,6 +15,10 @@ class Fault(Enum):
 
     HTML_502 = auto()
     EMPTY_503 = auto()
+    # A proxy's refusals.
+    HTML_400 = auto()
+    HTML_401 = auto()
+    HTML_404 = auto()
     RATE_LIMIT = auto()
     NOT_JSON = auto()  # a captive portal's 200
     RESET = auto()
@@ -63,6 +67,9 @@ async def answer_with(fault: Fault, request: web.Request) -> web.Response:
             return web.Response(status=502, text="<h1>Bad Gateway</h1>", content_type="text/html")
         case Fault.EMPTY_503:
             return web.Response(status=503)
+        case Fault.HTML_400 | Fault.HTML_401 | Fault.HTML_404:
+            status = int(fault.name.removeprefix("HTML_"))
+            return web.Response(status=status, text="<h1>nginx</h1>", content_type="text/html")
         case Fault.RATE_LIMIT:
             return web.json_response({"error": "Too many requests. Try again later."}, status=429)
         case Fault.NOT_JSON:

@@ -80,7 +80,7 @@ class Chaos:
         (fault,) = self._rng.choices(list(_FAULT_WEIGHTS), list(_FAULT_WEIGHTS.values()))
         self.counts["failed requests"] += 1
         if route == "account":
-            self._note("failed logins", None, lasting_s=60 if fault is Fault.RATE_LIMIT else 0)
+            self._note("failed logins", None, lasting_s=0)
         return fault
 
     def _note(self, kind: str, game_id: str | None, lasting_s: float) -> None:

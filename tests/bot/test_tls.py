@@ -1,7 +1,9 @@
 """Lichess speaks TLS, so the ways of cutting and keeping connections must hold there too."""
 
 import asyncio
+import socket
 import ssl
+import threading
 from contextlib import closing
 
 import pytest
@@ -72,3 +74,51 @@ def test_the_token_is_not_sent_to_a_server_with_a_bad_certificate(with_tls, flaw
             await client.ongoing_games()
 
     assert not with_tls(refused, **flaw)
+
+
+def test_a_silent_address_is_passed_over_and_then_avoided(with_tls, monkeypatch):
+    """The certificate is for the host's name, which must be checked whichever address answers."""
+    resolve, connect, silent_tries = socket.getaddrinfo, socket.socket.connect, []
+
+    def two_addresses(host, *args, **options):
+        hosts = ["127.0.0.2", "127.0.0.1"] if host == "localhost" else [host]
+        return [entry for each in hosts for entry in resolve(each, *args, **options)]
+
+    def first_is_silent(self, address):
+        if address[0] == "127.0.0.2":
+            silent_tries.append(self.gettimeout())
+            raise TimeoutError
+        connect(self, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", two_addresses)
+    monkeypatch.setattr(socket.socket, "connect", first_is_silent)
+
+    async def two_clients(sandbox, _):
+        url, token = sandbox.url.replace("127.0.0.1", "localhost"), sandbox.site.issue_token(ME)
+        for _ in range(2):
+            with closing(Client(url, token, Clock(), print)) as client:
+                await client.account()
+
+    assert len(with_tls(two_clients, certified="localhost")) == 2
+    assert silent_tries == [1.0]
+
+
+def test_a_request_that_is_cancelled_while_it_connects_is_never_sent(with_tls, monkeypatch):
+    connect, is_connecting, may_go_on = socket.socket.connect, threading.Event(), threading.Event()
+
+    def slowly(self, address):
+        is_connecting.set()
+        may_go_on.wait()
+        connect(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", slowly)
+
+    async def cancelled(sandbox, client):
+        request = asyncio.create_task(client.account())
+        await asyncio.to_thread(is_connecting.wait)
+        request.cancel()
+        await asyncio.wait([request])
+        may_go_on.set()
+        await asyncio.sleep(0.3)
+
+    assert not with_tls(cancelled)

@@ -56,3 +56,15 @@ async def test_many_games_take_turns_on_the_cores_and_none_flags(stage):
     assert max(most) == 2
     assert "outoftime" not in {game.status for game in games}
     assert max(played.think_ms for played in stage.reported(MovePlayed)) < 5000
+
+
+async def test_an_outage_is_not_taken_for_lag(stage):
+    await stage.start()
+    game = stage.game(Terms(600), moves="e2e4 e7e5")
+    await asyncio.sleep(0.5)
+    await stage.sandbox.go_offline()
+    await asyncio.sleep(40)
+    await stage.sandbox.come_online()
+    await stage.our_move(game)
+    await asyncio.sleep(1)
+    assert stage.snapshot().lag_ms <= 200

@@ -168,3 +168,33 @@ async def test_a_data_folder_that_cannot_be_written_does_not_stop_play(stage, tm
     stage.host = replace(stage.host, data_folder=tmp_path / "file")
     await stage.game_in_progress()
     assert str(stage.logs).count("the state file cannot be written") == 1
+
+
+@pytest.mark.parametrize("fault", [Fault.RATE_LIMIT, Fault.HTML_404])
+async def test_a_refused_login_does_not_keep_the_last_runs_games_waiting(stage, fault):
+    game = await stage.game_in_progress(Terms(60))
+    await stage.kill()
+    stage.reply(game)
+    stage.faults.plan("account", fault)
+    stage.launch()
+    assert await stage.our_move(game) < 3
+    (note,) = stage.host.data_folder.rglob("login.json")
+    assert stage.token not in note.read_text()
+
+
+async def test_a_site_that_is_not_lichess_is_a_mistake_in_the_setup(stage):
+    stage.faults.plan("account", Fault.HTML_404)
+    stage.launch()
+    with pytest.raises(SetupError, match="Check `url`"):
+        await stage.stopped()
+
+
+async def test_an_acceptance_that_had_to_wait_is_dropped_by_a_drain(stage):
+    await stage.start()
+    await asyncio.sleep(1)
+    stage.faults.plan("accept", Fault.RATE_LIMIT)
+    offer = stage.site.challenge(ANN, ME, BLITZ)
+    await asyncio.sleep(2)
+    stage.drain()
+    await stage.stopped()
+    assert offer.status == "declined"

@@ -116,6 +116,17 @@ async def test_a_failed_look_up_never_means_no_games(stage):
     assert (offer.status, stage.slots_taken) == ("created", 1)
 
 
+async def test_a_game_that_a_full_list_leaves_out_is_not_given_up(stage, monkeypatch):
+    monkeypatch.setattr("bot.client.api.MAX_LISTED_GAMES", 1)
+    await stage.game_in_progress(Terms(1800))
+    left_out = stage.game(Terms(3600), moves="e2e4 e7e5", opponent=User("Bob"))
+    await stage.our_move(left_out)
+    stage.faults.plan("game_stream", Fault.HTML_502, times=1000)
+    stage.feed(left_out).interrupt(Break.RESET)
+    await asyncio.sleep(200)
+    assert stage.slots_taken == 2
+
+
 async def test_a_game_whose_start_was_never_announced_is_found_and_played(stage):
     await stage.start()
     feed = stage.site.event_feeds.pop(ME)

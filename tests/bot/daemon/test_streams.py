@@ -8,12 +8,13 @@ import chess
 import pytest
 from berserk import TokenSession
 
+from bot.policy.health import ailments
 from bot.reports import StreamLost, Throttled
 from bot.sandbox import Break, Fault, Terms
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
-REFUSALS = [Fault.HTML_502, Fault.EMPTY_503, Fault.RESET, Fault.HANG, Fault.NOT_JSON]
+REFUSALS = [fault for fault in Fault if not fault.takes_effect and fault is not Fault.RATE_LIMIT]
 NOISE = [
     b"<html>\n",
     b"\xff\xfe\n",
@@ -176,3 +177,43 @@ async def test_a_closed_connection_leaves_nothing_in_memory(stage):
         game.add_time(chess.BLACK, 17)
     # The last threads may not have ended yet.
     assert sessions() - before < 10
+
+
+@pytest.mark.parametrize("fault", [Fault.HTML_400, Fault.HTML_401, Fault.HTML_404])
+async def test_a_proxys_refusals_do_not_end_a_game_or_the_daemon(stage, fault):
+    game = await stage.game_in_progress()
+    stage.faults.plan("game_stream", fault, times=5)
+    stage.faults.plan("playing", fault)
+    stage.feed(game).interrupt(Break.RESET)
+    stage.reply(game)
+    assert await stage.our_move(game) < 10
+    await stage.until(lambda: stage.calls("playing")[-1].fault is fault)
+    stage.reply(game)
+    assert await stage.our_move(game) < 2
+
+
+@pytest.mark.parametrize("route", ["game_stream", "move"])
+async def test_a_game_that_is_cut_off_backs_off_and_fails_the_health_check(stage, route):
+    game = await stage.game_in_progress(Terms(600))
+    stage.faults.plan(route, Fault.HTML_502, times=10_000)
+    stage.feed(game).interrupt(Break.RESET)
+    stage.reply(game)
+    await asyncio.sleep(20)
+    assert not ailments(stage.snapshot())
+    await asyncio.sleep(40)
+    assert ailments(stage.snapshot()) == [f"game {game.id} is cut off from the server"]
+    assert len(stage.calls(route)) < 35
+    stage.faults.clear()
+    await stage.our_move(game)
+    await asyncio.sleep(1)
+    assert not ailments(stage.snapshot())
+
+
+async def test_a_stream_that_has_never_opened_is_not_hurried_for_ever(stage):
+    stage.faults.plan("game_stream", Fault.HTML_502, times=10_000)
+    await stage.start()
+    stage.game(Terms(1800), moves="e2e4 e7e5")
+    await asyncio.sleep(70)
+    so_far = len(stage.calls("game_stream"))
+    await asyncio.sleep(100)
+    assert 10 < len(stage.calls("game_stream")) - so_far < 45

@@ -10,6 +10,7 @@ import chess
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot.crashes import suspects_in
 from bot.sandbox import Break, Fault, Terms
 from bot.web.server import DEFAULT_PORT
 from lab.rig import Rig
@@ -111,6 +112,16 @@ async def test_a_crash_is_logged_with_its_position_which_then_gets_a_fallback(st
     assert (suspect["game"], suspect["fen"]) == (game.id, chess.Board().epd())
     assert "faulty_search" in stage.logged("the last run crashed")[0]["stack"]
     assert stage.logged("move")[0]["source"] == "fallback"
+
+
+async def test_a_stuck_search_is_not_blamed_on_another_that_runs_beside_it(stage):
+    stage.site.start_game(ME, ANN, MINUTE)
+    stage.launch(sabotaged("hang", 0.5), **QUICK)
+    assert await stage.exit_status() == 1
+    dump = next(stage.folder.rglob("crash.log")).read_text()
+    (stuck,) = suspects_in(dump)
+    beside_it = f'  File "x.py", line 1 in searching game other at {chess.Board().epd()}\n'
+    assert suspects_in(f"{dump}\nThread 0x1 (most recent call first):\n{beside_it}") == [stuck]
 
 
 async def test_a_stuck_loop_fails_the_health_check(stage):
