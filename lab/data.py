@@ -1,8 +1,8 @@
 """`python -m lab.data`: scored quiet positions from games played here."""
 
-import itertools
 import random
 from collections.abc import Iterator
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Annotated
 
@@ -38,13 +38,16 @@ def main(
     names = [path.name for path in openings]
     settings = {"depths": [play_depth, teacher_depth], "seed": seed, "games": games_per_shard}
     claim_folder(folder, {"teacher": teacher, "openings": names} | settings)
-    total = sum(map(shard_length, folder.glob(f"*{SUFFIX}")))
+    made = list(folder.glob(f"*{SUFFIX}"))
+    total = sum(map(shard_length, made))
+    last = max((int(path.stem) for path in made if path.stem.isdecimal()), default=0)
 
     def shard_path(index: int) -> Path:
         return folder / f"{index:06}{SUFFIX}"
 
     def missing_shards() -> Iterator[ShardJob]:
-        for index in itertools.takewhile(lambda _: total < positions, itertools.count()):
+        # Gaps are filled whatever the total, since a training run may have listed those shards.
+        for index in takewhile(lambda index: index < last or total < positions, count()):
             if not shard_path(index).exists():
                 chosen = random.Random(f"{seed} {index}").choices(starts, k=games_per_shard)
                 yield ShardJob(

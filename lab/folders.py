@@ -7,17 +7,29 @@ from pathlib import Path
 from lab.errors import LabError
 
 
-def claim_folder(folder: Path, recipe: Mapping[str, object]) -> None:
-    """Record how the folder's results are made, and refuse to add others to them."""
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LabError(f"cannot make the folder {folder}: {error.strerror}") from None
+
+
+def claim_folder(folder: Path, recipe: Mapping[str, object]) -> None:
+    """Record how the folder's results are made, and refuse to add others to them."""
+    make_folder(folder)
     record = folder / "recipe.json"
     if not record.exists():
         write_whole(record, json.dumps(recipe, indent=2).encode() + b"\n")
-    elif json.loads(record.read_text()) != recipe:
-        raise LabError(f"{record} has other settings: repeat them, or choose another folder")
+        return
+    try:
+        begun = dict(json.loads(record.read_bytes()))
+    except (ValueError, TypeError):
+        raise LabError(f"{record} is damaged: delete it, and repeat its settings") from None
+    if differing := sorted(key for key in {*begun, *recipe} if begun.get(key) != recipe.get(key)):
+        raise LabError(
+            f"{record} has other settings for {', '.join(differing)}:"
+            " repeat them, or choose another folder"
+        )
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from engine import PositionError, parse_fen
 from engine.text_files import decode_text, read_bytes
 from lab.errors import LabError
 
@@ -19,6 +20,10 @@ def read_positions(path: Path) -> list[str]:
         if len(fields) < 4 or fields[0].count("/") != 7 or fields[1] not in ("w", "b"):
             raise LabError(f"{path}, line {number}: expected a FEN or an EPD, got {line[:80]!r}")
         positions.append(" ".join(fields[:4]))
+        try:
+            parse_fen(positions[-1])
+        except PositionError as error:
+            raise LabError(f"{path}, line {number}: {error}") from None
     if not positions:
         raise LabError(f"{path} holds no position")
     return positions

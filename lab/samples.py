@@ -1,11 +1,12 @@
 """Scored positions on disk, 28 bytes each.
 
-A shard is `HEADER` (the magic, the format's version and a count) and that many `SAMPLE` records,
-all little-endian. A data set is a folder of shards.
+A shard is `HEADER` (the magic, the format's version, a count and a CRC-32 of the rest) and that
+many `SAMPLE` records, all little-endian. A data set is a folder of shards.
 """
 
 import math
 import struct
+import zlib
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -20,8 +21,8 @@ from lab.errors import LabError
 from lab.folders import write_whole
 
 MAGIC = b"ZNSAMPLE"
-VERSION = 1
-HEADER = struct.Struct("<8sII")
+VERSION = 2
+HEADER = struct.Struct("<8sIII")
 SUFFIX = ".samples"
 HELD_OUT_SHARDS = 2
 
@@ -115,24 +116,42 @@ def kernel_setups(samples: Samples) -> Setups:
 
 
 def write_shard(path: Path, samples: Samples) -> None:
-    write_whole(path, HEADER.pack(MAGIC, VERSION, len(samples)) + samples.tobytes())
+    records = samples.tobytes()
+    write_whole(path, HEADER.pack(MAGIC, VERSION, len(samples), zlib.crc32(records)) + records)
 
 
-def shard_length(path: Path) -> int:
-    with path.open("rb") as file:
-        header = file.read(HEADER.size)
+def _damaged(path: Path) -> LabError:
+    return LabError(f"{path} is cut or damaged: delete it, and `lab.data` will make it again")
+
+
+def _count_and_checksum(path: Path) -> tuple[int, int]:
+    try:
+        with path.open("rb") as file:
+            header = file.read(HEADER.size)
+    except FileNotFoundError:
+        raise LabError(f"{path} is missing: `lab.data` will make it again") from None
+    except OSError as error:
+        raise LabError(f"cannot read {path}: {error.strerror}") from None
     if len(header) < HEADER.size or not header.startswith(MAGIC):
         raise LabError(f"{path} is not a shard of samples")
-    _, version, count = HEADER.unpack(header)
+    _, version, count, checksum = HEADER.unpack(header)
     if version != VERSION:
         raise LabError(f"{path} has format version {version}, and this lab reads {VERSION}")
     if path.stat().st_size != HEADER.size + count * SAMPLE.itemsize:
-        raise LabError(f"{path} is cut or damaged: delete it, and `lab.data` will make it again")
-    return int(count)
+        raise _damaged(path)
+    return count, checksum
+
+
+def shard_length(path: Path) -> int:
+    return _count_and_checksum(path)[0]
 
 
 def read_shard(path: Path) -> Samples:
-    return np.fromfile(path, SAMPLE, count=shard_length(path), offset=HEADER.size)
+    count, checksum = _count_and_checksum(path)
+    samples = np.fromfile(path, SAMPLE, count=count, offset=HEADER.size)
+    if zlib.crc32(samples.data) != checksum:
+        raise _damaged(path)
+    return samples
 
 
 def choose_shards(folders: Sequence[Path], positions: int) -> tuple[list[Path], list[Path]]:

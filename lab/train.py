@@ -1,6 +1,8 @@
 """`python -m lab.train`: from samples to a network file."""
 
 import json
+import os
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +12,7 @@ import typer
 from engine import Network
 from engine.kernel.network_shape import BLOCK, MAX_HIDDEN
 from lab.errors import LabError, run_command
-from lab.folders import claim_folder, write_whole
+from lab.folders import claim_folder, make_folder, write_whole
 from lab.plots import plot_losses
 from lab.samples import choose_shards, shard_length
 from lab.workers import CORES, progress_bar
@@ -38,19 +40,25 @@ def main(
         raise LabError(f"the width must be a multiple of {BLOCK}")
     if not find_spec("torch"):
         raise LabError("training needs PyTorch: pip install -e '.[train]'")
+    if compiled and not shutil.which(os.environ.get("CXX", "c++")):
+        raise LabError("there is no C++ compiler: install one, or give --no-compile")
+    out = out or folder / "network.nn"
+    if out.is_dir():
+        raise LabError(f"{out} is a folder: --out names the network's file")
     import torch
 
     from lab.training.trainer import Plan, Trainer
 
-    if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(threads)
+    # Whatever can be wrong with the call comes out before the folder is bound to it.
+    data = [each.resolve() for each in data]
+    split = choose_shards(data, positions)
+    make_folder(out.parent)
     settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
     claim_folder(folder, settings | {"data": [str(each) for each in data]})
     # The data may grow while this runs, and a resumed run must see the same shards.
     listing = folder / "shards.json"
     if not listing.exists():
-        split = choose_shards(data, positions)
         write_whole(listing, json.dumps(split, default=str).encode())
     training, held_out = ([Path(name) for name in part] for part in json.loads(listing.read_text()))
 
@@ -66,7 +74,7 @@ def main(
 
     content = trainer.model.quantised()
     Network(content)  # Raises if the engine would refuse it.
-    write_whole(out or folder / "network.nn", content)
+    write_whole(out, content)
     print(
         f"{sum(map(shard_length, training)):,} positions on {trainer.device}:"
         f" loss {trainer.losses[-1][0]:.6f}, held out {trainer.losses[-1][1]:.6f}"

@@ -16,7 +16,7 @@ from engine.kernel.network_shape import (
     OUTPUT_ONE,
     OUTPUTS,
 )
-from engine.network import MAX_INPUT_WEIGHT, network_file
+from engine.network import MAX_INPUT_WEIGHT, MAX_OUTPUT_WEIGHT_SUM, network_file
 from lab.training.inputs import Inputs
 
 OWN_KING = 5 * 128
@@ -87,6 +87,11 @@ class Model(nn.Module):
         self.own_weights.clamp_(
             -most_output - self.shared_weights, most_output - self.shared_weights
         )
+        # Rounding may add a half to each weight.
+        most_sum = (MAX_OUTPUT_WEIGHT_SUM - self.width / 2) / OUTPUT_ONE
+        weights = self.shared_weights + self.own_weights
+        shrinking = (most_sum / weights.abs().sum(2, keepdim=True)).clamp(max=1)
+        self.own_weights.add_((shrinking - 1) * weights)
 
     @torch.no_grad()
     def quantised(self) -> bytes:

@@ -6,11 +6,13 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from pickle import UnpicklingError
 
 import numpy as np
 import torch
 from torch.nn.functional import huber_loss
 
+from lab.errors import LabError
 from lab.folders import write_whole
 from lab.outcomes import TEACHER_SCALE_CP, expected_results
 from lab.samples import Samples, shard_length, shuffled_batches
@@ -62,10 +64,7 @@ class Trainer:
         # The training loss and the held-out loss of each finished round.
         self.losses: list[tuple[float, float]] = []
         if checkpoint.exists():
-            saved = torch.load(checkpoint, map_location=self.device)
-            self.model.load_state_dict(saved["model"])
-            self.optimiser.load_state_dict(saved["optimiser"])
-            self.losses = saved["losses"]
+            self._restore()
 
     def train(self) -> Iterator[int]:
         """Yield the number of finished rounds after each."""
@@ -95,6 +94,15 @@ class Trainer:
         self.optimiser.step()
         self.model.keep_quantisable()
         return loss.item()
+
+    def _restore(self) -> None:
+        try:
+            saved = torch.load(self.checkpoint, map_location=self.device)
+        except (RuntimeError, EOFError, OSError, UnpicklingError):
+            raise LabError(f"{self.checkpoint} is damaged: delete it to start again") from None
+        self.model.load_state_dict(saved["model"])
+        self.optimiser.load_state_dict(saved["optimiser"])
+        self.losses = saved["losses"]
 
     def _save(self) -> None:
         state = {"model": self.model.state_dict(), "optimiser": self.optimiser.state_dict()}

@@ -1,11 +1,14 @@
 """These need PyTorch, which `make test` does not install. CI does."""
 
+import shutil
+
 import numpy as np
 import pytest
 
-from engine import Network, Weights
+from engine import InputError, Network, Weights
 from engine.encoding import encode_position
 from engine.native.loader import kernel
+from lab.errors import LabError
 from lab.samples import as_setups, kernel_setups, pack, write_shard
 from tests.engine.helpers import random_game
 
@@ -74,3 +77,40 @@ def test_one_command_goes_from_samples_to_a_network(shards, tmp_path):
     train.main([shards[0].parent], tmp_path, width=128, epochs=2, compiled=False)
     assert Network.load(tmp_path / "network.nn").width == 128
     assert (tmp_path / "loss.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("width", [128, 1024])
+def test_however_far_the_weights_stray_the_engine_accepts_them(width):
+    model = Model(width)
+    with torch.no_grad():
+        for weights in model.parameters():
+            weights.normal_(0, 10)
+    with pytest.raises(InputError, match="could overflow"):
+        Network(model.quantised())
+    model.keep_quantisable()
+    assert Network(model.quantised()).width == width
+
+
+def test_each_mistake_is_named_and_spoils_nothing(shards, tmp_path, monkeypatch):
+    samples, folder = shutil.copytree(shards[0].parent, tmp_path / "data"), tmp_path / "run"
+
+    def run(data=samples, **changes):
+        train.main([data], folder, **{"width": 128, "epochs": 1, "compiled": False} | changes)
+
+    def is_refused(cause, **changes):
+        with pytest.raises(LabError, match=cause):
+            run(**changes)
+
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    is_refused("--no-compile", compiled=True)
+    is_refused("needs two shards", data=tmp_path / "typo")
+    is_refused("is a folder", out=tmp_path)
+    run()
+    run(data=folder / ".." / "data")
+    is_refused("other settings for epochs:", epochs=2)
+    checkpoint = folder / "checkpoint.pt"
+    for length in (5000, 0):
+        checkpoint.write_bytes(checkpoint.read_bytes()[:length])
+        is_refused(r"checkpoint\.pt is damaged")
+    (samples / "1.samples").unlink()
+    is_refused(r"1\.samples is missing")

@@ -14,7 +14,15 @@ from engine.native.loader import kernel
 from lab import book, data, spsa, symmetry, tune
 from lab.errors import LabError
 from lab.players import DEBIAN_GAMES_FOLDER
-from lab.samples import as_setups, fens_of, kernel_setups, pack, read_shard, write_shard
+from lab.samples import (
+    as_setups,
+    fens_of,
+    kernel_setups,
+    pack,
+    read_shard,
+    shard_length,
+    write_shard,
+)
 from lab.traces import as_matrix, trace_samples
 from lab.weights_file import as_toml
 from tests.engine.helpers import random_game
@@ -58,6 +66,22 @@ def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
     assert np.corrcoef(made["result"], made["score"])[0, 1] > 0.3
 
 
+def test_a_deleted_shard_is_made_again_though_there_are_enough_positions(tmp_path, openings):
+    def generate(positions):
+        data.main(tmp_path, [openings], positions, teacher="zeitnot", games_per_shard=2, workers=1)
+        return {path: path.read_bytes() for path in tmp_path.glob("*.samples")}
+
+    whole = generate(1500)
+    min(whole).unlink()
+    assert generate(1) == whole
+
+
+def test_an_impossible_opening_is_named_before_any_game(tmp_path, openings):
+    openings.write_text(f"{chess.STARTING_FEN}\n8/8/8/8/8/8/8/K7 w - -")
+    with pytest.raises(LabError, match=r"start\.epd, line 2: .*Black has no king"):
+        data.main(tmp_path / "data", [openings], 1, teacher="zeitnot")
+
+
 def test_a_teacher_that_does_not_answer_is_an_error(tmp_path, openings):
     with pytest.raises(LabError, match="true died"):
         data.main(tmp_path / "data", [openings], 1, teacher="true", games_per_shard=2, workers=1)
@@ -68,7 +92,8 @@ def test_a_teacher_that_does_not_answer_is_an_error(tmp_path, openings):
     [
         (lambda raw: raw[:-1], "cut or damaged"),
         (lambda raw: b"PK" + raw, "not a shard"),
-        (lambda raw: raw[:8] + b"\2" + raw[9:], "version 2"),
+        (lambda raw: raw[:999] + bytes([raw[999] ^ 1]) + raw[1000:], "cut or damaged"),
+        (lambda raw: raw[:8] + b"\3" + raw[9:], "version 3"),
     ],
 )
 def test_a_bad_shard_is_refused(tmp_path, samples, damage, cause):
@@ -110,7 +135,7 @@ def test_data_resumes_and_the_tuner_learns_from_it(tmp_path, openings, capsys):
         return {path: path.stat().st_mtime_ns for path in (tmp_path / "data").glob("*.samples")}
 
     first = generate(1)
-    assert generate(5000).items() > first.items()
+    assert generate(sum(map(shard_length, first)) + 1).items() > first.items()
 
     def loss_after(epochs):
         tune.main([tmp_path / "data"], tmp_path / "fitted.toml", epochs=epochs)
