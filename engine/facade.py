@@ -205,9 +205,17 @@ def _root_moves(board: chess.Board, setups: bytearray, wanted: tuple[chess.Move,
     return moves
 
 
-def explain(fen: str, *, weights: Weights | None = None, search: bool = True) -> Explanation:
+def explain(
+    fen: str,
+    *,
+    evaluation: Evaluation | None = None,
+    weights: Weights | None = None,
+    network: Network | None = None,
+    search: bool = True,
+) -> Explanation:
     """As `Engine.explain`, for a FEN."""
-    return Engine(hash_mb=1, weights=weights).explain(parse_fen(fen).board, search=search)
+    engine = Engine(hash_mb=1, evaluation=evaluation, weights=weights, network=network)
+    return engine.explain(parse_fen(fen).board, search=search)
 
 
 def best_move(fen: str, depth: int = 4) -> str:

@@ -47,6 +47,8 @@ class Network:
 
     def __init__(self, content: bytes) -> None:
         """From a file's bytes. Raises `InputError` for a wrong, cut or damaged one."""
+        if isinstance(content, str | PathLike):
+            raise InputError("`Network` takes a file's bytes: give a path to `Network.load`")
         if len(content) < HEADER.size or not content.startswith(MAGIC):
             raise InputError("it is not a Zeitnot network")
         _, version, width, checksum = HEADER.unpack_from(content)

@@ -17,6 +17,7 @@ PLAYS_BY = {
     "network": "The engine plays by the network. The rows are a second opinion, with reasons.",
     "classical": "The engine plays by the rows. The network is a second opinion.",
 }
+PLAYS_BY_KNOWLEDGE = "The engine plays by that knowledge here. Only the worths are the network's."
 
 
 def pawns(centipawns: int) -> str:
@@ -69,7 +70,8 @@ def conclusions(explanation: Explanation) -> list[str]:
         f"{source}, {network.verdict} ({pawns(network.score)},"
         f" which is {pawns(network.gap)} from the rows)."
     )
-    lines.append(PLAYS_BY[explanation.plays_by])
+    is_overruled = network.is_known_ending and explanation.plays_by == "network"
+    lines.append(PLAYS_BY_KNOWLEDGE if is_overruled else PLAYS_BY[explanation.plays_by])
     if explanation.game_over:
         lines.append(f"But the game is over: this is {explanation.game_over}.")
     if search := explanation.search:

@@ -160,4 +160,4 @@ class EngineSettings(Section):
         if self.weights and self.plays_by == "network":
             yield "weights", "the bot plays by the network, so this changes only the rows of !why"
         if self.network and self.plays_by == "classical":
-            yield "network", "the bot plays by the classical evaluation, so this is not used"
+            yield "network", "the bot plays by the classical evaluation, so only Explain uses this"

@@ -75,8 +75,11 @@ def why(explanation: "Explanation") -> list[str]:
     if explanation.plays_by == "classical":
         return [f"{plays_by} {classical}: {explanation.verdict}.", _reasons("Mainly", explanation)]
     network = explanation.network
+    verdict = f"{_advantage(network.score)}: {network.verdict}."
     return [
-        f"{plays_by} {_advantage(network.score)}: {network.verdict}. It gives no reasons.",
+        f"I play by what I know of this ending. Before any search, that says {verdict}"
+        if network.is_known_ending
+        else f"{plays_by} {verdict} It gives no reasons.",
         _reasons(f"My classical evaluation says {classical}, mainly", explanation),
     ]
 

@@ -3,8 +3,6 @@
 No sum can overflow, because `engine.network` refuses any file in which one could.
 """
 
-from typing import Final
-
 from .bitboards import QUEENSIDE
 from .dialect import I16, Array, Int, array, cast, copy, inline, kernel, squares, struct, tail
 from .intrinsics import divide, lowest_square, popcount
@@ -35,8 +33,6 @@ from .types import (
     colour_of,
     kind_of,
 )
-
-MAX_NETWORK_SCORE: Final[Score] = 3000
 
 
 @struct
@@ -198,7 +194,7 @@ def weigh_side(network: Network, sums: Array[I16], weights: Array[I16]) -> Int:
 
 @inline
 def network_output(network: Network, pos: Position, sums: Array[I16]) -> Score:
-    """For the side to move."""
+    """For the side to move. It may be far beyond any score."""
     width = network.width
     ours = tail(sums, pos.side * width)
     theirs = tail(sums, (pos.side ^ 1) * width)
@@ -206,4 +202,4 @@ def network_output(network: Network, pos: Position, sums: Array[I16]) -> Score:
     weights = tail(network.output_weights, output * 2 * width)
     total = weigh_side(network, ours, weights) + weigh_side(network, theirs, tail(weights, width))
     score = divide(divide(total, OUTPUT_ONE) * CENTIPAWNS_PER_UNIT, HIDDEN_ONE)
-    return max(-MAX_NETWORK_SCORE, min(score + network.output_biases[output], MAX_NETWORK_SCORE))
+    return score + network.output_biases[output]

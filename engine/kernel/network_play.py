@@ -18,6 +18,7 @@ from .tally import endgame_of
 from .terms import FULL_SCALE, NO_MATING_FORCE, WRONG_ROOK_PAWN
 from .types import BLACK, WHITE, Colour, Score
 
+MAX_NETWORK_SCORE: Final[Score] = 3000
 # A side with more men than this is not searched for a known draw.
 MOST_MEN_IN_KNOWN_DRAW: Final[Int] = 5
 # In a rout, one side has at most this many men, and is behind by officers worth this many pawns.
@@ -47,7 +48,7 @@ def is_known_ending(pos: Position) -> bool:
 @inline
 def network_score(network: Network, evaluator: Evaluator, pos: Position, sums: Array[I16]) -> Score:
     """For the side to move, outside the known endings."""
-    score = network_output(network, pos, sums)
+    score = max(-MAX_NETWORK_SCORE, min(network_output(network, pos, sums), MAX_NETWORK_SCORE))
     leader = pos.side ^ (score < 0)
     if popcount(pos.colours[leader]) <= MOST_MEN_IN_KNOWN_DRAW:
         reason = drawishness(pos, leader)

@@ -1,10 +1,13 @@
 import random
 import subprocess
 import sys
+from array import array
 
 import chess
 
 from engine import Engine, Limits, parse_fen
+from engine.kernel.network_shape import INPUTS, OUTPUTS
+from engine.network import network_file
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
@@ -44,3 +47,8 @@ def random_game(seed, max_plies=300):
 def zeitnot(*arguments, **options):
     command = [sys.executable, "-m", "bot", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def uniform_network(input_weight, output_weight, width=256, output_bias=0):
+    numbers = [input_weight] * ((INPUTS + 1) * width) + [output_weight] * (OUTPUTS * 2 * width)
+    return network_file(width, array("h", numbers + [output_bias] * OUTPUTS).tobytes())

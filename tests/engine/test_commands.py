@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.engine.helpers import KIWIPETE, zeitnot
+from tests.engine.helpers import KIWIPETE, uniform_network, zeitnot
 
 PEER_THAT_FORGETS_EN_PASSANT = """
 import sys, chess
@@ -88,6 +88,24 @@ def test_explain_prints_the_board_the_rows_and_a_verdict():
     assert "8  r . . q . . k ." in output
     assert re.search(r"Rook on an open file .* e1", output)
     assert "By the rows, " in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sentence"),
+    [
+        (["startpos"], "The engine plays by the network."),
+        (["startpos", "--evaluation", "classical"], "The engine plays by the rows."),
+        (["8/8/3k4/8/8/8/Q7/K7 w"], "The engine plays by that knowledge here."),
+    ],
+)
+def test_explain_says_which_number_the_engine_plays_by(arguments, sentence):
+    assert sentence in zeitnot("explain", *arguments).stdout
+
+
+def test_explain_consults_the_network_that_it_is_given(tmp_path):
+    (tmp_path / "mine.nn").write_bytes(uniform_network(0, 0, output_bias=777))
+    output = zeitnot("explain", "startpos", "--network", str(tmp_path / "mine.nn")).stdout
+    assert "By the network, White is winning (+7.77," in output
 
 
 def test_explain_after_a_move_gives_changes_that_add_up():

@@ -1,16 +1,14 @@
-from array import array
-
 import chess
 import pytest
 
 from engine import Engine, InputError, Limits, Network, Weights, explain
 from engine.encoding import decode_move, encode_position
 from engine.kernel.moves import NO_MOVE
-from engine.kernel.network import MAX_NETWORK_SCORE
-from engine.kernel.network_shape import INPUTS, MAX_OUTPUT_WEIGHT, OUTPUTS
+from engine.kernel.network_play import MAX_NETWORK_SCORE
+from engine.kernel.network_shape import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, OUTPUT_ONE
 from engine.native.loader import kernel
-from engine.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK, network_file
-from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
+from engine.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK
+from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen, uniform_network
 
 
 def probe_for(board, network=None):
@@ -18,11 +16,6 @@ def probe_for(board, network=None):
     probe = kernel.NetworkProbe(Weights.load().packed, network._parameters, network.width)
     probe.set_position(encode_position(board))
     return probe
-
-
-def uniform_network(input_weight, output_weight, width=256):
-    numbers = [input_weight] * ((INPUTS + 1) * width) + [output_weight] * (OUTPUTS * 2 * width)
-    return network_file(width, array("h", numbers + [0] * OUTPUTS).tobytes())
 
 
 def code_of(board, move):
@@ -101,7 +94,9 @@ def test_the_network_favours_neither_colour_nor_wing(seed):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_no_sum_overflows_at_the_largest_weights_that_are_accepted(sign):
     network = Network(uniform_network(MAX_INPUT_WEIGHT, sign * MAX_OUTPUT_WEIGHT))
-    assert probe_for(chess.Board(), network).output() == sign * MAX_NETWORK_SCORE
+    probe = probe_for(chess.Board(), network)
+    every_unit = 2 * network.width * MAX_OUTPUT_WEIGHT * CENTIPAWNS_PER_UNIT // OUTPUT_ONE
+    assert (probe.output(), probe.score()) == (sign * every_unit, sign * MAX_NETWORK_SCORE)
     assert probe_for(chess.Board(), Network(uniform_network(-MAX_INPUT_WEIGHT, sign))).output() == 0
 
 
@@ -157,6 +152,33 @@ def test_weights_alone_select_the_classical_evaluation():
 def test_known_endings_hold_under_both_evaluations(evaluation, fen, is_won):
     score = search_fen(fen, engine=Engine(hash_mb=1, evaluation=evaluation), depth=2).score_cp
     assert abs(score) > 300 if is_won else abs(score) < 80
+
+
+@pytest.mark.parametrize(
+    ("fen", "is_drawn"),
+    [
+        ("7k/8/8/7P/8/3B4/8/4K3 w", True),
+        ("7k/8/8/7P/8/4B3/8/4K3 w", False),
+        ("8/8/3k4/8/8/8/8/1N2K1N1 w", True),
+        ("8/p7/3k4/8/8/8/8/1N2K3 w", True),
+        ("8/p7/3k4/8/8/8/7P/1N2K3 w", False),
+    ],
+)
+def test_a_known_draw_overrules_a_network_that_sees_a_win(fen, is_drawn):
+    hopeful = Network(uniform_network(0, 0, output_bias=500))
+    score = explain(fen, network=hopeful, search=False).network.score
+    assert score < 100 if is_drawn else score > 400
+
+
+def test_men_have_their_worth_in_a_position_beyond_the_highest_score():
+    network = explain("4k3/pppp4/8/8/8/8/QQQ5/RRBBNNK1 w", search=False).network
+    assert network.score == MAX_NETWORK_SCORE
+    assert all(man.worth > 0 for man in network.pieces if man.piece == "Q")
+
+
+def test_a_path_in_place_of_bytes_is_pointed_to_load():
+    with pytest.raises(InputError, match=r"Network\.load"):
+        Network(str(SHIPPED_NETWORK))
 
 
 def test_the_explanation_adds_the_networks_verdict_and_each_mans_worth():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from engine import Book
 from engine.uci.session import Session
-from tests.engine.helpers import KIWIPETE, zeitnot
+from tests.engine.helpers import KIWIPETE, uniform_network, zeitnot
 
 COMMAND = [sys.executable, "-m", "engine.uci"]
 
@@ -217,6 +217,17 @@ def test_a_book_that_vanishes_costs_neither_the_move_nor_other_options(uci, tmp_
 def test_isready_after_a_stop_waits_for_the_move(uci):
     uci.ask("position startpos\ngo infinite", "info")
     assert uci.ask("stop\nisready", "readyok")[-2].startswith("bestmove")
+
+
+def test_the_network_file_and_the_evaluation_choose_what_plays(uci, tmp_path):
+    def score_after(option):
+        uci.ask(f"setoption name {option}\nucinewgame\nisready", "readyok")
+        lines = uci.ask("position startpos\ngo depth 1", "bestmove")
+        return int(lines[-2].partition(" score cp ")[2].split()[0])
+
+    (tmp_path / "my own.nn").write_bytes(uniform_network(0, 0, output_bias=777))
+    assert score_after(f"NetworkFile value {tmp_path / 'my own.nn'}") < -700
+    assert abs(score_after("Evaluation value classical")) < 100
 
 
 def test_the_tables_verdict_and_their_gaps_are_told(uci, outside_data, tmp_path):

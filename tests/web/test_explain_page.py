@@ -71,6 +71,14 @@ def test_the_rows_are_the_engines_and_one_lights_its_squares(page, visit):
     expect_squares(page, "lit", [])
 
 
+def test_in_a_known_ending_the_network_is_not_said_to_play(page, visit):
+    visit("8/8/3k4/8/8/8/Q7/K7 w - - 0 1")
+    played_by = page.locator(".verdict", has_text="The bot plays by this")
+    expect(played_by).to_contain_text("Known ending")
+    page.get_by_label("Each piece").check()
+    expect(page.get_by_text("does not ask the network in this ending")).to_be_visible()
+
+
 def test_the_network_stands_beside_the_rows(page, visit):
     visit(OPEN_FILE)
     network = engine.explain(OPEN_FILE, search=False).network

@@ -57,6 +57,13 @@ async def test_why_says_which_number_it_plays_by_and_gives_the_largest_rows(
     assert re.match(expected, "\n".join(await stage.say(game, "!why")))
 
 
+async def test_why_does_not_credit_the_network_with_a_known_ending(stage):
+    await stage.start()
+    game = stage.game(Terms(variant="fromPosition", fen="4k3/8/8/8/8/8/8/R3K3 w - - 0 1"))
+    await stage.our_move(game)
+    assert (await stage.say(game, "!why"))[0].startswith("I play by what I know of this ending.")
+
+
 @pytest.mark.parametrize("command", ["!eval", "!pv", "!why"])
 async def test_in_a_rated_game_only_spectators_get_analysis(stage, command):
     game = await stage.game_in_progress(RATED)

@@ -66,7 +66,7 @@ export class Ledger {
     const { terms, changes, network } = this.#explanation;
     const isPieces = this.#view === "pieces";
     const rows = this.#view === "rows" ? terms : (changes ?? []);
-    refill(this.#element, isPieces ? this.#pieces(network.pieces) : this.#rows(rows));
+    refill(this.#element, isPieces ? this.#pieces(network) : this.#rows(rows));
     const pressedMan = network.pieces.filter((man) => man.square === this.#pressed);
     const pressedRow = rows.find((row) => row.id === this.#pressed);
     this.#board.light(isPieces ? pressedMan.map((man) => man.square) : (pressedRow?.squares ?? []));
@@ -135,7 +135,7 @@ export class Ledger {
     );
   }
 
-  #pieces(men) {
+  #pieces({ pieces: men, is_known_ending: isKnown }) {
     const roleOf = (man) => ROLES[man.piece.toLowerCase()];
     const rank = (man) => Object.values(ROLES).indexOf(roleOf(man));
     const army = (color) => {
@@ -149,8 +149,9 @@ export class Ledger {
       own.sort((one, other) => rank(one) - rank(other) || other.worth - one.worth);
       return h("div", h("h2", capital(color)), own.map(line));
     };
+    const note = "What each side would lose, by the network, without that piece. In pawns.";
     return [
-      h("p.note", "What each side would lose, by the network, without that piece. In pawns."),
+      h("p.note", note, isKnown && " The bot does not ask the network in this ending."),
       h("div.armies.cg-wrap", army("white"), army("black")),
     ];
   }

@@ -21,10 +21,11 @@ function comparison({ gap, is_known_ending: isKnown }) {
 
 export function showVerdicts(explanation) {
   const { total, network, plays_by: playsBy } = explanation;
+  const source = network.is_known_ending ? "Known ending" : "Network";
   refill(
     byId("verdicts"),
     verdict("Rows", total, explanation.verdict, playsBy === "classical"),
-    verdict("Network", network.score, network.verdict, playsBy === "network"),
+    verdict(source, network.score, network.verdict, playsBy === "network"),
   );
 }
 
