@@ -24,7 +24,7 @@ def main(
         Path, typer.Option(help="For the checkpoint and the plot. Name it again to resume.")
     ],
     out: Annotated[Path | None, typer.Option(help="By default, network.nn in the folder.")] = None,
-    width: Annotated[int, typer.Option(min=BLOCK, max=MAX_HIDDEN, help="Hidden units.")] = 256,
+    width: Annotated[int, typer.Option(min=BLOCK, max=MAX_HIDDEN, help="Hidden units.")] = 512,
     epochs: Annotated[int, typer.Option(min=1)] = 10,
     positions: Annotated[int, typer.Option(min=1, help="Use about this many.")] = 10**12,
     result_share: Annotated[

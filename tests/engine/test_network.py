@@ -171,9 +171,10 @@ def test_a_known_draw_overrules_a_network_that_sees_a_win(fen, is_drawn):
 
 
 def test_men_have_their_worth_in_a_position_beyond_the_highest_score():
-    network = explain("4k3/pppp4/8/8/8/8/QQQ5/RRBBNNK1 w", search=False).network
+    likes_every_man = Network(uniform_network(5, 1, output_bias=MAX_NETWORK_SCORE))
+    network = explain(KIWIPETE, network=likes_every_man, search=False).network
     assert network.score == MAX_NETWORK_SCORE
-    assert all(man.worth > 0 for man in network.pieces if man.piece == "Q")
+    assert all(man.worth > 0 for man in network.pieces if man.piece.isupper())
 
 
 def test_a_path_in_place_of_bytes_is_pointed_to_load():
