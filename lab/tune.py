@@ -9,6 +9,7 @@ import typer
 
 from lab.errors import run_command
 from lab.fitting import Batch, Fit
+from lab.folders import make_folder
 from lab.plots import plot_losses
 from lab.samples import choose_shards, shuffled_batches
 from lab.weights_file import as_toml
@@ -29,7 +30,7 @@ def main(
     ] = 0.1,
 ) -> None:
     """Fit the weights, starting from plain material."""
-    out.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(out.parent)
     fit, rng = Fit(), random.Random(1)
     training_losses, held_out_losses = [], []
     with progress_bar() as bar:
