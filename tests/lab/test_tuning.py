@@ -58,13 +58,11 @@ def test_samples_keep_their_positions(tmp_path, boards, samples):
 def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
     if not shutil.which("stockfish", path=f"{DEBIAN_GAMES_FOLDER}:{os.environ['PATH']}"):
         pytest.skip("Stockfish is not installed")
-    data.main(tmp_path / "data", [openings], 1, games_per_shard=20, workers=1)
+    data.main(tmp_path / "data", [openings], 1, games_per_shard=200, workers=1)
     made = read_shard(tmp_path / "data" / "000000.samples")
     assert not any(chess.Board(fen).is_check() for fen in fens_of(kernel_setups(made)))
     ours = trace_samples(made).evaluate(as_matrix(Weights.load()))[0]
-    # A score from the wrong side would turn one of these negative.
-    for movers in (made["black_to_move"] == 0, made["black_to_move"] == 1):
-        assert np.corrcoef(ours[movers], made["score"][movers])[0, 1] > 0.5
+    assert np.corrcoef(ours, made["score"])[0, 1] > 0.8
     assert np.corrcoef(made["result"], made["score"])[0, 1] > 0.3
 
 
