@@ -2,21 +2,40 @@
 # Builds the Dockerfile and plays a sandbox game from the image, without a container engine.
 # Needs root, buildah and debootstrap. Set BASE to an image's name to skip the debootstrap.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+script=$(realpath "$0")
+cd "$(dirname "$script")/.."
 for tool in buildah debootstrap; do
     command -v $tool >/dev/null || { echo "$tool is missing: apt-get install $tool" >&2; exit 2; }
 done
-work=$(mktemp -d)
-daemon= sandbox=
-trap 'kill -KILL $daemon $sandbox 2>/dev/null || true; wait; rm -rf --one-file-system "$work"' EXIT
+
+# The script runs again as process 1 of a namespace. However that ends, the kernel then ends every
+# process that it started and undoes their mounts, so there is nothing to wait for.
+if [ $$ != 1 ] || [ -z "${TRY_IMAGE_WORK:-}" ]; then
+    work=$(mktemp -d)
+    trap 'rm -rf --one-file-system "$work"' EXIT
+    TRY_IMAGE_WORK=$work timeout --verbose --foreground --signal KILL 45m \
+        unshare --pid --kill-child --mount-proc "$script" && exit
+    tail --lines 15 "$work"/*.log >&2 || true
+    exit 1
+fi
+trap 'exit 1' INT TERM
+work=$TRY_IMAGE_WORK
 export BUILDAH_ISOLATION=chroot
 
-buildah() { command buildah --storage-driver vfs --root "$work/store" --runroot "$work/run" "$@"; }
+limit=30m
+buildah() {
+    timeout --verbose --foreground --signal KILL $limit \
+        buildah --storage-driver vfs --root "$work/store" --runroot "$work/run" "$@"
+}
 inspect() { buildah inspect --type image --format "$1" zeitnot; }
 say() { echo "== $*"; }
-await() { # A pattern in a file.
-    for _ in $(seq 1200); do grep --quiet "$1" "$2" && return; sleep 0.1; done
-    cat "$2"; echo "'$1' never came" >&2; return 1
+await() { # A pattern in a file, from the process with this id.
+    for _ in $(seq 1200); do
+        grep --quiet --no-messages "$1" "$2" && return
+        kill -0 "$3" 2>/dev/null || break
+        sleep 0.1
+    done
+    echo "'$1' never came" >&2; return 1
 }
 
 if [ -z "${BASE:-}" ]; then
@@ -36,6 +55,10 @@ say "building"
 buildah build --format docker --build-arg "BASE=$BASE" --tag zeitnot . >"$work/build.log" 2>&1 ||
     { tail -n 40 "$work/build.log"; exit 1; }
 container=$(buildah from zeitnot)
+# buildah 1.28 mounts the image's own volume as well as ours, and either may end up on top.
+inspect '{{.Docker.Config.Volumes}}' | grep --quiet /data:
+buildah config --volume /data- "$container"
+limit=10m
 read -ra entrypoint <<<"$(inspect '{{range .Docker.Config.Entrypoint}}{{.}} {{end}}')"
 read -ra arguments <<<"$(inspect '{{range .Docker.Config.Cmd}}{{.}} {{end}}')"
 read -ra health_check <<<"$(inspect '{{range slice .Docker.Config.Healthcheck.Test 1}}{{.}} {{end}}')"
@@ -44,14 +67,14 @@ say "checking for a compiler, and for root"
 buildah run "$container" -- sh -c '! command -v cc && ! command -v gcc && [ "$(id -u)" != 0 ]'
 
 say "playing"
-.venv/bin/zeitnot sandbox >"$work/sandbox.log" &
+timeout --verbose --foreground --signal KILL $limit .venv/bin/zeitnot sandbox >"$work/sandbox.log" &
 sandbox=$!
-await '^token: ' "$work/sandbox.log"
+await '^token: ' "$work/sandbox.log" $sandbox
 grep '^url: http://127.0.0.1:' "$work/sandbox.log" >"$work/config.yml"
 sed -n 's/^token: //p' "$work/sandbox.log" >"$work/token"
 install --directory --owner 10001 "$work/data"
 chmod a+r "$work/config.yml" "$work/token"
-# With chroot isolation, the container shares this machine's loopback and its process ids.
+# With chroot isolation, the container shares this script's loopback and its process ids.
 port=$(.venv/bin/python -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
 options=(--env "ZEITNOT_WEB_PORT=$port" --env LICHESS_BOT_TOKEN_FILE=/run/secrets/token
     --volume "$work/token:/run/secrets/token:ro" --volume "$work/data:/data"
@@ -59,18 +82,16 @@ options=(--env "ZEITNOT_WEB_PORT=$port" --env LICHESS_BOT_TOKEN_FILE=/run/secret
 buildah run "${options[@]}" "$container" -- sh -c 'echo $$ >/data/pid; exec "$@"' - \
     "${entrypoint[@]}" "${arguments[@]}" 2>"$work/daemon.log" &
 running=$!
-await '"event": "starting"' "$work/daemon.log"
+await '"event": "starting"' "$work/daemon.log" $running
 daemon=$(cat "$work/data/pid")
-await '"event": "move"' "$work/daemon.log"
+await '"event": "move"' "$work/daemon.log" $running
 buildah run "${options[@]}" "$container" -- "${health_check[@]}"
 buildah run "${options[@]}" "$container" -- zeitnot status | grep Sparring
 
 say "stopping it in mid-game, with SIGTERM to the entry point"
 kill -TERM "$daemon"
 wait $running
-daemon=
 wait $sandbox
-sandbox=
 grep --extended-regexp '^# Zeitnot - Sparring (1-0|0-1|1/2-1/2)' "$work/sandbox.log"
 grep --quiet '"event": "game over"' "$work/daemon.log"
 test -s "$work"/data/zeitnot/127.0.0.1/zeitnot/state.sqlite
