@@ -43,7 +43,7 @@ def network_file(width: int, parameters: bytes) -> bytes:
 
 
 class Network:
-    """A checked network. Any number of engines may share one."""
+    """A checked network. Any number of engines may share one. Equal parameters compare equal."""
 
     def __init__(self, content: bytes) -> None:
         """From a file's bytes. Raises `InputError` for a wrong, cut or damaged one."""
@@ -68,6 +68,12 @@ class Network:
         # A mapping starts on a page, so no vector load straddles two cache lines.
         self._parameters = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
         self._parameters.write(parameters)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Network) and self._parameters[:] == other._parameters[:]
+
+    def __hash__(self) -> int:
+        return self.checksum
 
     def _attach_to(self, searcher: kernel.Searcher) -> None:
         sums = mmap.mmap(-1, (MAX_PLY + 1) * COLOURS * self.width * 2, flags=mmap.MAP_PRIVATE)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -51,12 +52,55 @@ class _OutOfTimeError(Exception):
     pass
 
 
+class _ReopeningTablebase(chess.syzygy.Tablebase):
+    """Opens a table again if its file has changed.
+
+    python-chess maps each file, and a read from a mapped file that has shrunk is SIGBUS. It has no
+    public hook that tells which table is about to be read.
+    """
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        super().__init__()
+        self._warn = warn
+        self._lock = threading.Lock()
+        self._versions: dict[str, tuple[int, ...]] = {}
+        # Each file is looked at once in a probe of the root, since each look gives up the GIL.
+        self.checked: set[str] = set()
+
+    def _probe_wdl_table(self, board: chess.Board) -> int:
+        if table := self._wdl.get(chess.syzygy.calc_key(board)):
+            self._reopen_if_changed(table.path)
+        return super()._probe_wdl_table(board)
+
+    def _probe_dtz_table(self, board: chess.Board, wdl: int) -> tuple[int, int]:
+        if table := self._dtz.get(chess.syzygy.calc_key(board)):
+            self._reopen_if_changed(table.path)
+        return super()._probe_dtz_table(board, wdl)
+
+    def _reopen_if_changed(self, path: str) -> None:
+        if path in self.checked:
+            return
+        with self._lock:
+            status = Path(path).stat()
+            version = status.st_ino, status.st_size, status.st_mtime_ns
+            if self._versions.setdefault(path, version) != version:
+                self._warn(f"the Syzygy table {path} has changed while it was open")
+                # Adding the file here would close the old table, which can deadlock with a reader.
+                fresh = chess.syzygy.Tablebase()
+                fresh.add_file(path)
+                self._wdl.update(fresh._wdl)
+                self._dtz.update(fresh._dtz)
+                self._versions[path] = version
+            self.checked.add(path)
+
+
 class Tablebases:
     """Tables from some folders. What is missing or damaged is a warning, never an error.
 
     `notices` lists what was wrong at the start. Damage found later is logged once for each ending.
     With `move_quality` "best" a win makes the quickest progress; with "suggest" the search chooses
     among all moves that safely keep it. One object may serve engines in several threads.
+    Two are equal if they have the same settings and files. A file that changes is read afresh.
     """
 
     def __init__(
@@ -68,7 +112,8 @@ class Tablebases:
     ) -> None:
         require_choice("move_quality", move_quality, MoveQuality)
         self.notices: list[str] = []
-        self._tables = chess.syzygy.Tablebase()
+        self._tables = _ReopeningTablebase(self._warn_once)
+        self._files: list[Path] = []
         self._most_men = 0
         self._lets_search_choose = move_quality == "suggest"
         self._warned: set[str] = set()
@@ -78,6 +123,15 @@ class Tablebases:
         for folder in paths:
             self._add_folder(at_home(folder))
         self.max_pieces = min(max_pieces, self._most_men)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tablebases) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.max_pieces, self._lets_search_choose, *self._files
 
     def _add_folder(self, folder: Path) -> None:
         try:
@@ -93,6 +147,7 @@ class Tablebases:
         for name, file in sorted(files.items()):
             if sizes[name] % 64 == TABLE_SIZE_REMAINDER:
                 if self._tables.add_file(str(file)):
+                    self._files.append(file)
                     self._most_men = max(self._most_men, len(file.stem) - len("v"))
             else:
                 self.notices.append(f"ignored {file}, which is cut short or damaged")
@@ -107,6 +162,7 @@ class Tablebases:
         if board.occupied.bit_count() > self.max_pieces or board.clean_castling_rights():
             return None
         board = board.copy(stack=FIFTY_MOVES)
+        self._tables.checked.clear()
         verdict = None
         with self._as_far_as_possible(chess.syzygy.calc_key(board)):
             results = {move: self._result(board) for move in _trying_moves(board, has_time)}

@@ -1,5 +1,8 @@
 import random
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import chess
 import pytest
@@ -8,6 +11,7 @@ from engine import Clock, Engine, Limits, SearchControl, Tablebases
 from tests.engine.helpers import board_after, is_over
 
 ROOK_ENDING = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1"
+BISHOP_AND_KNIGHT = "8/8/8/4k3/8/8/8/KBN5 w"
 
 
 @pytest.fixture
@@ -122,3 +126,27 @@ def test_a_stopped_or_hurried_search_leaves_the_tables_alone(tables):
     stopped.stop()
     assert engine.search(board, Limits(), control=stopped).table_result is None
     assert engine.search(board, Limits(move_time_ms=5)).table_result is None
+
+
+OVERWRITING = f"""
+import pathlib, sys
+import chess, engine
+
+tables, table = engine.Tablebases(sys.argv[1]), pathlib.Path(sys.argv[1], sys.argv[2])
+whole = table.read_bytes()
+for content in (whole, whole[: int(sys.argv[3])], whole):
+    table.write_bytes(content)
+    verdict = tables.probe(chess.Board({BISHOP_AND_KNIGHT!r}))
+    print(verdict and verdict.result)
+"""
+
+
+@pytest.mark.parametrize(("name", "kept_bytes"), [("KBNvK.rtbw", 0), ("KBNvK.rtbz", 4096 + 16)])
+def test_a_table_that_is_overwritten_while_open_is_a_warning(syzygy, tmp_path, name, kept_bytes):
+    """It runs in a process of its own, since reading past the end of a mapped file is SIGBUS."""
+    for table in syzygy.glob("K[BN]*vK.rtb?"):
+        shutil.copyfile(table, tmp_path / table.name)
+    command = [sys.executable, "-c", OVERWRITING, tmp_path, name, str(kept_bytes)]
+    ran = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    assert (ran.returncode, ran.stdout.split()) == (0, ["2", "None", "2"])
+    assert ran.stderr.count(f"{name} has changed") == 1
