@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import chess
@@ -25,6 +24,7 @@ SHIPPED_BOOK_MOVES = 20
 class Bookshelf:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "book")
+        self._shipped = _open_shipped()
 
     async def users_move(
         self, board: chess.Board, books: Sequence["Book"], settings: PolyglotSettings
@@ -42,14 +42,6 @@ class Bookshelf:
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    @cached_property
-    def _shipped(self) -> list["Book"]:
-        try:
-            return [engine.Book()]
-        except engine.InputError as error:
-            log.warning("playing without the shipped book", error=str(error))
-            return []
-
     async def _look_up(
         self, board: chess.Board, books: Sequence["Book"], rules: "BookRules"
     ) -> chess.Move | None:
@@ -58,10 +50,19 @@ class Bookshelf:
         loop = asyncio.get_running_loop()
         looking = loop.run_in_executor(self._thread, _first_move, board.copy(), books, rules)
         try:
-            return await asyncio.wait_for(looking, LONGEST_LOOK_S)
+            async with asyncio.timeout(LONGEST_LOOK_S):
+                return await looking
         except TimeoutError:
             log.warning("a book is too slow to read")
             return None
+
+
+def _open_shipped() -> list["Book"]:
+    try:
+        return [engine.Book()]
+    except engine.InputError as error:
+        log.warning("playing without the shipped book", error=str(error))
+        return []
 
 
 def _first_move(

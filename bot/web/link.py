@@ -29,7 +29,8 @@ class DaemonLink:
             return work()
 
         answer = asyncio.run_coroutine_threadsafe(on_its_loop(), self._loop)
-        return await asyncio.wait_for(asyncio.wrap_future(answer), ANSWER_TIMEOUT_S)
+        async with asyncio.timeout(ANSWER_TIMEOUT_S):
+            return await asyncio.wrap_future(answer)
 
     async def snapshot(self) -> Snapshot | None:
         return await self.call(self.daemon.snapshot)

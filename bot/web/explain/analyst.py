@@ -79,7 +79,8 @@ class Analyst:
         """Calls a method of `Helper`. Raises `InputError`."""
         call = asyncio.wrap_future(self._ready_helper().call(method, *arguments))
         try:
-            reply = await asyncio.wait_for(call, PATIENCE_S)
+            async with asyncio.timeout(PATIENCE_S):
+                reply = await call
         except TimeoutError:
             self.close()
             raise InputError("the analysis took too long; try again") from None
