@@ -1,7 +1,7 @@
 """The files that the settings name, opened: a network, weights, books and endgame tables."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
@@ -24,6 +24,9 @@ class Equipment:
     weights: "Weights | None" = None
     tablebases: "Tablebases | None" = None
     books: Mapping[str, Sequence["Book"]] = field(default_factory=dict)  # by variant
+
+    def makes_same_engine(self, other: "Equipment") -> bool:
+        return replace(self, books={}) == replace(other, books={})
 
     def make_engine(self, hash_mb: int, threads: int) -> "Engine":
         return engine.Engine(

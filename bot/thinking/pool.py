@@ -1,6 +1,7 @@
 """The engines that games borrow."""
 
 from collections.abc import Callable
+from weakref import WeakSet
 
 from bot.thinking.allocator import return_large_blocks
 from bot.thinking.searcher import Searcher
@@ -18,6 +19,8 @@ class EnginePool:
         self._all: list[Searcher] = []
         self._idle: list[Searcher] = []
         self._outdated: set[Searcher] = set()
+        # The thread of a stuck search keeps its searcher alive, and so in this set.
+        self._dropped: WeakSet[Searcher] = WeakSet()
 
     def renew(self, make_searcher: Callable[[], Searcher]) -> None:
         """The engines that are out on loan are dropped when they come back."""
@@ -40,13 +43,14 @@ class EnginePool:
         if searcher in self._outdated:
             self._outdated.remove(searcher)
             self._all.remove(searcher)
+            self._dropped.add(searcher)
             searcher.close()
         else:
             searcher.clear()
             self._idle.append(searcher)
 
     def stuck_games(self, now: float) -> tuple[str, ...]:
-        runs = (searcher.run for searcher in self._all)
+        runs = (searcher.run for searcher in (*self._all, *self._dropped))
         return tuple(run.game_id for run in runs if run and now > run.due_at + STUCK_AFTER_S)
 
     def close(self) -> None:

@@ -11,6 +11,10 @@ import chess
 import engine
 from bot.crashes import Suspect, call_in_named_frame
 
+# This long past its hard limit, a search is told to stop. It needs that only if the process was
+# paused before the engine had started its own clock.
+STOP_AFTER_S = 0.2
+
 
 @dataclass(frozen=True)
 class SearchJob:
@@ -45,10 +49,12 @@ class Searcher:
         loop, run = asyncio.get_running_loop(), Run(job.game_id, job.due_at, engine.SearchControl())
         recall = asyncio.create_task(job.recalled.wait())
         recall.add_done_callback(lambda _: run.stop(loop.time()))
+        overdue = loop.call_at(job.due_at + STOP_AFTER_S, run.control.stop)
         try:
             return await loop.run_in_executor(self._thread, self._search, job, run)
         finally:
             recall.cancel()
+            overdue.cancel()
 
     def clear(self) -> None:
         """Forget the game and free the table, in the engine's own thread."""

@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 import chess
@@ -19,6 +20,9 @@ from engine import FULL_STRENGTH, SearchResult
 
 # How long past its hard limit a search is waited for.
 OVERDUE_S = 1.0
+OVERDUE_STEPS = 10
+# A pause of the process can use up a search's time before it has got anywhere.
+AFTER_PAUSE_MS = 100
 LONGEST_PONDER_MS = 600_000
 
 
@@ -31,19 +35,38 @@ class Brief:
 
 
 @dataclass
+class Progress:
+    """What one search has found so far. The engine's thread writes it."""
+
+    settled: SearchResult | None = None  # the last whole iteration, and then the final result
+    bound: SearchResult | None = None  # what an aspiration window has shown since
+
+    def report(self, result: SearchResult) -> None:
+        if result.lines[0].bound:
+            self.bound = result
+        else:
+            self.settle(result)
+
+    def settle(self, result: SearchResult) -> None:
+        self.settled, self.bound = result, None
+
+
+@dataclass
 class Thought:
     """The searches of one position."""
 
     board: chess.Board
     brief: Brief
-    results: list[SearchResult] = field(default_factory=list)  # The engine's thread adds to it.
+    searches: list[Progress] = field(default_factory=list)
     searched_s: float = 0  # by the searches that have ended
     searching_since: float = math.inf
 
     @property
     def deepest(self) -> SearchResult | None:
-        """Of equally deep ones, the last."""
-        return max(reversed(self.results), key=lambda result: result.depth, default=None)
+        """Of equally deep ones, the last. A bound counts only until anything else follows it."""
+        results = [search.settled for search in self.searches]
+        results += [search.bound for search in self.searches[-1:]]
+        return max(filter(None, reversed(results)), key=lambda result: result.depth, default=None)
 
     def spent_ms(self, now: float) -> float:
         return 1000 * (self.searched_s + max(0, now - self.searching_since))
@@ -68,7 +91,7 @@ class Thinker:
     async def choose(self, board: chess.Board, allowance: Allowance, brief: Brief) -> Choice:
         thought = self.thought = Thought(board.copy(), brief)
         pondered_ms = self._take_over_from_pondering(thought)
-        if not thought.results or pondered_ms < PONDERED_ENOUGH * allowance.soft_ms:
+        if not thought.deepest or pondered_ms < PONDERED_ENOUGH * allowance.soft_ms:
             await self._safely(thought, self._search_until_due(thought, allowance))
         if (result := thought.deepest) and board.is_legal(result.move):
             return Choice(result.move, "search", assess(result), result)
@@ -94,7 +117,7 @@ class Thinker:
             return 0
         if pondered.board.move_stack != thought.board.move_stack:
             return 0
-        thought.results += pondered.results
+        thought.searches += pondered.searches
         return pondered.spent_ms(self._clock.now())
 
     async def _safely(self, thought: Thought, searching: Awaitable[None]) -> None:
@@ -111,7 +134,12 @@ class Thinker:
         while not self._has_crashed(thought.board):
             async with self._workshop.processor.core(due_at) as claim:
                 waited_ms = (self._clock.now() - asked_at) * 1000
-                await self._search(thought, share_of(allowance, claim.share, waited_ms), claim)
+                share = share_of(allowance, claim.share, waited_ms)
+                paused_if_after = self._clock.now() + share.hard_ms / 1000 + OVERDUE_S
+                await self._search(thought, share, claim)
+                if self._clock.now() > paused_if_after:
+                    again = fixed_time(min(share.soft_ms, AFTER_PAUSE_MS))
+                    await self._search(thought, again, claim)
             if not claim.recalled.is_set() or self._clock.now() >= due_at - 1e-6:
                 return
 
@@ -133,16 +161,35 @@ class Thinker:
         if self._searcher and self._workshop.engines.is_outdated(self._searcher):
             self.rest()
         self._searcher = self._searcher or self._workshop.engines.borrow()
-        brief, found = thought.brief, thought.results.append
+        brief, progress = thought.brief, Progress()
+        thought.searches.append(progress)
         limits = replace(allowance.limits, level=brief.level, root_moves=brief.root_moves)
         now, hard_s = self._clock.now(), allowance.hard_ms / 1000
         # The engine gets a board of its own, since it may move on it while the loop reads ours.
         board = thought.board.copy()
-        job = SearchJob(self._game_id, board, limits, now + hard_s, claim.recalled, found)
+        job = SearchJob(self._game_id, board, limits, now + hard_s, claim.recalled, progress.report)
         thought.searching_since = now
         try:
-            async with asyncio.timeout(hard_s + OVERDUE_S):
-                found(await self._searcher.search(job))
+            async with _timeout_when_overdue(hard_s):
+                progress.settle(await self._searcher.search(job))
         finally:
             thought.searched_s += self._clock.now() - now
             thought.searching_since = math.inf
+
+
+@asynccontextmanager
+async def _timeout_when_overdue(hard_s: float) -> AsyncIterator[None]:
+    """The time past the limit is counted in steps, of which a pause of the process uses one."""
+
+    async def count_down() -> None:
+        await asyncio.sleep(hard_s)
+        for _ in range(OVERDUE_STEPS):
+            await asyncio.sleep(OVERDUE_S / OVERDUE_STEPS)
+        timeout.reschedule(-math.inf)
+
+    async with asyncio.timeout(None) as timeout:
+        counting = asyncio.create_task(count_down())
+        try:
+            yield
+        finally:
+            counting.cancel()

@@ -37,16 +37,20 @@ class Workshop:
         self.processor = Processor(1, clock)
         self.correspondence_lane = Processor(1, clock)  # One such game thinks at a time.
         self.bookshelf = Bookshelf()
-        self._explainer: engine.Engine | None = None
+        self._capacity: Capacity | None = None
+        self._explainer: engine.Engine
 
     def fit(self, capacity: Capacity, equipment: Equipment) -> None:
-        self.equipment, self._explainer = equipment, None
-        self.engines.renew(partial(self._make_searcher, capacity, equipment))
+        """The engines and their hash tables are kept if the new ones would be the same."""
+        if capacity != self._capacity or not equipment.makes_same_engine(self.equipment):
+            # The first engine loads the network, which takes too long to leave to the first game.
+            self._explainer = equipment.make_engine(hash_mb=1, threads=1)
+            self.engines.renew(partial(self._make_searcher, capacity, equipment))
+        self._capacity, self.equipment = capacity, equipment
         self.processor.resize(capacity.searches)
 
     def explain(self, board: chess.Board) -> "Explanation":
         """Takes under a millisecond. Raises `PositionError` for an impossible position."""
-        self._explainer = self._explainer or self.equipment.make_engine(hash_mb=1, threads=1)
         return self._explainer.explain(board, search=False)
 
     def close(self) -> None:
