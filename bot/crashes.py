@@ -5,6 +5,7 @@ that is named after its game and position, which costs no write to disk while al
 """
 
 import re
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from types import FunctionType
@@ -12,9 +13,16 @@ from typing import TypeVar, cast
 
 T = TypeVar("T")
 
-_FRAME = re.compile(r" in searching game (\S+) at (\S+ [wb] \S+ \S+)$", re.MULTILINE)
+# Version 0.1 did not say when a search began.
+_FRAME = re.compile(
+    r" in searching game (\S+) at (\S+ [wb] \S+ \S+)(?: since ([\d.]+))?$", re.MULTILINE
+)
 _ACCUSED = re.compile(r"^Stuck in game (\S+)$", re.MULTILINE)
-_FAULTING_THREAD = re.compile(r"^Current thread .*?(?:\n\n|\Z)", re.MULTILINE | re.DOTALL)
+# Other dumps have a current thread too, which is only the one that wrote them.
+_FAULTING_THREAD = re.compile(
+    r"^Fatal Python error.*?^(Current thread .*?)(?:\n\n|\Z)", re.MULTILINE | re.DOTALL
+)
+_HELPER_FRAME = re.compile(r'/deepening\.py", line \d+ in iterations$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ def _call(work: Callable[[], T]) -> T:
 
 
 def call_in_named_frame(suspect: Suspect, work: Callable[[], T]) -> T:
-    name = f"searching game {suspect.game_id} at {suspect.epd}"
+    name = f"searching game {suspect.game_id} at {suspect.epd} since {time.monotonic():.3f}"
     return cast(T, FunctionType(_call.__code__.replace(co_name=name), {})(work))
 
 
@@ -37,8 +45,18 @@ def accusation(stuck_games: Iterable[str]) -> str:
 
 
 def suspects_in(dump: str) -> list[Suspect]:
-    """The searches that were stuck, or that of the thread that faulted, or else all that ran."""
-    faulting = "".join(_FAULTING_THREAD.findall(dump))
-    suspects = [Suspect(*found) for found in _FRAME.findall(faulting) or _FRAME.findall(dump)]
-    accused = _ACCUSED.findall(dump)
-    return [suspect for suspect in suspects if suspect.game_id in accused or not accused]
+    """The search that faulted, or those that the watchdog found stuck, and never another."""
+    searches = _searches_in(dump)
+    if faulting := _FAULTING_THREAD.search(dump):
+        # The stack of a search's helper thread does not say which search it helps.
+        is_only_search = _HELPER_FRAME.search(faulting[1]) and len(searches) == 1
+        return searches if is_only_search else _searches_in(faulting[1])
+    # A game goes on without its stuck search, so it may have begun a healthy one since.
+    oldest = {search.game_id: search for search in reversed(searches)}
+    return [oldest[game_id] for game_id in _ACCUSED.findall(dump) if game_id in oldest]
+
+
+def _searches_in(stacks: str) -> list[Suspect]:
+    """The oldest comes first."""
+    frames = sorted(_FRAME.findall(stacks), key=lambda frame: float(frame[2] or 0))
+    return [Suspect(game_id, epd) for game_id, epd, _ in frames]

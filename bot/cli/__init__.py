@@ -10,6 +10,7 @@ import engine
 from bot.cli import bot_commands, engine_commands, operator_commands, record_commands
 from bot.cli.options import printable
 from bot.errors import CommandError, SetupError
+from bot.process.standard_error import open_closed_streams
 
 app = typer.Typer(
     help="A Lichess bot with its own chess engine inside.",
@@ -45,6 +46,7 @@ def _options(
 
 
 def main() -> None:
+    open_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name or a greeting may not fit the locale.
         sys.stdout.reconfigure(errors="backslashreplace")

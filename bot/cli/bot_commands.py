@@ -68,13 +68,20 @@ def check(
 
 
 @app.command()
-def run(config: ConfigFile = None) -> None:
+def run(
+    config: ConfigFile = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Log each request and event too.")
+    ] = False,
+) -> None:
     """Play on Lichess."""
     with _collector_paused(), _rich_hidden():
         from bot.config import load_config
+        from bot.process.logs import queue_logs
         from bot.process.service import run_service, this_host
 
-    run_service(load_config(config_or_default(config), os.environ), this_host())
+    queue_logs()
+    run_service(load_config(config_or_default(config), os.environ), this_host(), verbose)
 
 
 @app.command()

@@ -8,6 +8,8 @@ from typing import Any
 import structlog
 from structlog.typing import Processor
 
+from bot.process import standard_error
+
 _HIDDEN = "(the token)"
 
 
@@ -23,6 +25,13 @@ def configure_logs(token: str, level: int = logging.INFO) -> None:
         logger_factory=_StandardError,
     )
     logging.basicConfig(level=logging.WARNING, handlers=[_Forwarder()], force=True)
+
+
+def queue_logs() -> None:
+    """For a command that plays games, which must not wait for the log's reader."""
+    processors = [structlog.processors.add_log_level, *_renderers()]
+    render = structlog.BoundLogger(structlog.ReturnLogger(), processors, {})
+    standard_error.queue_writes(lambda count: render.warning("log lines were dropped", lines=count))
 
 
 def _renderers() -> list[Processor]:

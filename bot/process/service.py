@@ -1,6 +1,7 @@
 """`zeitnot run`: the daemon, with signals, orders, a watchdog and the web server around it."""
 
 import asyncio
+import logging
 import os
 import signal
 import socket
@@ -35,9 +36,9 @@ def this_host() -> Host:
     return Host(Clock(), measure_machine(), data_folder())
 
 
-def run_service(loaded: LoadedConfig, host: Host) -> None:
+def run_service(loaded: LoadedConfig, host: Host, is_verbose: bool = False) -> None:
     config = loaded.config
-    configure_logs(require_token(config))
+    configure_logs(require_token(config), logging.DEBUG if is_verbose else logging.INFO)
     # This loads the kernel, so that a missing one fails now and not in the first game.
     log.info("starting", version=engine.__version__, processor=engine.processor_level())
     for notice in loaded.notices:

@@ -23,7 +23,7 @@ from bot.config.online import OnlineSettings
 from bot.config.play import DrawOrResignSettings
 from bot.daemon import Daemon, Host
 from bot.lichess import DAY_S, SPEEDS
-from bot.process.logs import configure_logs
+from bot.process.logs import configure_logs, queue_logs
 from bot.process.service import this_host
 from bot.sandbox import Sandbox
 from bot.sandbox.rules import MAX_PLIES
@@ -42,6 +42,7 @@ GREETING = GreetingSettings(
 
 
 def run_play(config: Path | None, port: int | None, opens_browser: bool) -> None:
+    queue_logs()
     environment = {key: os.environ.get(key, "") for key in WEB_VARIABLES.values()}
     if port is not None:
         environment[WEB_VARIABLES["port"]] = str(port)

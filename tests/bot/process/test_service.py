@@ -2,9 +2,7 @@
 
 import signal
 import socket
-import sys
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import chess
 import pytest
@@ -13,28 +11,15 @@ from prometheus_client.parser import text_string_to_metric_families
 from bot.crashes import suspects_in
 from bot.sandbox import Break, Fault, Terms
 from bot.web.server import DEFAULT_PORT
-from lab.rig import Rig
 from lab.simulation import ME
+from tests.bot.process.helpers import (
+    MINUTE,
+    QUICK,
+    crash_log,
+    reply_and_await_the_answer,
+    sabotaged,
+)
 from tests.bot.stage import ANN
-
-# With this reserve the bot moves in a fraction of a second, and is far from its flag.
-QUICK = {"move_overhead": 10**6, "abort_time": 600, "engine": {"shipped_book": False}}
-MINUTE = Terms(60)
-
-
-@pytest.fixture
-def stage(tmp_path):
-    return Rig(tmp_path)
-
-
-def sabotaged(fault, patience_s):
-    return sys.executable, str(Path(__file__).with_name("sabotaged.py")), fault, str(patience_s)
-
-
-async def reply_and_await_the_answer(rig, game):
-    await rig.until(lambda: game.is_turn_of(ANN))
-    game.move(ANN, next(iter(game.board.legal_moves)).uci())
-    await rig.until(lambda: game.is_turn_of(ANN))
 
 
 async def test_it_plays_logs_json_and_serves_health_and_metrics(stage):
@@ -118,7 +103,7 @@ async def test_a_stuck_search_is_not_blamed_on_another_that_runs_beside_it(stage
     stage.site.start_game(ME, ANN, MINUTE)
     stage.launch(sabotaged("hang", 0.5), **QUICK)
     assert await stage.exit_status() == 1
-    dump = next(stage.folder.rglob("crash.log")).read_text()
+    dump = crash_log(stage)
     (stuck,) = suspects_in(dump)
     beside_it = f'  File "x.py", line 1 in searching game other at {chess.Board().epd()}\n'
     assert suspects_in(f"{dump}\nThread 0x1 (most recent call first):\n{beside_it}") == [stuck]
@@ -130,13 +115,6 @@ async def test_a_stuck_loop_fails_the_health_check(stage):
     stage.site.start_game(ME, ANN, MINUTE)
     await stage.until(lambda: "stuck\n" in stage.output)
     assert await stage.get("/healthz") == (503, "the daemon is stuck\n")
-
-
-async def test_the_watchdog_ends_a_stuck_loop(stage):
-    stage.site.start_game(ME, ANN, MINUTE)
-    stage.launch(sabotaged("stuck-loop", 3))
-    assert await stage.exit_status() == 1
-    assert "stuck_turn" in next(stage.folder.rglob("crash.log")).read_text()
 
 
 @pytest.mark.parametrize(

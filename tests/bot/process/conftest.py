@@ -1,0 +1,8 @@
+import pytest
+
+from lab.rig import Rig
+
+
+@pytest.fixture
+def stage(tmp_path):
+    return Rig(tmp_path)
