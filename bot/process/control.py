@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,17 +12,19 @@ from typing import Any
 import structlog
 
 from bot import channel
-from bot.config import load_config
+from bot.config import LoadedConfig, load_config
 from bot.daemon import ArenaEntry, Daemon
 from bot.errors import CommandError, SetupError
 from bot.home import note_config
 from bot.invitations import GameTerms
 from bot.process.status import as_status
 from bot.tasks import Scope
+from bot.web.connections import Connections
 
 log = structlog.get_logger()
 
 LONGEST_ORDER_S = 5.0
+MAX_CONNECTIONS = 32
 
 
 class Control:
@@ -30,6 +33,7 @@ class Control:
         self._config_path = config_path and config_path.absolute()
         self._web_url = web_url
         self._reloading = asyncio.Lock()
+        self._connections = Connections(MAX_CONNECTIONS, LONGEST_ORDER_S)
 
     async def serve(self) -> None:
         """From logging in until it is cancelled. The bot plays on without a channel."""
@@ -44,16 +48,18 @@ class Control:
             return
         scope = Scope()
 
-        def on_connection(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            scope.spawn(self._attend(reader, writer))
+        async def connect(accepted: socket.socket) -> None:
+            scope.spawn(self._attend(*await asyncio.open_unix_connection(sock=accepted)))
 
-        with closing(await asyncio.start_unix_server(on_connection, sock=listener)):
-            await scope.run(asyncio.Event().wait())
+        with listener:
+            await scope.run(self._connections.accept(listener, connect))
 
     async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(OSError, ValueError):
-            if line := await asyncio.wait_for(reader.readline(), LONGEST_ORDER_S):
+            if line := await reader.readline():
+                self._connections.exempt(writer.transport)
                 writer.write(channel.as_line(await self._answer(line)))
+                self._connections.restart_timeout(writer.transport)
                 await writer.drain()
 
     async def _answer(self, line: bytes) -> dict[str, object]:
@@ -101,7 +107,7 @@ class Control:
             raise SetupError("the bot was started without a config file, so restart it with one")
         async with self._reloading:
             try:
-                loaded = await asyncio.to_thread(load_config, self._config_path, os.environ)
+                loaded = await asyncio.to_thread(_load, self._config_path)
             except SetupError as error:
                 log.warning("the settings stay as they were", faults=str(error))
                 raise SetupError(f"the settings stay as they were:\n{error}") from None
@@ -109,3 +115,10 @@ class Control:
         remarks = [*loaded.warnings, *(f"`{key}` changes only with a restart" for key in fixed)]
         log.info("the settings are reloaded", warnings=remarks)
         return remarks
+
+
+def _load(path: Path) -> LoadedConfig:
+    loaded = load_config(path, os.environ)
+    # The first engine of its kind reads the shipped files, which the games' loop must not wait for.
+    loaded.equipment.make_engine(hash_mb=1, threads=1)
+    return loaded

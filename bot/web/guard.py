@@ -82,7 +82,7 @@ class Guard:
         """The form posts to the address that was asked for, and leads back to it."""
         try:
             given = str((await request.post()).get("secret", "")).strip().encode()
-        except (ValueError, LookupError):
+        except (ValueError, LookupError, ConnectionError):
             raise web.HTTPBadRequest(text="The form cannot be read.\n") from None
         now = time.monotonic()
         if len(self._wrong_at) == WRONG_SECRETS_A_MINUTE and now - self._wrong_at[0] < 60:

@@ -16,6 +16,8 @@ from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics
 
 DEFAULT_PORT = 8724
+# Callers who wait to be accepted take none of our files.
+BACKLOG = 1024
 
 
 def listen(settings: WebSettings) -> socket.socket:
@@ -23,10 +25,10 @@ def listen(settings: WebSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     port = DEFAULT_PORT if settings.port is None else settings.port
     try:
-        return socket.create_server((settings.host, port), family=family)
+        return socket.create_server((settings.host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         if settings.port is None and error.errno == errno.EADDRINUSE:
-            return socket.create_server((settings.host, 0), family=family)
+            return socket.create_server((settings.host, 0), family=family, backlog=BACKLOG)
         problem = f"cannot listen on {settings.host}, port {port}: {error.strerror}"
         raise SetupError(f"{problem}. Change web.host or web.port.") from None
 
