@@ -12,13 +12,14 @@ _NAMES_BY_MODULE = {
     "book": ["Book", "BookRules"],
     "clock": ["Clock", "TimeBudget", "allot_time"],
     "control": ["SearchControl"],
+    "draw_risk": ["risks_draw"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
     "explanation": ["Explanation", "SearchOpinion"],
     "facade": ["Engine", "best_move", "explain"],
     "fen": ["ParsedFen", "check_position", "parse_fen"],
     "levels": ["FULL_STRENGTH"],
     "limits": ["Limits"],
-    "native.loader": ["processor_level"],
+    "native.loader": ["kernel_version", "processor_level"],
     "network": ["Network"],
     "network_opinion": ["NetworkOpinion", "PieceWorth"],
     "notation": ["parse_move"],
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from engine.clock import TimeBudget as TimeBudget
     from engine.clock import allot_time as allot_time
     from engine.control import SearchControl as SearchControl
+    from engine.draw_risk import risks_draw as risks_draw
     from engine.errors import BuildError as BuildError
     from engine.errors import InputError as InputError
     from engine.errors import NoLegalMoveError as NoLegalMoveError
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from engine.fen import parse_fen as parse_fen
     from engine.levels import FULL_STRENGTH as FULL_STRENGTH
     from engine.limits import Limits as Limits
+    from engine.native.loader import kernel_version as kernel_version
     from engine.native.loader import processor_level as processor_level
     from engine.network import Network as Network
     from engine.network_opinion import NetworkOpinion as NetworkOpinion

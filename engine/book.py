@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 import chess
 import chess.polyglot
 
+from engine.draw_risk import risks_draw
 from engine.errors import InputError, require_choice
 from engine.text_files import at_home
 
@@ -70,11 +71,17 @@ class Book:
     def choose(
         self, board: chess.Board, rules: BookRules | None = None, rng: random.Random | None = None
     ) -> chess.Move | None:
-        """A book move, or None once the game has left the book."""
-        rules, rng = rules or BookRules(), rng or random.Random()
+        """A book move, or None once the game has left the book or the move risks a draw."""
+        rules = rules or BookRules()
         if len(board.move_stack) >= 2 * rules.max_depth:
             return None
-        weights = self.moves(board)
+        move = self._select(self.moves(board), rules, rng or random.Random())
+        return None if move is None or risks_draw(board, move) else move
+
+    @staticmethod
+    def _select(
+        weights: dict[chess.Move, int], rules: BookRules, rng: random.Random
+    ) -> chess.Move | None:
         total, greatest = sum(weights.values()), max(weights.values(), default=0)
         if rules.selection == "weighted_random":
             return rng.choices(list(weights), list(weights.values()))[0] if total else None

@@ -12,6 +12,7 @@ from engine.native.choice import builds_for
 from engine.native.digest import source_digest
 
 INTERPRETED = "interpreted"
+KERNEL_FOLDER = Path(__file__).parents[1] / "kernel"
 REMEDY = "run `make kernel` in a checkout, or install the package again"
 
 
@@ -45,7 +46,7 @@ def load_build(name: str) -> ModuleType:
         module = import_module(f"engine.native.{name}")
     except ImportError as error:
         raise BuildError(f"the {name} kernel does not load ({error}): {REMEDY}") from None
-    if source_digest(Path(__file__).parents[1] / "kernel") != module.SOURCE_DIGEST:
+    if source_digest(KERNEL_FOLDER) != module.SOURCE_DIGEST:
         raise BuildError(f"the kernel's source has changed since it was compiled: {REMEDY}")
     return module
 
@@ -63,4 +64,9 @@ def processor_level() -> str:
     return f"x86-64-{BUILD.replace('_', ' ')}" if BUILD.startswith("v") else BUILD
 
 
-__all__ = ["kernel", "processor_level"]
+def kernel_version() -> str:
+    """Changes whenever the kernel's source or its build does."""
+    return f"{source_digest(KERNEL_FOLDER):08x}-{BUILD}"
+
+
+__all__ = ["kernel", "kernel_version", "processor_level"]

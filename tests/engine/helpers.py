@@ -1,9 +1,11 @@
 import random
+import struct
 import subprocess
 import sys
 from array import array
 
 import chess
+import chess.polyglot
 
 from engine import Engine, Limits, parse_fen
 from engine.kernel.network_shape import INPUTS, OUTPUTS
@@ -52,3 +54,10 @@ def zeitnot(*arguments, **options):
 def uniform_network(input_weight, output_weight, width=256, output_bias=0):
     numbers = [input_weight] * ((INPUTS + 1) * width) + [output_weight] * (OUTPUTS * 2 * width)
     return network_file(width, array("h", numbers + [output_bias] * OUTPUTS).tobytes())
+
+
+def entry(board, uci, weight):
+    """Of a Polyglot book."""
+    move = chess.Move.from_uci(uci)
+    code = move.from_square << 6 | move.to_square
+    return struct.pack(">QHHI", chess.polyglot.zobrist_hash(board), code, weight, 0)

@@ -1,21 +1,13 @@
 import random
-import struct
 from collections import Counter
 
 import chess
-import chess.polyglot
 import pytest
 
-from engine import Book, BookRules, Engine, InputError, Limits
-from tests.engine.helpers import board_after
+from engine import Book, BookRules, Engine, InputError, Limits, risks_draw
+from tests.engine.helpers import board_after, entry
 
 READY_TO_CASTLE = "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5"
-
-
-def entry(board, uci, weight):
-    move = chess.Move.from_uci(uci)
-    code = move.from_square << 6 | move.to_square
-    return struct.pack(">QHHI", chess.polyglot.zobrist_hash(board), code, weight, 0)
 
 
 @pytest.fixture
@@ -88,3 +80,31 @@ def test_the_shipped_book_varies_the_opening_and_plays_no_bad_move():
         lines.add(board.fen())
         assert abs(judge.search(board, Limits(nodes=20_000)).score_cp) < 100, board.fen()
     assert len(lines) >= 10
+
+
+QUEEN_UP = "4k3/8/8/8/8/8/8/Q3K3 b - - {} 90"
+
+
+@pytest.mark.parametrize(
+    ("clock", "moves", "is_played"),
+    [
+        (0, "e8d8 a1a2 d8d7", True),
+        (0, "e8e7 a1a2 e7e8", False),
+        (0, "e8e7 a1a2 e7e8 a2a1 e8e7 a1a2 e7e8", False),
+        (0, "e8e7 a1a2 e7e8 a2a1 e8e7 a1a2 e7d8", False),
+        (95, "e8d8 a1a2 d8d7", False),
+    ],
+    ids=["safe", "repeats", "repeats twice", "lets them repeat twice", "fifty moves"],
+)
+def test_a_book_move_that_leads_towards_a_draw_is_left_to_the_search(
+    tmp_path, clock, moves, is_played
+):
+    board = board_after(QUEEN_UP.format(clock), moves)
+    (tmp_path / "book.bin").write_bytes(entry(board, "a2a1", 1))
+    assert (Book(tmp_path / "book.bin").choose(board) is not None) == is_played
+
+
+def test_a_mate_and_a_pawn_move_risk_no_draw_however_late():
+    board = chess.Board("7k/8/6K1/8/8/8/7P/R7 w - - 99 80")
+    safe = {move.uci() for move in board.legal_moves if not risks_draw(board, move)}
+    assert safe == {"a1a8", "h2h3", "h2h4"}

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from engine import Book
 from engine.uci.session import Session
-from tests.engine.helpers import KIWIPETE, uniform_network, zeitnot
+from tests.engine.helpers import KIWIPETE, board_after, entry, uniform_network, zeitnot
 
 COMMAND = [sys.executable, "-m", "engine.uci"]
 
@@ -238,3 +238,16 @@ def test_the_tables_verdict_and_their_gaps_are_told(uci, outside_data, tmp_path)
     assert "info string endgame tables: win" in known
     unknown = uci.ask("position fen 8/8/8/4k3/8/8/8/1Q2K3 w\ngo depth 1", "bestmove")
     assert unknown[0].startswith("info string a Syzygy table is missing")
+
+
+def test_a_book_move_does_not_throw_a_win_away_by_repetition(uci, tmp_path):
+    start, moves = "4k3/8/8/8/8/8/8/Q3K3 b - - 0 1", "e8e7 a1a2 e7e8 a2a1 e8e7 a1a2 e7e8"
+    (tmp_path / "book.bin").write_bytes(entry(board_after(start, moves), "a2a1", 1))
+    options = (
+        f"setoption name BookFile value {tmp_path}/book.bin\nsetoption name OwnBook value true"
+    )
+    first = uci.ask(f"{options}\nposition fen {start} moves e8d8 a1a2 d8e8\ngo depth 6", "bestmove")
+    again = uci.ask(f"position fen {start} moves {moves}\ngo depth 6", "bestmove")
+    assert "a2a1" not in (first[-1].split()[1], again[-1].split()[1])
+    fresh = uci.ask("position fen 4k3/8/8/8/8/8/Q7/4K3 w - - 0 1\ngo depth 6", "bestmove")
+    assert fresh[-2:] == ["info string book move", "bestmove a2a1"]
