@@ -1,18 +1,20 @@
 """A tournament in which each entrant is paired with the same rival."""
 
 import asyncio
+import math
+from collections import Counter
 from collections.abc import Callable
 
 from bot.clock import Clock
 from bot.sandbox.game import Game
 from bot.sandbox.model import Json, RefusalError, Terms, User
 
-PAIRING_S = 5.0
-# A bot has no page open, so it is paired only for this long after asking to be.
-WAITING_S = 60.0
+ROUND_S = 15.0
 
 
 class Arena:
+    """Each round pairs a bot that has joined and not withdrawn, whether or not it is connected."""
+
     def __init__(
         self,
         terms: Terms,
@@ -25,39 +27,67 @@ class Arena:
         self.allows_bots = True
         self.password: str | None = None
         self.games: list[Game] = []
+        self.active: set[User] = set()
+        self.withdrawals: Counter[User] = Counter()
+        self._entrants: set[User] = set()
+        self._paused_until: dict[User, float] = {}
         self._terms = terms
         self._rival = rival
         self._starts_at, self._ends_at = hours
         self._clock = clock
         self._start_game = start_game
-        self._waiting_until: dict[User, float] = {}
+        first_round_in_s = self._starts_at - clock.now() or ROUND_S
+        asyncio.get_running_loop().call_later(first_round_in_s, self._pair)
 
     def describe(self) -> Json:
-        now = self._clock.now()
+        now, terms = self._clock.now(), self._terms
+        fields: Json = {
+            "id": self.id,
+            "variant": terms.variant,
+            "rated": terms.rated,
+            "clock": {"limit": terms.limit_s, "increment": terms.increment_s},
+            **({"botsAllowed": True} if self.allows_bots else {}),
+        }
         if now < self._starts_at:
-            return {"id": self.id, "secondsToStart": round(self._starts_at - now)}
+            return fields | {"secondsToStart": round(self._starts_at - now)}
         if now < self._ends_at:
-            return {"id": self.id, "secondsToFinish": round(self._ends_at - now)}
-        return {"id": self.id, "isFinished": True}
+            return fields | {"isStarted": True, "secondsToFinish": round(self._ends_at - now)}
+        return fields | {"isFinished": True}
 
-    def join(self, user: User, password: object, pair_asap: bool) -> None:
-        if self._clock.now() >= self._ends_at or (user.is_bot and not self.allows_bots):
-            raise RefusalError("Could not join the tournament")
-        if password != self.password:
+    def join(self, user: User, password: object, pair_asap: bool = False) -> None:
+        """`pair_asap` makes no difference to a bot."""
+        if self._clock.now() >= self._ends_at:
+            raise RefusalError("This tournament no longer exists")
+        if user.is_bot and not self.allows_bots:
+            raise RefusalError("Tournament restrictions")
+        if user not in self._entrants and password != self.password:
             raise RefusalError("Wrong entry code")
-        if pair_asap and self._clock.now() >= self._starts_at:
-            self._waiting_until[user] = self._clock.now() + WAITING_S
-            asyncio.get_running_loop().call_later(PAIRING_S, self._pair, user)
+        if self._clock.now() < self._paused_until.get(user, -math.inf):
+            raise RefusalError("Your pause is not over yet")
+        self._entrants.add(user)
+        self.active.add(user)
 
     def withdraw(self, user: User) -> None:
-        self._waiting_until.pop(user, None)
+        """Before the start it deletes the entry. Afterwards each one lengthens the next pause."""
+        self.active.discard(user)
+        if self._clock.now() < self._starts_at:
+            self._entrants.discard(user)
+        elif user in self._entrants:
+            pause_s = (self._terms.estimate_s or 0) / 15 * self.withdrawals[user]
+            self._paused_until[user] = self._clock.now() + max(10, min(pause_s, 120))
+        self.withdrawals[user] += 1
 
-    def _pair(self, user: User) -> None:
-        if self._clock.now() >= min(self._waiting_until.get(user, 0), self._ends_at):
+    def _pair(self) -> None:
+        if self._clock.now() >= self._ends_at:
             return
-        if any(not game.is_over for game in self.games):
-            asyncio.get_running_loop().call_later(PAIRING_S, self._pair, user)
-            return
-        del self._waiting_until[user]
-        white, black = (user, self._rival)[:: -1 if len(self.games) % 2 else 1]
-        self.games.append(self._start_game(white, black, self._terms))
+        asyncio.get_running_loop().call_later(ROUND_S, self._pair)
+        if self.active and all(game.is_over for game in self.games):
+            user = min(self.active, key=lambda entrant: entrant.id)
+            white, black = (user, self._rival)[:: -1 if len(self.games) % 2 else 1]
+            game = self._start_game(white, black, self._terms)
+            game.watchers.append(lambda: self._withdraw_the_absent(game))
+            self.games.append(game)
+
+    def _withdraw_the_absent(self, game: Game) -> None:
+        if game.status == "noStart":
+            self.active.discard(game.players[game.board.turn])

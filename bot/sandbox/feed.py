@@ -16,7 +16,8 @@ QUEUED_ITEMS = 32
 
 
 class Feed:
-    def __init__(self, clock: Clock, delay_s: float) -> None:
+    def __init__(self, clock: Clock, delay_s: float, keep_alive_s: float = KEEP_ALIVE_S) -> None:
+        self._keep_alive_s = keep_alive_s
         self._clock = clock
         self._delay_s = delay_s
         self._items: deque[tuple[float, bytes | Break]] = deque(maxlen=QUEUED_ITEMS)
@@ -60,7 +61,7 @@ class Feed:
     async def _next(self) -> bytes | Break:
         if not self._items:
             self._has_items.clear()
-            if not await wait_at_most(KEEP_ALIVE_S, self._has_items):
+            if not await wait_at_most(self._keep_alive_s, self._has_items):
                 return b"\n"
         due_at, item = self._items.popleft()
         if self._delay_s:

@@ -33,6 +33,8 @@ class Game:
         # Which spelling the live server uses is not known, and nor is its claim of a repetition.
         self.spells_castling_e1g1 = False
         self.claims_repetition = white.is_bot or black.is_bot
+        self.calls_flags = True  # Lichess can overlook one for hours.
+        self._has_started_clocks = False
         self._draw_offered_at_ply: dict[chess.Color, int] = {}
         self._deadline: asyncio.TimerHandle | None = None
         self._start_turn()
@@ -123,6 +125,12 @@ class Game:
         self._start_turn()
         self.announce()
 
+    def start_clocks(self) -> None:
+        """As an organiser does. First moves then cost time too, and no stream tells of it."""
+        self._has_started_clocks = True
+        self.clock.stop()
+        self._start_turn()
+
     def end(self, status: str, winner: chess.Color | None = None) -> None:
         if self.is_over:
             return
@@ -152,11 +160,11 @@ class Game:
             self.end("draw")
 
     def _start_turn(self) -> None:
-        if len(self.moves) < 2:
+        if len(self.moves) < 2 and not self._has_started_clocks:
             self._set_deadline(ARENA_FIRST_MOVE_S if self.terms.arena else None)
             return
         self.clock.start(self.board.turn)
-        is_timed = self.clock.running is not None
+        is_timed = self.clock.running is not None and self.calls_flags
         self._set_deadline(self.clock.left_s(self.board.turn) if is_timed else None)
 
     def _set_deadline(self, seconds: float | None) -> None:
@@ -167,7 +175,7 @@ class Game:
 
     def _flag(self) -> None:
         other = not self.board.turn
-        if len(self.moves) < 2:
+        if self.clock.running is None:
             self.end("noStart", other)
         elif self.board.has_insufficient_material(other) or other in self.draw_offers:
             self.end("outoftime")

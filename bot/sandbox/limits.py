@@ -6,6 +6,8 @@ from collections import defaultdict, deque
 from bot.clock import Clock
 from bot.sandbox.model import RefusalError, User
 
+REQUESTS_A_MINUTE = 180
+
 _DAY_S = 86_400.0
 _BOT_GAMES = "bot.vsBot.day"
 # What is counted: so many, in so many seconds.
@@ -15,6 +17,7 @@ _LIMITS = {
     "challenge.minute": (25, 60.0),
     "challenge.day": (200, _DAY_S),
     "cloud": (3000, _DAY_S),
+    "join": (30, 600.0),
     _BOT_GAMES: (100, _DAY_S),
 }
 
@@ -25,6 +28,19 @@ class RateLimits:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._spent: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
+        self._requests_at: deque[float] = deque()
+        # The front proxy's limit for one address, which was 180 in 2020. None lifts it.
+        self.requests_a_minute: int | None = None
+        self.busiest_minute = 0  # in requests
+
+    def admits_request(self) -> bool:
+        """One that is refused counts too, which is the stricter way to read the limit."""
+        now = self._clock.now()
+        while self._requests_at and self._requests_at[0] <= now - 60:
+            self._requests_at.popleft()
+        self._requests_at.append(now)
+        self.busiest_minute = max(self.busiest_minute, len(self._requests_at))
+        return self.requests_a_minute is None or len(self._requests_at) <= self.requests_a_minute
 
     def count(self, what: str, user: User, points: int = 1) -> None:
         if self._wait_s(what, user, points):

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 Json = dict[str, Any]
 
+OFFLINE_AFTER_S = 20.0
+
 _SPEED_BOUNDS = {"ultraBullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500, "classical": 21600}
 
 
@@ -25,6 +27,7 @@ class User:
     title: str | None = None
     rating: int = 1500
     ai_level: int | None = None
+    unplayed: tuple[str, ...] = ()  # speeds and variants
 
     @property
     def id(self) -> str:
@@ -46,12 +49,16 @@ class Terms:
     fen: str | None = None
     rated: bool = False
     arena: str = ""  # In one, a game cannot be aborted, and a first move has a time limit.
+    by_organiser: bool = False  # a bulk pairing, whose clocks `Game.start_clocks` starts
+
+    @property
+    def estimate_s(self) -> int | None:
+        return None if self.limit_s is None else self.limit_s + 40 * self.increment_s
 
     @property
     def speed(self) -> str:
-        if self.limit_s is None:
+        if (estimate_s := self.estimate_s) is None:
             return "correspondence"
-        estimate_s = self.limit_s + 40 * self.increment_s
         fitting = (speed for speed, bound in _SPEED_BOUNDS.items() if estimate_s < bound)
         return next(fitting, "correspondence")
 
@@ -70,3 +77,9 @@ class Challenge:
     status: Literal["created", "canceled", "declined", "accepted"] = "created"
     decline_reason: str | None = None
     rematch_of: str | None = None
+    # Its challenger's page or stream has been closed since then. It can still be accepted.
+    unattended_since: float | None = None
+
+    def is_offline(self, now: float) -> bool:
+        since, has_clock = self.unattended_since, self.terms.limit_s is not None
+        return has_clock and since is not None and now >= since + OFFLINE_AFTER_S

@@ -3,8 +3,8 @@
 import asyncio
 import socket
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from ssl import SSLContext
 from typing import Self
 
@@ -17,6 +17,8 @@ from bot.sandbox.routes import route_table
 from bot.sandbox.site import Site
 
 KEPT_CALLS = 2000
+# These stand in for other hosts, which have limits of their own.
+_ELSEWHERE = ("explorer", "tablebase", "file")
 
 
 @dataclass
@@ -27,7 +29,8 @@ class Call:
     peer: object  # the same for calls on one connection
     fault: Fault | None
     has_token: bool
-    status: int | None = None  # of the handler's answer, once there is one
+    status: int | None = None  # of the answer, once there is one and unless a fault replaced it
+    query: Mapping[str, str] = field(default_factory=dict)
 
 
 class Sandbox:
@@ -88,10 +91,16 @@ class Sandbox:
         peer = request.transport and request.transport.get_extra_info("peername")
         fault, has_token = self.faults.take(route), "Authorization" in request.headers
         call = Call(self._clock.now(), route, request.path, peer, fault, has_token)
+        call.query = dict(request.query)
         self.calls.append(call)
-        if call.fault and not call.fault.takes_effect:
+        response: web.StreamResponse
+        if route not in _ELSEWHERE and not self.site.limits.admits_request():
+            call.fault = None
+            response = web.Response(status=429, text="<h1>nginx</h1>", content_type="text/html")
+        elif call.fault and not call.fault.takes_effect:
             return await answer_with(call.fault, request)
-        response = await handler(request)
+        else:
+            response = await handler(request)
         call.status = response.status
         for listener in self.on_answer:
             listener(call)

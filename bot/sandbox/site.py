@@ -18,7 +18,7 @@ from bot.sandbox.model import Challenge, Json, RefusalError, Terms, User
 from bot.sandbox.room import Room
 
 # Finished games and closed challenges are forgotten, so that a long run stays the same size.
-KEPT_WHEN_CLOSED = 50
+KEPT_WHEN_CLOSED = 100  # of each
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,12 @@ class Site:
         self.rooms: dict[str, Room] = {}
         self.arenas: dict[str, Arena] = {}
         self.event_feeds: dict[User, Feed] = {}
+        self.challenge_feeds: dict[str, Feed] = {}  # of those that a stream keeps alive
         self.on_challenge: list[Callable[[Challenge], None]] = []
         self.on_game_start: list[Callable[[Game], None]] = []
         self.games_played: Counter[str] = Counter()
-        self._closed: deque[str] = deque()
+        self._closed_games: deque[str] = deque()
+        self._closed_challenges: deque[str] = deque()
 
     def register(self, user: User) -> None:
         """From now on `user` is online, and can be challenged by name."""
@@ -77,7 +79,8 @@ class Site:
         for game in self.games_of(user):
             feed.send(wire.game_event(game, user))
         for offer in self.pending():
-            if offer.challenged == user:
+            is_listed = not (offer.rematch_of or offer.is_offline(self._clock.now()))
+            if offer.challenged == user and is_listed:
                 feed.send({"type": "challenge", "challenge": wire.challenge(offer)})
 
     def stop_listening(self, user: User, feed: Feed) -> None:
@@ -99,12 +102,17 @@ class Site:
         color: Literal["white", "black"] = "white",
         rematch_of: str | None = None,
     ) -> Challenge:
+        """The challenger's page stays open until `walk_away`."""
         offer = Challenge(_new_id(), challenger, challenged, terms, color, rematch_of=rematch_of)
         self.challenges[offer.id] = offer
         self._announce(offer)
         for listener in self.on_challenge:
             listener(offer)
         return offer
+
+    def walk_away(self, offer: Challenge) -> None:
+        """It goes offline 20 s later, and no event says so."""
+        offer.unattended_since = self._clock.now()
 
     def offer_rematch(self, game: Game, user: User) -> Challenge:
         was_white = game.color_of(user)
@@ -122,6 +130,7 @@ class Site:
             raise RefusalError("Game incompatible with a BOT account")
         self.limits.require_bot_game(user, offer.challenger)
         offer.status = "accepted"
+        self._end_challenge_feed(offer)
         white, black = (offer.challenger, user)[:: 1 if offer.color == "white" else -1]
         return self.start_game(white, black, offer.terms, offer.id)
 
@@ -161,22 +170,28 @@ class Site:
         for user in (offer.challenger, offer.challenged):
             self._tell(user, wire.challenge_event(offer))
         if offer.status != "created":
-            self._close(offer.id)
+            self._end_challenge_feed(offer)
+            self._close(offer.id, self._closed_challenges)
+
+    def _end_challenge_feed(self, offer: Challenge) -> None:
+        if feed := self.challenge_feeds.pop(offer.id, None):
+            feed.send({"done": offer.status})
+            feed.interrupt(Break.CLOSE)
 
     def _announce_game(self, game: Game) -> None:
         for user in game.players.values():
             self._tell(user, wire.game_event(game, user))
         if game.is_over:
-            self._close(game.id)
+            self._close(game.id, self._closed_games)
 
     def _tell(self, user: User, event: Json) -> None:
         if feed := self.event_feeds.get(user):
             feed.send(event)
 
-    def _close(self, closed_id: str) -> None:
-        self._closed.append(closed_id)
-        if len(self._closed) > KEPT_WHEN_CLOSED:
-            oldest = self._closed.popleft()
+    def _close(self, closed_id: str, closed: deque[str]) -> None:
+        closed.append(closed_id)
+        if len(closed) > KEPT_WHEN_CLOSED:
+            oldest = closed.popleft()
             self.rooms.pop(oldest, None)
             self.challenges.pop(oldest, None)
 

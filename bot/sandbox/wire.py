@@ -21,8 +21,12 @@ _STATUS_IDS = {
 
 
 def account(user: User) -> Json:
-    speeds = ("bullet", "blitz", "rapid", "classical", "correspondence", "chess960")
-    perfs = {speed: {"rating": user.rating} for speed in speeds}
+    speeds = ("bullet", "blitz", "rapid", "classical", "correspondence")
+    perfs: Json = {perf: {"games": 100, "rating": user.rating} for perf in (*speeds, "chess960")}
+    for perf in user.unplayed:
+        del perfs[perf]
+        if perf in speeds:
+            perfs[perf] = {"games": 0, "rating": 2000 if user.is_bot else 1500, "prov": True}
     title = {"title": user.title} if user.title else {}
     return {"id": user.id, "username": user.name, "perfs": perfs, **title}
 
@@ -70,7 +74,7 @@ def summary(game: Game, user: User) -> Json:
         "color": chess.COLOR_NAMES[color],
         "fen": game.board.fen(),
         "lastMove": game.moves[-1] if game.moves else "",
-        "source": "arena" if terms.arena else "friend",
+        "source": "arena" if terms.arena else "api" if terms.by_organiser else "friend",
         "status": {"id": _STATUS_IDS[game.status], "name": game.status},
         "variant": {"key": terms.variant},
         "speed": terms.speed,
@@ -91,7 +95,8 @@ def export(game: Game) -> Json:
         chess.COLOR_NAMES[color]: {"user": _player(user), **_rating_change(game, color)}
         for color, user in game.players.items()
     }
-    return {"id": game.id, "status": game.status, "players": players} | _winner(game)
+    fields = {"id": game.id, "createdAt": int(game.created_at * 1000), "status": game.status}
+    return fields | {"players": players} | _winner(game)
 
 
 def game_full(game: Game) -> Json:

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from bot.clock import Clock
 from bot.sandbox.faults import Faults
-from bot.sandbox.feed import Feed
+from bot.sandbox.feed import KEEP_ALIVE_S, Feed
 from bot.sandbox.model import RefusalError, User
 from bot.sandbox.site import Site
 
@@ -25,7 +25,7 @@ class Routes:
     def _route(
         self, method: str, path: str, handler: Handler, scope: str = "bot:play"
     ) -> web.RouteDef:
-        """The route is named after its handler."""
+        """The route is named after its handler. `scope` may give several, joined by " || "."""
 
         async def respond(request: web.Request) -> web.StreamResponse:
             try:
@@ -44,16 +44,16 @@ class Routes:
         grant = self._site.tokens.get(request.headers["Authorization"].removeprefix("Bearer "))
         if grant is None:
             raise RefusalError("No such token", 401)
-        if scope not in (ANY_TOKEN, NO_TOKEN, *grant.scopes):
+        if not {ANY_TOKEN, NO_TOKEN, *grant.scopes}.intersection(scope.split(" || ")):
             raise RefusalError(f"Missing scope: {scope}", 403)
         return grant.user
 
-    def _new_feed(self) -> Feed:
-        return Feed(self._clock, delay_s=self._faults.round_trip_s / 2)
+    def _new_feed(self, keep_alive_s: float = KEEP_ALIVE_S) -> Feed:
+        return Feed(self._clock, self._faults.round_trip_s / 2, keep_alive_s)
 
 
-def wanted_count(request: web.Request, usual: int, most: int) -> int:
-    wanted = request.query.get("nb", "")
+def wanted_count(request: web.Request, usual: int, most: int, name: str = "nb") -> int:
+    wanted = request.query.get(name, "")
     return min(int(wanted), most) if wanted.isdecimal() else usual
 
 

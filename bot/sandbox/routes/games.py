@@ -1,13 +1,14 @@
 """The endpoints that play a game."""
 
 import asyncio
+import json
 
 from aiohttp import web
 
 from bot.sandbox import wire
 from bot.sandbox.model import RefusalError, User
 from bot.sandbox.room import Room
-from bot.sandbox.routes.base import NO_TOKEN, Routes, read_form
+from bot.sandbox.routes.base import NO_TOKEN, Routes, read_form, wanted_count
 
 AI_HOLD_S = 0.5
 
@@ -26,6 +27,7 @@ class GameRoutes(Routes):
             self._route("POST", game + "/takeback/{answer:yes|no}", self.takeback),
             self._route("POST", game + "/claim-{what:victory|draw}", self.claim),
             self._route("GET", "/game/export/{id}", self.export, NO_TOKEN),
+            self._route("GET", "/api/games/user/{name}", self.history, NO_TOKEN),
         ]
 
     async def game_stream(self, request: web.Request, user: User) -> web.StreamResponse:
@@ -69,6 +71,24 @@ class GameRoutes(Routes):
         if (room := self._site.rooms.get(request.match_info["id"])) is None:
             raise RefusalError("Not found", 404)
         return web.json_response(wire.export(room.game))
+
+    async def history(self, request: web.Request, user: User) -> web.Response:
+        name, since_ms = (
+            request.match_info["name"].lower(),
+            wanted_count(request, 0, 2**53, "since"),
+        )
+        games = [
+            wire.export(room.game)
+            for room in self._site.rooms.values()
+            if room.game.is_over and name in {player.id for player in room.game.players.values()}
+        ]
+        games = [game for game in games if game["createdAt"] >= since_ms]
+        games.sort(
+            key=lambda game: game["createdAt"], reverse=request.query.get("sort") != "dateAsc"
+        )
+        listed = games[: wanted_count(request, len(games), len(games), "max")]
+        text = "".join(json.dumps(game) + "\n" for game in listed)
+        return web.Response(text=text, content_type="application/x-ndjson")
 
     def _room(self, request: web.Request, user: User) -> Room:
         if not user.is_bot:

@@ -1,11 +1,14 @@
 """The cloud's evaluations, the opening explorer, the tablebase, and plain files."""
 
-import json
+import asyncio
 
 from aiohttp import web
 
+from bot.sandbox.faults import Break
 from bot.sandbox.model import RefusalError, User
 from bot.sandbox.routes.base import ANY_TOKEN, NO_TOKEN, Routes
+
+INDEXING_S = 30
 
 
 class LookUpRoutes(Routes):
@@ -25,15 +28,18 @@ class LookUpRoutes(Routes):
         lines = found["pvs"][: int(wanted) if wanted.isdecimal() else 1]
         return web.json_response(found | {"pvs": lines})
 
-    async def explorer(self, request: web.Request, user: User) -> web.Response:
+    async def explorer(self, request: web.Request, user: User) -> web.StreamResponse:
         found = self._site.library.explorer.get(_position(request), {"moves": []})
         if request.match_info["source"] != "player":
             return web.json_response(found)
         if not {"player", "color"} <= request.query.keys():
             raise RefusalError("Missing player or color")
-        # A player's games are indexed as they are asked for, and each line knows more.
-        text = f"{json.dumps({'moves': []})}\n{json.dumps(found)}\n"
-        return web.Response(text=text, content_type="application/x-ndjson")
+        # The first line comes at once, and one follows each second until the games are indexed.
+        feed, loop = self._new_feed(), asyncio.get_running_loop()
+        for second in range(INDEXING_S):
+            loop.call_later(second, feed.send, found)
+        loop.call_later(INDEXING_S, feed.interrupt, Break.CLOSE)
+        return await feed.serve(request)
 
     async def tablebase(self, request: web.Request, user: User) -> web.Response:
         unknown = {"category": "unknown", "moves": []}
