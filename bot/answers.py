@@ -1,8 +1,8 @@
 """What Lichess answers to a look-up, as types. Its moves may still be illegal."""
 
-from pydantic import Field
+from pydantic import AliasChoices, AliasPath, Field
 
-from bot.events import Message
+from bot.events import Id, Message, TimeControl
 
 
 class CloudLine(Message):
@@ -44,9 +44,19 @@ class TablePosition(Message):
     moves: list[TableMove]  # best first
 
 
-class ArenaHours(Message):
+class ArenaDetails(Message):
+    variant: str = Field(
+        "standard", validation_alias=AliasChoices(AliasPath("variant", "key"), "variant")
+    )
+    clock: TimeControl = Field(default_factory=TimeControl)
     seconds_to_start: float = Field(default=0, ge=0, allow_inf_nan=False)
+    seconds_to_finish: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     is_finished: bool = False
+
+
+class ListedGame(Message):
+    id: Id
+    created_at_ms: float = Field(validation_alias="createdAt", allow_inf_nan=False)
 
 
 class ExportedPlayer(Message):

@@ -1,7 +1,8 @@
 """What Lichess sends, as types. Validated once here, and trusted from then on."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -34,6 +35,7 @@ class Message(BaseModel):
 
 class Perf(Message):
     rating: int | None = None
+    games: int | None = None
 
 
 class Account(Message):
@@ -48,8 +50,9 @@ class Account(Message):
         return self.title == "BOT"
 
     def rating(self, variant: str, speed: str) -> int | None:
+        """None without a game at that speed or variant, where Lichess shows a starting value."""
         perf = self.perfs.get("chess960" if variant == "chess960" else speed)
-        return perf.rating if perf else None
+        return perf.rating if perf and perf.games != 0 else None
 
 
 class Player(Message):
@@ -103,6 +106,7 @@ class GameSummary(Message):
     rated: bool = False
     rating_diff: int | None = None
     tournament_id: str | None = None
+    source: str = ""  # "api" if an organiser paired the players
     speed: str = ""
     is_my_turn: bool = False
     seconds_left: float | None = None
@@ -205,6 +209,13 @@ GAME_EVENTS: Mapping[str, type[GameEvent]] = {
 }
 
 Event = TypeVar("Event", bound=Message)
+
+
+def readable(model: type[Event], entries: object) -> Iterator[Event]:
+    """One odd entry does not spoil a list."""
+    for entry in entries if isinstance(entries, list) else ():
+        with suppress(ValueError):
+            yield model.model_validate(entry)
 
 
 def parse_line(line: bytes, known: Mapping[str, type[Event]]) -> Event | Damaged | None:

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
-from bot.lichess import DAY_S, POINTS_FOR_A_BOT, POINTS_FOR_A_PERSON, speed_of
+from bot.lichess import (
+    CHALLENGE_OFFLINE_AFTER_S,
+    DAY_S,
+    POINTS_FOR_A_BOT,
+    POINTS_FOR_A_PERSON,
+    can_be_rated,
+    speed_of,
+)
 from bot.records import clock_text
 
 BOT_PATIENCE_S, PERSON_PATIENCE_S = 20.0, 60.0
@@ -25,6 +32,10 @@ class GameTerms:
         if self.initial_s is None:
             return "correspondence"
         return speed_of(self.initial_s, self.increment_s)
+
+    @property
+    def can_be_rated(self) -> bool:
+        return can_be_rated(self.variant, self.initial_s, self.increment_s)
 
     @property
     def mode(self) -> str:
@@ -59,3 +70,7 @@ class Invitation:
         if self.awaits_by_post:
             return DAY_S
         return BOT_PATIENCE_S if self.is_bot else PERSON_PATIENCE_S
+
+    @property
+    def needs_keeping_alive(self) -> bool:
+        return self.terms.initial_s is not None and self.patience_s > CHALLENGE_OFFLINE_AFTER_S

@@ -29,6 +29,10 @@ SHORTEST_NAME, LONGEST_NAME = 2, 20
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,40}$"
 
 DAY_S = 86_400
+# From one address, moves and streams included. That was in 2020, and today's is not known.
+REQUESTS_A_MINUTE = 180
+# Unless it is kept alive, a challenge with a clock then leaves its recipient's list.
+CHALLENGE_OFFLINE_AFTER_S = 20.0
 BOT_GAMES_A_DAY = 100
 CHALLENGE_POINTS_A_DAY = 200
 CHALLENGE_POINTS_A_MINUTE = 25
@@ -37,6 +41,12 @@ POINTS_FOR_A_BOT, POINTS_FOR_A_PERSON = 1, 5
 
 def speed_of(initial_s: float, increment_s: float) -> str:
     return SPEEDS[sum(initial_s + 40 * increment_s >= end_s for end_s in _SPEED_ENDS_S)]
+
+
+def can_be_rated(variant: str, initial_s: float | None, increment_s: float) -> bool:
+    """Lichess refuses a rated variant without a clock, and makes one at 0+1 casual in silence."""
+    has_rated_clock = initial_s is not None and (initial_s > 0 or increment_s > 1)
+    return variant == "standard" or has_rated_clock
 
 
 def require_offered(value: float, offered: Sequence[Number], unit: str) -> Number:

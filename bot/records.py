@@ -59,6 +59,10 @@ class GameRecord:
     status: str  # Lichess's word for how it ended
     plies: int = 0
 
+    def by_color(self, ours: object, theirs: object) -> tuple[object, object]:
+        """White's first."""
+        return (ours, theirs) if self.color == "white" else (theirs, ours)
+
 
 def clock_text(initial_s: float | None, increment_s: float | None, days: int | None) -> str:
     """As players write it: 3+2."""

@@ -26,7 +26,7 @@ FRAME_S = 0.1
 def run_demo(games: int) -> None:
     engine.processor_level()  # A missing kernel fails here, and not in the game.
     with TemporaryDirectory(prefix="zeitnot-demo-") as folder:
-        host = replace(this_host(), data_folder=Path(folder))
+        host = replace(this_host(), data_folder=Path(folder), counts_requests=False)
         host.clock.run(demonstrate(host, games))
 
 

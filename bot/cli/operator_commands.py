@@ -129,6 +129,8 @@ def challenge(
         color=color,
         fen=_starting_fen(fen, variant, rated) if fen else None,
     )
+    if rated and not terms.can_be_rated:
+        raise SetupError(f"--rated: Lichess rates no {variant} by the day or at 0+1")
     order: dict[str, Any] = {"name": name, "terms": asdict(terms), "games": games}
     _tell_outcome(_order("challenge", account, config, SLOW_ANSWER_S, **order), name, games)
 

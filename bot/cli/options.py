@@ -8,6 +8,7 @@ import typer
 
 from bot.errors import SetupError
 from bot.lichess import DAYS_PER_MOVE, INCREMENTS_S, INITIAL_TIMES_S, require_offered, speed_of
+from bot.text import printable as printable
 
 DEFAULT_CONFIG = Path("config.yml")
 
@@ -60,8 +61,3 @@ def last_part(name_or_url: str) -> str:
     last = path.rstrip("/").rpartition("/")[2].removeprefix("@")
     # SQLite refuses an argument that was typed in another encoding.
     return last.encode(errors="replace").decode()
-
-
-def printable(text: object) -> str:
-    """A name from outside must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in str(text))

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
 
-from bot.cli.options import printable
 from bot.records import GameRecord, clock_text
 from bot.store.archive import Archive, Selection, Tally
+from bot.text import printable
 
 _GAME_HEADINGS = ("Ended", "Game", "Opponent", "As", "Clock", "Kind", "Result", "Moves", "Rating")
 _TALLY_HEADINGS = ("Games", "Won", "Drawn", "Lost", "Score", "Rating")
@@ -86,6 +86,9 @@ def _print_csv(columns: list[str], rows: Iterable[Mapping[str, object]]) -> None
 
 
 def _inert(row: Mapping[str, object]) -> list[object]:
+    return [_inert_text(value) if isinstance(value, str) else value for value in row.values()]
+
+
+def _inert_text(text: str) -> str:
     """A spreadsheet would take some text for a formula."""
-    starts = ("=", "+", "-", "@", "\t", "\r")
-    return [f"'{v}" if isinstance(v, str) and v.startswith(starts) else v for v in row.values()]
+    return printable(f"'{text}" if text.startswith(("=", "+", "-", "@")) else text)

@@ -78,8 +78,6 @@ def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
         raise SetupError(f"{error}{'' if is_new else _how_to_replace(path)}") from None
     name = printable(account.username)
     print(f"The token is {name}'s, and has the scope bot:play.")
-    if not _with_client(config, lambda client: client.challenges.may_join_arenas()):
-        print("It lacks tournament:write, which only `zeitnot join` needs.")
     if not account.is_bot:
         _require_consent(account, may_upgrade)
     # First, so that a folder that cannot be written stops us before what cannot be undone.

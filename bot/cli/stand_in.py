@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.clock import Clock
 from bot.errors import SetupError
 from bot.sandbox import Sandbox
+from bot.sandbox.limits import REQUESTS_A_MINUTE
 from bot.sandbox.series import BOT, describe_result, end_of, series
 
 # Time for the last state and the goodbye to pass before the server goes.
@@ -23,6 +24,7 @@ def run_stand_in(games: int, port: int, is_new_account: bool) -> None:
 
 async def _serve(sandbox: Sandbox, games: int, is_new_account: bool) -> None:
     async with sandbox:
+        sandbox.site.limits.requests_a_minute = REQUESTS_A_MINUTE
         user = replace(BOT, title=None) if is_new_account else BOT
         token = sandbox.site.issue_token(user, ("bot:play", "tournament:write"))
         if is_new_account:

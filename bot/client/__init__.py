@@ -1,6 +1,6 @@
 """Lichess's Bot API, through berserk, with timeouts, retries and cancellation."""
 
-from bot.client.api import Client, MoveTerms, OngoingGames
+from bot.client.api import MAX_EXPORTED_GAMES, Client, MoveTerms, OngoingGames
 from bot.client.errors import (
     RateLimitError,
     RejectedError,
@@ -11,6 +11,7 @@ from bot.client.errors import (
 from bot.client.stream import Stream, StreamTerms
 
 __all__ = [
+    "MAX_EXPORTED_GAMES",
     "Client",
     "MoveTerms",
     "OngoingGames",

@@ -18,9 +18,17 @@ import requests
 import urllib3
 from berserk.exceptions import ApiError, ResponseError
 from berserk.formats import FormatHandler
+from urllib3.exceptions import NewConnectionError
 
-from bot.client.errors import RequestError, TokenError, UnavailableError, error_for, quotable
-from bot.client.formats import UNREAD, Format
+from bot.client.errors import (
+    RequestError,
+    TokenError,
+    UnavailableError,
+    UnreachableError,
+    error_for,
+    quotable,
+)
+from bot.client.formats import UNREAD, Format, read_first_json_line
 from bot.client.session import open_session
 
 T = TypeVar("T")
@@ -44,6 +52,10 @@ class Request:
     form: Mapping[str, str] | None = None
     game_id: str | None = None  # for the log
     form_of_reply: Format = Format.JSON
+
+    @property
+    def log_context(self) -> dict[str, str]:
+        return {"game": self.game_id} if self.game_id else {}
 
 
 class _Wire:
@@ -87,9 +99,14 @@ class Connection:
 
     def call(self, request: Request) -> asyncio.Future[Any]:
         fmt = request.form_of_reply
-        return self._in_thread(
-            lambda: self._send(request, fmt.value, stream=fmt is not Format.JSON)
-        )
+
+        def call_it() -> Any:
+            if fmt is not Format.FIRST_JSON_LINE:
+                return self._send(request, fmt.value, stream=fmt is not Format.JSON)
+            self._stream = self._send(request, UNREAD, stream=True)
+            return read_first_json_line(self._stream)
+
+        return self._in_thread(call_it)
 
     def open_stream(self, request: Request) -> asyncio.Future[None]:
         def open_it() -> None:
@@ -148,12 +165,14 @@ class Connection:
             RecursionError,
             urllib3.exceptions.HTTPError,
         ) as error:
-            failure = UnavailableError(quotable(_root_cause(error), token))
+            *wrappers, cause = _chain(error)
+            never_connected = any(isinstance(wrapper, NewConnectionError) for wrapper in wrappers)
+            kind = UnreachableError if never_connected else UnavailableError
+            failure = kind(quotable(f"{type(cause).__name__}: {cause}", token))
         raise failure
 
 
-def _root_cause(error: BaseException) -> str:
-    """Three libraries wrap the one line that an operator needs."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return f"{type(error).__name__}: {error}"
+def _chain(error: BaseException) -> list[BaseException]:
+    """Three libraries wrap the one line that an operator needs, which comes last here."""
+    inner = error.__cause__ or error.__context__
+    return [error, *(_chain(inner) if inner else [])]

@@ -22,7 +22,7 @@ class RejectedError(RequestError):
         super().__init__(f"HTTP {status}: {message}")
         self.message = message
         self.is_gone = status == HTTPStatus.NOT_FOUND
-        self.lacks_scope = status == HTTPStatus.FORBIDDEN
+        self.lacks_scope = status == HTTPStatus.FORBIDDEN and "scope" in message
 
 
 class UnavailableError(RequestError):
@@ -31,6 +31,10 @@ class UnavailableError(RequestError):
 
 class NoAnswerError(UnavailableError):
     """The timeout ran out."""
+
+
+class UnreachableError(UnavailableError):
+    """No connection could be made, so the server never saw the request."""
 
 
 class ForeignRefusalError(UnavailableError):
@@ -63,13 +67,14 @@ def error_for(status: int, body: object, origin: str, token: str) -> RequestErro
     fix = f"Make a new one at {origin}{TOKEN_PAGE} while logged in as the bot."
     if status == HTTPStatus.UNAUTHORIZED:
         return TokenError(f"{origin} does not know the token: it is wrong or revoked. {fix}")
-    lacks_scope = status == HTTPStatus.FORBIDDEN and "scope" in message
-    if lacks_scope and "tournament" not in message:
+    # A play ban is a 403 too, and so is a scope that only this one request needs.
+    is_forbidden = status == HTTPStatus.FORBIDDEN and "error" in fields
+    if is_forbidden and "bot:play" in message:
         return TokenError(f"the token lacks the scope bot:play. {fix}")
     error: RequestError
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         error = RateLimitError(f"HTTP 429: {message}")
-    elif lacks_scope or status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
+    elif is_forbidden or status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
         error = RejectedError(status, message)
     else:
         # Lichess refuses with the codes above. Any other is its trouble, or a proxy's.

@@ -36,10 +36,20 @@ class _Lines(_Bounded):
         return [json.loads(line) for line in super().handle(response).splitlines() if line.strip()]
 
 
+def read_first_json_line(response: requests.Response) -> Any:
+    """Leaves the reply open. requests' own reader of lines would wait for a full buffer."""
+    body = b""
+    while b"\n" not in body and (chunk := response.raw.read1(65536, decode_content=True)):
+        if len(body := (body + chunk).lstrip()) > MAX_REPLY_BYTES:
+            raise ValueError(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MB")
+    return json.loads(body.partition(b"\n")[0])
+
+
 UNREAD = _Unread("application/x-ndjson")
 
 
 class Format(Enum):
     JSON = berserk.JSON
     JSON_LINES = _Lines("application/x-ndjson")
+    FIRST_JSON_LINE = UNREAD
     BYTES = _Bounded("text/plain, */*")

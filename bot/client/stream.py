@@ -2,109 +2,174 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Awaitable, Callable
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 import structlog
 
 from bot.client.connection import Connection, Request, Server
-from bot.client.errors import RateLimitError, RejectedError, RequestError, UnavailableError
-from bot.client.quiet import Quiet
+from bot.client.errors import NoAnswerError, RejectedError, RequestError, UnavailableError
+from bot.client.rate_limit import RequestBudget
+from bot.client.retry import Kind, accounted
 from bot.clock import Clock
 from bot.reports import Listener, StreamLost, StreamName
-
-T = TypeVar("T")
+from bot.tasks import Scope, wait_at_most
 
 MAX_LINE_BYTES = 1 << 20
 # A stream that ends sooner than this after it opened counts as one more failure.
 SETTLED_S = 1.0
+LONGEST_LOGGED_LINE = 8000
+# A game's full id is the player's own secret.
+_FULL_ID = re.compile(r'("fullId"\s*:\s*")[^"]*')
 
 
 @dataclass(frozen=True)
 class StreamTerms:
     on_line: Callable[[bytes], None]  # Keep-alives come as empty lines.
-    silence_s: Callable[[], float]  # asked anew after each line
+    opening_s: Callable[[], float]  # how long the server may take to answer
+    silence_s: Callable[[], float]  # how long it may then go without a line
     before_opening: Callable[[int], Awaitable[None]]  # given the failures in a row
     on_open: Callable[[], None] = lambda: None
     max_rejections: float = math.inf
 
 
 class Stream:
+    """A connection that is in doubt is still read until its replacement is open."""
+
     def __init__(
-        self, server: Server, request: Request, clock: Clock, quiet: Quiet, report: Listener
+        self,
+        server: Server,
+        request: Request,
+        clock: Clock,
+        budget: RequestBudget,
+        report: Listener,
     ) -> None:
         self._server = server
         self._request = request
         self._clock = clock
-        self._quiet = quiet
+        self._budget = budget
         self._report = report
         self._name: StreamName = "game" if request.game_id else "events"
-        context = {"game": request.game_id} if request.game_id else {}
-        self._log = structlog.get_logger(stream=self._name, **context)
-        self._is_stale = False
-        self._deadline: asyncio.Timeout | None = None
-        self.opened_at: float | None = None  # None while it is down
+        self._log = structlog.get_logger(stream=self._name, **request.log_context)
+        self._reading: asyncio.Task[None] | None = None
+        self._opened_at = self._heard_at = -math.inf
+        self._end: str | None = "not yet opened"  # why the connection is gone, if it is
+        self._silence_s: Callable[[], float] = lambda: math.inf
+        self._is_doubted = self._wants_replay = False
+        self._has_trouble = asyncio.Event()
+
+    @property
+    def opened_at(self) -> float | None:
+        """None while it is down, or has missed a keep-alive."""
+        return None if self._end or self._silent_in_s <= 1e-6 else self._opened_at
 
     async def follow(self, terms: StreamTerms) -> NoReturn:
         """Raises `RejectedError` after `max_rejections` in a row."""
+        scope, self._silence_s = Scope(), terms.silence_s
+        try:
+            await scope.run(self._keep_open(terms, scope))
+        finally:
+            self._end = "no longer followed"
+
+    def reopen(self) -> None:
+        """It may have missed something, so a new connection is to replay the state."""
+        self._is_doubted = True
+        self._has_trouble.set()
+
+    def trust(self) -> None:
+        """Takes `reopen` back, unless the new connection is already on its way."""
+        self._is_doubted = False
+
+    def replay(self) -> None:
+        """As `reopen`, for a stream with which nothing is wrong."""
+        self._wants_replay = True
+        self._has_trouble.set()
+
+    @property
+    def _silent_in_s(self) -> float:
+        return self._heard_at + self._silence_s() - self._clock.now()
+
+    @property
+    def _needs_opening(self) -> bool:
+        return self.opened_at is None or self._is_doubted or self._wants_replay
+
+    async def _keep_open(self, terms: StreamTerms, scope: Scope) -> NoReturn:
         failures = rejections = 0
         while True:
             await terms.before_opening(failures)
-            error, lasted_s = await self._listen_once(terms, failures)
-            failures = 1 if lasted_s >= SETTLED_S else failures + 1
-            rejections = rejections + 1 if isinstance(error, RejectedError) else 0
-            if rejections >= terms.max_rejections:
-                raise error
-            if isinstance(error, RateLimitError):
-                self._quiet.begin(f"{self._name} stream")
-            self._log.warning("stream lost; opening it again", cause=str(error))
-            self._report(StreamLost(self._name))
+            try:
+                if self._needs_opening:
+                    await self._open(terms, failures, scope)
+            except RequestError as error:
+                failures += 1
+                rejections = rejections + 1 if isinstance(error, RejectedError) else 0
+                if rejections >= terms.max_rejections:
+                    raise
+                self._tell_of_loss(str(error))
+                continue
+            rejections = 0
+            if cause := await self._next_trouble():
+                failures = 1 if self._clock.now() - self._opened_at >= SETTLED_S else failures + 1
+                self._tell_of_loss(cause)
+            else:
+                failures = 0
 
-    def reopen(self) -> None:
-        """Drop the connection, if there is one, for a new one that replays the state."""
-        if self.opened_at is None:
-            return
-        self._is_stale = True
-        if self._deadline and not self._deadline.expired():
-            self._deadline.reschedule(self._clock.now())
+    async def _open(self, terms: StreamTerms, failures: int, scope: Scope) -> None:
+        # On a slow network a fixed limit might never be met.
+        timeout_s = terms.opening_s() * min(1 + failures / 4, 2)
+        kind = Kind(f"{self._name} stream", priority="urgent")
+        with ExitStack() as on_failure, accounted(kind, self._request, self._budget, self._clock):
+            connection = Connection(self._server)
+            on_failure.callback(connection.close)
+            try:
+                async with asyncio.timeout(timeout_s):
+                    await connection.open_stream(self._request)
+            except TimeoutError:
+                raise NoAnswerError(f"no answer in {timeout_s:.1f} s") from None
+            on_failure.pop_all()
+        if self._reading:
+            self._reading.cancel()
+        self._reading = scope.spawn(self._read(connection, terms))
+        self._reading.add_done_callback(lambda _: connection.close())
+        self._opened_at = self._heard_at = self._clock.now()
+        self._end, self._is_doubted, self._wants_replay = None, False, False
+        terms.on_open()
 
-    async def _listen_once(self, terms: StreamTerms, failures: int) -> tuple[RequestError, float]:
-        """What ended the connection, and for how long it was open."""
-        try:
-            with closing(Connection(self._server)) as connection:
-                # On a slow network a fixed limit might never be met.
-                patience_s = terms.silence_s() * min(1 + failures / 4, 2)
-                await self._within(patience_s, connection.open_stream(self._request))
-                self.opened_at = self._clock.now()
-                terms.on_open()
-                await self._read_lines(connection, terms)
-        except RequestError as error:
-            return error, 0.0 if self.opened_at is None else self._clock.now() - self.opened_at
-        finally:
-            self.opened_at, self._is_stale = None, False
+    async def _next_trouble(self) -> str | None:
+        """Waits until a new connection is needed, and says why. None if only for a replay."""
+        while not self._needs_opening:
+            self._has_trouble.clear()
+            await wait_at_most(self._silent_in_s, self._has_trouble)
+        if self._end or self._is_doubted:
+            return self._end or "it may have missed something"
+        return f"{self._silence_s():.1f} s of silence" if self.opened_at is None else None
 
-    async def _read_lines(self, connection: Connection, terms: StreamTerms) -> NoReturn:
+    async def _read(self, connection: Connection, terms: StreamTerms) -> None:
         unfinished = b""
-        while chunk := await self._within(terms.silence_s(), connection.read()):
-            *lines, unfinished = (unfinished + chunk).split(b"\n")
-            if len(unfinished) > MAX_LINE_BYTES:
-                raise UnavailableError("a line has no end")
-            for line in lines:
-                terms.on_line(line)
-        if unfinished:
-            terms.on_line(unfinished)
-        raise UnavailableError("closed by the server")
-
-    async def _within(self, seconds: float, step: Awaitable[T]) -> T:
         try:
-            async with asyncio.timeout(0 if self._is_stale else seconds) as self._deadline:
-                return await step
-        except TimeoutError:
-            cause = (
-                "it may have missed something" if self._is_stale else f"{seconds:.1f} s of silence"
-            )
-            raise UnavailableError(cause) from None
-        finally:
-            self._deadline = None
+            while chunk := await connection.read():
+                self._heard_at = self._clock.now()
+                *lines, unfinished = (unfinished + chunk).split(b"\n")
+                if len(unfinished) > MAX_LINE_BYTES:
+                    raise UnavailableError("a line has no end")
+                for line in lines:
+                    self._deliver(line, terms)
+            if unfinished:
+                self._deliver(unfinished, terms)
+            self._end = "closed by the server"
+        except RequestError as error:
+            self._end = str(error)
+        self._has_trouble.set()
+
+    def _deliver(self, line: bytes, terms: StreamTerms) -> None:
+        if line.strip():
+            text = line[:LONGEST_LOGGED_LINE].decode(errors="replace")
+            self._log.debug("event", line=_FULL_ID.sub(r"\1(hidden)", text))
+        terms.on_line(line)
+
+    def _tell_of_loss(self, cause: str) -> None:
+        self._log.warning("stream lost; opening it again", cause=cause)
+        self._report(StreamLost(self._name))

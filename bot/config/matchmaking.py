@@ -12,6 +12,7 @@ from bot.lichess import (
     INITIAL_TIMES_S,
     OTHER_VARIANTS,
     PLAYABLE_VARIANTS,
+    can_be_rated,
     speed_of,
 )
 
@@ -74,6 +75,13 @@ class MatchTerms(Section):
             yield "challenge_variant", f"Zeitnot will not offer {self.challenge_variant}"
         if self.clocks and self.clocks != self._all_clocks:
             yield "challenge_initial_time", "ultraBullet clocks are left out: bots may not play it"
+        paces = [*self.clocks, *((None, 0) for _ in self.challenge_days)]
+        is_unratable = not all(can_be_rated(self.challenge_variant, *pace) for pace in paces)
+        if (self.challenge_mode, self.challenge_variant) == ("rated", "chess960") and is_unratable:
+            yield (
+                "challenge_mode",
+                "Lichess rates no chess960 by the day or at 0+1, so that is left out",
+            )
 
 
 class MatchmakingSettings(MatchTerms):

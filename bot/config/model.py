@@ -11,6 +11,7 @@ from bot.config.matchmaking import MatchmakingSettings
 from bot.config.play import EngineSettings
 from bot.config.section import Remark, Section, setting
 from bot.config.values import FoundPath, Origin, Password, PositiveSeconds, Seconds, Token, one_of
+from engine import FULL_STRENGTH
 
 
 class CorrespondenceSettings(Section):
@@ -41,7 +42,9 @@ class WebSettings(Section):
 class Config(Section):
     token: Token = setting(SecretStr(""), "Better kept out of this file, as described above.")
     url: Origin = setting("https://lichess.org", "The server: a scheme and a host, with no path.")
-    abort_time: Seconds = setting(20, "Seconds to wait for an opponent's first move.")
+    abort_time: Seconds = setting(
+        20, "Seconds to wait for an opponent's first move, in a challenge with a clock."
+    )
     move_overhead: int = setting(
         1000, "Milliseconds of the clock kept in reserve. Lag is measured apart from it.", ge=0
     )
@@ -67,3 +70,17 @@ class Config(Section):
     def caveats(self) -> Iterator[Remark]:
         if self.matchmaking.allow_matchmaking and not self.challenge.bot_slots:
             yield "matchmaking", "games_reserved_for_humans keeps every slot, so this finds no game"
+        if self.engine.level < FULL_STRENGTH and (fixes := list(self._ways_to_rated_games())):
+            yield (
+                "engine",
+                f"at level {self.engine.level} the bot will lose some rated games quickly, and"
+                f" Lichess warns and reports that as sandbagging; set {' and '.join(fixes)}",
+            )
+
+    def _ways_to_rated_games(self) -> Iterator[str]:
+        """Each as the setting that closes it."""
+        if "rated" in self.challenge.modes:
+            yield "challenge.modes to [casual]"
+        sections = (self.matchmaking, *self.matchmaking.overrides.values())
+        if self.matchmaking.is_on and any(terms.challenge_mode != "casual" for terms in sections):
+            yield "matchmaking.challenge_mode to casual"

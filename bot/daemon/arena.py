@@ -1,90 +1,122 @@
-"""Takes part in one arena. Lichess pairs a bot only for a minute after it asks to be paired."""
+"""The owner of the bot's arenas: the one that it plays in, and any that it is still leaving."""
 
-import asyncio
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection
 
 import structlog
 
-from bot.answers import ArenaHours
-from bot.client import RejectedError, RequestError
+from bot.answers import ArenaDetails
+from bot.client import RejectedError, RequestError, UnavailableError
 from bot.client.errors import TOKEN_PAGE
+from bot.daemon.arena_player import ArenaPlayer
 from bot.daemon.desk import Desk
 from bot.errors import CommandError, SetupError
+from bot.policy.challenges import objection_to_arena
 from bot.policy.seating import Seat
-from bot.tasks import wait_at_most
+from bot.records import GameRecord
+from bot.store.orders import ArenaEntry, OrderStore
 
 log = structlog.get_logger()
 
-ASK_AGAIN_S = 45.0
-LONGEST_SLEEP_S = 1800.0
-LONGEST_WITHDRAWAL_S = 5.0
 
-
-@dataclass(frozen=True)
-class ArenaEntry:
-    id: str
-    password: str | None = field(default=None, repr=False)
-    team: str | None = None
-
-
-class Arena:
-    def __init__(self, desk: Desk, is_playing_in: Callable[[str], bool]) -> None:
+class Arenas:
+    def __init__(self, desk: Desk, store: OrderStore) -> None:
         self._desk = desk
+        self._store = store
         self._challenges = desk.context.client.challenges
-        self._is_playing_in = is_playing_in
-        self._entry: ArenaEntry | None = None
-        self._is_under_way = self._is_leaving = self._wanted_pairing = False
-        self._has_news = asyncio.Event()
+        self._remembered = store.arenas()
+        self._left = {entry.id for entry, stage in self._remembered.items() if stage == "left"}
+        self._players: dict[str, ArenaPlayer] = {}
+        self._joining: str | None = None
 
     @property
     def id(self) -> str | None:
-        return self._entry.id if self._entry else None
+        players = sorted(self._all, key=lambda player: player.is_leaving)
+        return players[0].entry.id if players else None
+
+    @property
+    def may_be_paired(self) -> bool:
+        return bool(self._joining) or any(player.may_be_paired for player in self._all)
 
     def seats(self) -> list[Seat]:
-        """Between its games the arena keeps a slot, since the next can begin at any moment."""
-        is_waiting = self._is_under_way and self._desk.mode == "playing" and not self._is_playing
-        return [Seat("", is_bot=False)] if is_waiting else []
+        return [seat for player in self._all for seat in player.seats()]
 
-    async def join(self, entry: ArenaEntry) -> ArenaHours:
+    def recall(self) -> None:
+        for entry, stage in self._remembered.items():
+            if stage != "left":
+                self._start(ArenaPlayer(entry, self._desk, is_leaving=stage == "leaving"))
+
+    async def join(self, entry: ArenaEntry) -> ArenaDetails:
+        if current := self.id or self._joining:
+            raise SetupError(f"the bot is in the arena {current}; `zeitnot join --leave` ends that")
+        self._joining = entry.id
         try:
-            self._require_none()
-            hours = await self._challenges.arena_hours(entry.id)
-            if hours.is_finished:
-                raise SetupError(f"the arena {entry.id} is over")
-            await self._challenges.join_arena(entry.id, entry.password, entry.team)
+            details = await self._challenges.arena(entry.id)
+            self._require_playable(entry, details)
+            await self._enter(entry, details)
         except RejectedError as error:
             raise SetupError(self._explain(error, entry)) from None
         except RequestError as error:
             raise CommandError(f"the arena could not be joined: {error}") from None
-        self._require_none()
-        self._entry, self._is_leaving = entry, False
-        self._desk.scope.spawn(self._take_part(entry, hours))
-        return hours
+        finally:
+            self._joining = None
+            self._desk.on_change()
+        return details
 
-    def leave(self) -> None:
-        self._is_leaving = True
-        self._has_news.set()
+    def leave(self) -> bool:
+        """Whether the bot was in one."""
+        for player in self._all:
+            self._store.save_arena(player.entry, "leaving")
+            player.leave()
+        return bool(self._players)
 
     def review(self) -> None:
-        """Call when a game or the mode may have changed."""
-        if self._entry and self._wanted_pairing != self._wants_pairing:
-            self._wanted_pairing = self._wants_pairing
-            self._has_news.set()
+        for player in self._all:
+            player.review()
+
+    def note_game(self, arena_id: str, is_new: bool) -> None:
+        """A game of an arena shows that Lichess has been pairing the bot there."""
+        if player := self._players.get(arena_id):
+            if is_new:
+                player.note_pairing()
+        elif arena_id != self._joining and (is_new or arena_id not in self._left):
+            is_unwanted = arena_id in self._left or any(not p.is_leaving for p in self._all)
+            self._start(ArenaPlayer(ArenaEntry(arena_id), self._desk, is_leaving=is_unwanted))
+
+    def note_end(self, record: GameRecord) -> None:
+        """Lichess withdraws a player who has missed a first move."""
+        player = self._players.get(record.arena or "")
+        if (
+            player
+            and player.may_be_paired
+            and (record.status, record.result) == ("noStart", "loss")
+        ):
+            player.doubt()
 
     @property
-    def _is_playing(self) -> bool:
-        return self._entry is not None and self._is_playing_in(self._entry.id)
+    def _all(self) -> Collection[ArenaPlayer]:
+        return self._players.values()
 
-    @property
-    def _wants_pairing(self) -> bool:
-        slots = self._desk.context.config.challenge.concurrency
-        return bool(self.seats()) and self._desk.seating().slots_taken <= slots
+    def _require_playable(self, entry: ArenaEntry, details: ArenaDetails) -> None:
+        if details.is_finished:
+            raise SetupError(f"the arena {entry.id} is over")
+        if objection := objection_to_arena(details, self._desk.context.config.challenge):
+            raise SetupError(f"the bot would not play in the arena {entry.id}: {objection}")
 
-    def _require_none(self) -> None:
-        if self._entry:
-            raise SetupError(f"the bot is in the arena {self.id}; `zeitnot join --leave` ends that")
+    async def _enter(self, entry: ArenaEntry, details: ArenaDetails) -> None:
+        # Stored first, since a crash must not leave the bot in an arena that it knows nothing of.
+        self._store.save_arena(entry, "entered")
+        began_at = self._desk.context.clock.now()
+        try:
+            await self._challenges.join_arena(entry.id, entry.password, entry.team)
+        except UnavailableError:
+            self._start(ArenaPlayer(entry, self._desk, is_leaving=True))
+            raise
+        except RequestError:
+            self._store.save_arena(ArenaEntry(entry.id), "left")
+            raise
+        player = ArenaPlayer(entry, self._desk)
+        player.note_joined(details, age_s=self._desk.context.clock.now() - began_at)
+        self._start(player)
 
     def _explain(self, error: RejectedError, entry: ArenaEntry) -> str:
         if error.lacks_scope:
@@ -94,41 +126,18 @@ class Arena:
             return f"there is no arena {entry.id}"
         return f"the arena refuses the bot ({error.message}). Does it allow bots?"
 
-    async def _take_part(self, entry: ArenaEntry, hours: ArenaHours) -> None:
-        log.info("joined an arena", arena=entry.id)
-        while not (hours.is_finished or self._is_leaving):
-            self._is_under_way = not hours.seconds_to_start
-            self._wanted_pairing = self._wants_pairing
-            self._has_news.clear()
-            await self._state_our_wish(entry)
-            wait_s = min(hours.seconds_to_start, LONGEST_SLEEP_S) or ASK_AGAIN_S
-            await wait_at_most(wait_s, self._has_news)
-            hours = hours if self._is_leaving else await self._hours(entry, hours)
-        if not hours.is_finished:
-            await self._withdraw(entry)
-        log.info("left the arena", arena=entry.id)
-        self._entry, self._is_under_way = None, False
+    def _start(self, player: ArenaPlayer) -> None:
+        entry = player.entry
+        self._players[entry.id] = player
+        self._store.save_arena(entry, "leaving" if player.is_leaving else "entered")
+        self._desk.scope.spawn(self._see_through(player))
+
+    async def _see_through(self, player: ArenaPlayer) -> None:
+        arena_id = player.entry.id
+        log.info("leaving an arena" if player.is_leaving else "in an arena", arena=arena_id)
+        await player.run()
+        log.info("left the arena", arena=arena_id)
+        del self._players[arena_id]
+        self._left.add(arena_id)
+        self._store.save_arena(ArenaEntry(arena_id), "left")
         self._desk.on_change()
-
-    async def _hours(self, entry: ArenaEntry, known: ArenaHours) -> ArenaHours:
-        try:
-            return await self._challenges.arena_hours(entry.id)
-        except RejectedError:
-            return known.model_copy(update={"is_finished": True})
-        except RequestError:
-            return known.model_copy(update={"seconds_to_start": min(known.seconds_to_start, 10)})
-
-    async def _state_our_wish(self, entry: ArenaEntry) -> None:
-        if self._wants_pairing:
-            try:
-                await self._challenges.join_arena(entry.id, entry.password, entry.team)
-            except RequestError as error:
-                log.warning("asking to be paired failed", arena=entry.id, error=str(error))
-        elif self._is_under_way and self._desk.mode == "paused":
-            await self._withdraw(entry)
-
-    async def _withdraw(self, entry: ArenaEntry) -> None:
-        """If this fails, Lichess stops pairing the bot within a minute all the same."""
-        with suppress(RequestError, TimeoutError):
-            async with asyncio.timeout(LONGEST_WITHDRAWAL_S):
-                await self._challenges.leave_arena(entry.id)

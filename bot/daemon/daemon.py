@@ -8,22 +8,23 @@ from pathlib import Path
 
 import structlog
 
-from bot.answers import ArenaHours
+import engine
+from bot.answers import ArenaDetails
 from bot.client import Client
 from bot.clock import Clock
 from bot.config import Config, Equipment, LiveConfig
-from bot.daemon.arena import ArenaEntry
 from bot.daemon.dispatcher import Dispatcher
 from bot.daemon.login import log_in
 from bot.errors import CommandError
 from bot.events import Account
-from bot.game import GameContext, LagMeter, Notebook
+from bot.game import GameContext, LagMeter, Notebook, TurnChecks
 from bot.home import account_folder, holding
 from bot.invitations import GameTerms
 from bot.policy.capacity import Machine, fit_capacity
 from bot.policy.cool_downs import Outcome
 from bot.reports import Listener, Report
 from bot.snapshot import Mode, Snapshot
+from bot.store.orders import ArenaEntry
 from bot.store.store import Store
 from bot.thinking import MakeSearcher, Workshop, real_searcher
 
@@ -46,6 +47,8 @@ class Host:
     make_searcher: MakeSearcher = real_searcher
     # Given the account's folder, returns the positions, as EPD, in which the last run crashed.
     recover: Callable[[Path], Sequence[str]] = _no_crash
+    # False where the server is a sandbox in this process, which has no limit on requests.
+    counts_requests: bool = True
 
 
 class Daemon:
@@ -80,6 +83,7 @@ class Daemon:
         token = self.config.token.get_secret_value()
         with ExitStack() as resources:
             client = Client(self.config.url, token, self._host.clock, self._report)
+            client.budget.is_counting = self._host.counts_requests
             resources.callback(client.close)
             if account := await self._log_in(client):
                 self._dispatcher = self._assemble(account, client, resources)
@@ -122,19 +126,12 @@ class Daemon:
         """Whether there was one."""
         return self._dispatcher is not None and self._dispatcher.fixtures.stop(name)
 
-    async def join_arena(self, entry: ArenaEntry) -> ArenaHours:
-        dispatcher = self._wanting_games()
-        hours = await dispatcher.arena.join(entry)
-        if self._mode == "draining":  # since the request was sent
-            dispatcher.arena.leave()
-        return hours
+    async def join_arena(self, entry: ArenaEntry) -> ArenaDetails:
+        return await self._wanting_games().arenas.join(entry)
 
     def leave_arena(self) -> bool:
         """Whether the bot was in one."""
-        if not self._dispatcher or not self._dispatcher.arena.id:
-            return False
-        self._dispatcher.arena.leave()
-        return True
+        return self._dispatcher is not None and self._dispatcher.arenas.leave()
 
     def _set_mode(self, mode: Mode) -> None:
         if mode == self._mode:
@@ -171,10 +168,7 @@ class Daemon:
         self.folder = folder
         log.info("logged in", account=account.username, url=client.origin, data=str(folder))
         store = resources.enter_context(closing(Store(folder)))
-        recovered = host.recover(folder)
-        for epd in recovered:
-            store.add_crashed_position(epd)
-        crashed = store.crashed_positions().union(recovered)
+        crashed = store.crashed_positions(engine.kernel_version(), host.recover(folder))
         workshop = Workshop(host.make_searcher, crashed, host.clock)
         resources.callback(workshop.close)
         self._fit(workshop)
@@ -186,6 +180,7 @@ class Daemon:
             workshop=workshop,
             notebook=Notebook(store.games),
             lag=LagMeter(),
+            turn_checks=TurnChecks(client, host.clock),
             report=self._report,
         )
         return Dispatcher(context, store)

@@ -1,5 +1,6 @@
 """The account's event stream, kept open within Lichess's limit on opening it."""
 
+import asyncio
 import math
 import random
 from collections.abc import Callable
@@ -10,13 +11,15 @@ import structlog
 from bot.client import Client, StreamTerms
 from bot.clock import Clock
 from bot.events import ACCOUNT_EVENTS, AccountEvent, Damaged, parse_line
-from bot.policy.patience import LONGEST_SILENCE_S, back_off_s, plan_opening
+from bot.policy.patience import EVENT_STREAM_OPENINGS, LONGEST_SILENCE_S, back_off_s
 
 log = structlog.get_logger()
 
 # A new stream replays games and challenges in no stated order. Until that is over, the count of
 # free slots and the nearest deadline are not known.
 REPLAY_S = 0.2
+# What has not been replayed by then is taken to be absent.
+LONGEST_REPLAY_S = 1.0
 
 
 class Inbox:
@@ -28,11 +31,13 @@ class Inbox:
         on_open: Callable[[], None],
     ) -> None:
         self._stream = client.event_stream()
-        self._quiet = client.quiet
+        self._budget = client.budget
         self._clock = clock
         self._on_event = on_event
         self._on_open = on_open
-        self._booked_until = -math.inf
+        self._openings = EVENT_STREAM_OPENINGS
+        self._has_opened = asyncio.Event()
+        self._is_routine = False  # whether this opening replaces a sound connection
         self.heard_at = -math.inf
 
     @property
@@ -46,20 +51,40 @@ class Inbox:
         return math.inf if opened_at is None else opened_at + REPLAY_S
 
     async def follow(self) -> NoReturn:
-        await self._stream.follow(
-            StreamTerms(self._on_line, lambda: LONGEST_SILENCE_S, self._wait, self._opened)
+        terms = StreamTerms(
+            on_line=self._on_line,
+            opening_s=lambda: LONGEST_SILENCE_S,
+            silence_s=lambda: LONGEST_SILENCE_S,
+            before_opening=self._wait,
+            on_open=self._opened,
         )
+        await self._stream.follow(terms)
+
+    async def replay(self) -> None:
+        """Returns once a new connection has stated the games and challenges."""
+        self._has_opened.clear()
+        self._stream.replay()
+        while True:
+            await self._has_opened.wait()
+            self._has_opened.clear()
+            await asyncio.sleep(LONGEST_REPLAY_S)
+            if self.is_connected and not self._has_opened.is_set():
+                return
 
     async def _wait(self, failures: int) -> None:
+        self._is_routine = self.is_connected
         pause_s = back_off_s(failures, 0.25, 30, random.random()) if failures else 0
-        opening, self._booked_until = plan_opening(self._booked_until, self._clock.now() + pause_s)
+        opening = max(self._clock.now() + pause_s, self._openings.available_at)
+        self._openings = self._openings.used_at(opening)
         await self._clock.sleep_until(opening)
         # After a restart, the first opening may be the only way to learn of the running games.
         if failures:
-            await self._quiet.wait_out()
+            await self._budget.wait_out_429()
 
     def _opened(self) -> None:
-        log.info("listening for challenges")
+        if not self._is_routine:
+            log.info("listening for challenges")
+        self._has_opened.set()
         self._on_open()
 
     def _on_line(self, line: bytes) -> None:

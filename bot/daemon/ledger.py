@@ -2,7 +2,8 @@
 
 import math
 import secrets
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, get_args
 
 from bot.clock import Clock
 from bot.invitations import Invitation
@@ -24,6 +25,17 @@ class Ledger:
         self._spent = {(spent.budget, spent.id): spent for spent in store.spending()}
         self._holds = store.holds()
         self._tally()
+        self.follow_the_clock()
+
+    def follow_the_clock(self) -> None:
+        """What was dated while the wall clock was ahead counts from now."""
+        now = self._clock.wall()
+        for spent in [spent for spent in self._spent.values() if spent.at > now + MARGIN_S]:
+            del self._spent[spent.budget, spent.id]
+            self._spend(replace(spent, at=now))
+        for cap in get_args(Cap):
+            if self._holds.get(cap, 0) > now + DAY_S + 2 * MARGIN_S:
+                self.hold(cap, DAY_S - MARGIN_S)
 
     def count_bot_game(self, game_id: str, started_at: float | None) -> None:
         """A game is counted once, however often it is visited."""

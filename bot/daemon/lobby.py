@@ -12,7 +12,7 @@ from bot.daemon.desk import Desk
 from bot.events import Challenge, ChallengeCreated
 from bot.policy.challenges import Objection, Standing, objection_to
 from bot.policy.queue import in_order
-from bot.policy.seating import Seat
+from bot.policy.seating import Seat, pace_of
 from bot.snapshot import Decline
 
 log = structlog.get_logger()
@@ -25,12 +25,18 @@ SHOWN_DECLINES = 20
 # Far more than Lichess allows in a day.
 REMEMBERED_ACCEPTANCES = 500
 START_TIMEOUT_S = 20.0
+# No event says that a challenger has left, so an older challenge is checked before it gets a slot.
+# The check opens the event stream, which may be done every 40 s.
+TRUSTED_FOR_S = 45.0
+# Lichess's queue for a stream holds 32 events, so a replay of this many may have dropped some.
+FULL_REPLAY = 30
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Queued:
     challenge: Challenge
     since: float
+    heard_at: float
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Lobby:
         self._queue: dict[str, _Queued] = {}
         self._reservations: dict[str, _Errand] = {}
         self._declining: dict[str, _Errand] = {}
+        self._presence_check: asyncio.Task[None] | None = None
         self._bots_accepted: deque[tuple[str, float]] = deque(maxlen=REMEMBERED_ACCEPTANCES)
         self.declines: deque[Decline] = deque(maxlen=SHOWN_DECLINES)
 
@@ -57,17 +64,20 @@ class Lobby:
         return in_order(by_arrival, self._context.config.challenge)
 
     def seats(self) -> list[Seat]:
-        challengers = (errand.challenge.challenger for errand in self._reservations.values())
-        return [Seat(challenger.id, challenger.is_bot) for challenger in challengers]
+        accepted = (errand.challenge for errand in self._reservations.values())
+        seats = [Seat(c.challenger.id, c.challenger.is_bot, pace=_pace(c)) for c in accepted]
+        return [*seats, Seat("", is_bot=False)] if self._presence_check else seats
 
     def receive(self, event: ChallengeCreated) -> None:
-        challenge = event.challenge
+        challenge, now = event.challenge, self._context.clock.now()
+        if queued := self._queue.get(challenge.id):
+            queued.heard_at = now
         if any(challenge.id in ids for ids in (self._queue, self._reservations, self._declining)):
             return
         if objection := self._objection(challenge) or self._no_place(event):
             self._decline(challenge, objection)
         else:
-            self._queue[challenge.id] = _Queued(challenge, self._context.clock.now())
+            self._queue[challenge.id] = _Queued(challenge, now, now)
 
     def drop(self, challenge_id: str) -> None:
         """The challenge is withdrawn, or has become a game."""
@@ -89,10 +99,19 @@ class Lobby:
                 continue
             if objection := self._objection(challenge):
                 self._decline(challenge, objection)
+            elif not seating.has_requests_for(_pace(challenge)):
+                continue
+            elif self._may_be_offline(self._queue[challenge.id]):
+                if not self._presence_check:
+                    self._presence_check = self._desk.scope.spawn(self._decline_the_offline())
+                return
             else:
                 self._reserve(challenge)
 
     def turn_all_away(self) -> None:
+        if self._presence_check:
+            self._presence_check.cancel()
+            self._presence_check = None
         for challenge in self.queue:
             self._decline(challenge, self._closed)
 
@@ -103,6 +122,23 @@ class Lobby:
     @property
     def _closed(self) -> Objection:
         return Objection("later", f"the bot is {self._desk.mode}")
+
+    def _may_be_offline(self, entry: _Queued) -> bool:
+        has_clock = entry.challenge.time_control.limit_s is not None
+        return has_clock and self._context.clock.now() - entry.heard_at > TRUSTED_FOR_S
+
+    async def _decline_the_offline(self) -> None:
+        """With only the scope bot:play, the event stream's replay is the one way to tell."""
+        asked_at = self._context.clock.now()
+        await self._desk.replay_events()
+        is_whole = sum(entry.heard_at >= asked_at for entry in self._queue.values()) < FULL_REPLAY
+        for entry in list(filter(self._may_be_offline, self._queue.values())):
+            if is_whole:
+                self._decline(entry.challenge, Objection("later", "the challenge has gone offline"))
+            else:
+                entry.heard_at = asked_at
+        self._presence_check = None
+        self._desk.on_change()
 
     def _objection(self, challenge: Challenge) -> Objection | None:
         settings, seating = self._context.config.challenge, self._desk.seating()
@@ -175,3 +211,8 @@ class Lobby:
 
         errand = errands[challenge.id] = _Errand(challenge, self._desk.scope.spawn(work))
         errand.task.add_done_callback(untrack)
+
+
+def _pace(challenge: Challenge) -> float:
+    clock = challenge.time_control
+    return pace_of(clock.limit_s, clock.increment_s, challenge.challenger.is_bot)

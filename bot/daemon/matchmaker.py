@@ -12,6 +12,7 @@ from bot.daemon.desk import Desk
 from bot.daemon.outbox import Outbox
 from bot.events import Account
 from bot.invitations import Invitation
+from bot.policy.boosting import opponents_to_avoid
 from bot.policy.cool_downs import CoolDown, lessons
 from bot.policy.matchmaking import Field, draw_invitation, may_challenge, next_challenge_at
 from bot.store.matches import MatchStore
@@ -31,7 +32,7 @@ class Matchmaker:
         self._cool_downs = {(known.bot, known.aspect): known for known in store.cool_downs()}
         self._dice = random.Random(random.getrandbits(64))
         self._games: set[str] = set()
-        self._active_at = self._context.clock.wall()
+        self._active_at = self._context.clock.now()
         self._tried_at = -math.inf
         self._attempt: asyncio.Task[None] | None = None
 
@@ -41,13 +42,17 @@ class Matchmaker:
         settings, ledger = self._context.config.matchmaking, self._desk.ledger
         if not settings.allow_matchmaking:
             return None
-        idle_at = self._active_at + settings.idle_s
-        return next_challenge_at(idle_at, self._tried_at, ledger.bot_games, ledger.challenges)
+        to_wall_s = self._context.clock.wall() - self._context.clock.now()
+        idle_at, tried_at = (
+            self._active_at + settings.idle_s + to_wall_s,
+            self._tried_at + to_wall_s,
+        )
+        return next_challenge_at(idle_at, tried_at, ledger.bot_games, ledger.challenges)
 
     def note_games(self, with_a_clock: set[str]) -> None:
         """Idleness counts from the last time that one began or ended."""
         if with_a_clock != self._games:
-            self._games, self._active_at = with_a_clock, self._context.clock.wall()
+            self._games, self._active_at = with_a_clock, self._context.clock.now()
 
     def start_if_due(self) -> float:
         """Returns the seconds until it may be due."""
@@ -66,15 +71,15 @@ class Matchmaker:
     async def _try_once(self) -> None:
         clock = self._context.clock
         invitation = await self._find_opponent()
-        self._tried_at = clock.wall() + (0 if invitation else FRUITLESS_PAUSE_S)
+        self._tried_at = clock.now() + (0 if invitation else FRUITLESS_PAUSE_S)
         # Somebody may have challenged us while the list was on its way.
-        if not invitation or not self._has_room():
+        if not (invitation and self._has_room() and self._outbox.has_requests_for(invitation)):
             return
         if self._desk.ledger.affordable_at(invitation) > clock.wall():
             return
         outcome = await self._outbox.send(invitation)
         if outcome.kind == "accepted":
-            self._active_at = clock.wall()
+            self._active_at = clock.now()
         self._learn(lessons(invitation, outcome, clock.wall()))
 
     async def _find_opponent(self) -> Invitation | None:
@@ -96,10 +101,15 @@ class Matchmaker:
         if config.matchmaking.include_challenge_block_list:
             urls += config.challenge.online_block_list
         blocked = {bot.id for bot in bots if self._desk.block_lists.blocks(bot.id, urls)}
+        now = self._context.clock.wall()
+        self._learn(
+            [old.bounded(now) for old in self._cool_downs.values() if old.bounded(now) != old]
+        )
         by_bot: defaultdict[str, list[CoolDown]] = defaultdict(list)
         for cool_down in self._cool_downs.values():
             by_bot[cool_down.bot].append(cool_down)
-        return Field(me, bots, blocked, by_bot, self._desk.seating())
+        casual_only = opponents_to_avoid(self._desk.recorder.latest, now)
+        return Field(me, bots, blocked, by_bot, self._desk.seating(), casual_only)
 
     def _learn(self, learnt: list[CoolDown]) -> None:
         now = self._context.clock.wall()

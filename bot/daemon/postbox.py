@@ -11,6 +11,8 @@ from bot.store.games import GameStore, OngoingGame
 MAX_LINGERING = 8
 # A visit whose stream will not open makes way for the others.
 LONGEST_ARRIVAL_S = 60.0
+# A visit's requests never wait, so many visits at once would use up the running games' budget.
+VISIT_INTERVAL_S = 1.0
 
 
 class Postbox:
@@ -29,12 +31,12 @@ class Postbox:
     @property
     def next_check_in_s(self) -> float:
         """How long until a game that is not yet due becomes so."""
-        now = self._context.clock.wall()
-        waits_s = (game.visit_at - now for game in self._games.values())
-        return min((wait_s for wait_s in waits_s if wait_s > 0), default=math.inf)
+        now, earliest = self._context.clock.now(), self._last_visit_at + VISIT_INTERVAL_S
+        waits_s = (max(game.visit_at, earliest) - now for game in self._games.values())
+        return min((wait_s for wait_s in waits_s if wait_s > 1e-6), default=math.inf)
 
     def put(self, game_id: str, deadline: float | None, check_in_s: float = 0) -> None:
-        self._games[game_id] = Waiting(game_id, deadline, self._context.clock.wall() + check_in_s)
+        self._games[game_id] = Waiting(game_id, deadline, self._context.clock.now() + check_in_s)
         self._store.remember(OngoingGame(game_id, correspondence=True, deadline=deadline))
 
     def put_off(self, game_id: str) -> None:
@@ -52,9 +54,12 @@ class Postbox:
 
     def take_next(self, visits: list[GameSession]) -> str | None:
         """The game to open now, given the open ones. One is served at a time."""
-        if self._context.client.quiet.is_on or any(map(self._is_being_served, visits)):
+        now = self._context.clock.now() + 1e-6
+        if not self._context.client.budget.has_room or now < self._last_visit_at + VISIT_INTERVAL_S:
             return None
-        if (game := next_visit(self._games.values(), self._context.clock.wall())) is None:
+        if any(map(self._is_being_served, visits)):
+            return None
+        if (game := next_visit(self._games.values(), now)) is None:
             return None
         lingering = [visit for visit in visits if not visit.is_leaving]
         if len(lingering) >= MAX_LINGERING:

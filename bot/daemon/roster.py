@@ -11,16 +11,18 @@ import structlog
 from bot.client import OngoingGames
 from bot.daemon.desk import Desk
 from bot.daemon.postbox import Postbox
+from bot.daemon.recorder import REMEMBERED_GAMES
 from bot.errors import SetupError
 from bot.events import Challenge, GameSummary
 from bot.game import Game, GameSession, Parting
 from bot.policy.patience import back_off_s
-from bot.policy.seating import Seat
+from bot.policy.seating import Seat, pace_of
+from bot.records import GameRecord, MoveRecord
 from bot.store.games import GameStore, OngoingGame
 
 log = structlog.get_logger()
 
-REMEMBERED_ENDINGS = 500
+UNREACHABLE_RETRY_S = 30.0
 
 
 class Roster:
@@ -35,7 +37,7 @@ class Roster:
         self._seats: dict[str, Seat] = {}
         self._arenas: dict[str, str | None] = {}  # by game
         # A late `gameStart` or an old look-up must not bring these back.
-        self._ended: deque[str] = deque(maxlen=REMEMBERED_ENDINGS)
+        self._ended = deque((game.id for game in desk.recorder.latest), maxlen=REMEMBERED_GAMES)
         self._unlisted: set[str] = set()
 
     @property
@@ -43,13 +45,16 @@ class Roster:
         return {session.id for session in self.sessions.values() if session.holds_slot}
 
     @property
-    def is_playing(self) -> bool:
-        """Whether leaving now would cost a game, or cut short the end of one.
+    def next_free_slot_in_s(self) -> float:
+        """How long until a game in which nothing happens gives up its slot."""
+        ends_at = (session.slot_ends_at for session in self.sessions.values() if session.holds_slot)
+        return min(ends_at, default=math.inf) - self._context.clock.now()
 
-        An arena's game that has given up its slot may still begin, and then we must move in time.
-        """
+    @property
+    def is_playing(self) -> bool:
+        """Whether leaving now would cost a game, or cut short the end of one."""
         return any(
-            session.holds_slot or session.is_leaving or self._arenas.get(session.id)
+            session.holds_slot or session.is_leaving or session.may_yet_begin
             for session in self.sessions.values()
         )
 
@@ -61,12 +66,14 @@ class Roster:
         return game_id in self._seats and not (session and session.is_over)
 
     def is_playing_in(self, arena_id: str) -> bool:
-        return any(self._arenas.get(game_id) == arena_id for game_id in self.holding_slots)
+        """A game of the last run counts until it is known where it belongs."""
+        arenas = (self._arenas.get(game_id, arena_id) for game_id in self.holding_slots)
+        return arena_id in arenas
 
     def seats(self) -> list[Seat]:
         holding = self.holding_slots
         return [
-            seat if game_id in holding else replace(seat, holds_slot=False)
+            self._paced(game_id, seat) if game_id in holding else replace(seat, holds_slot=False)
             for game_id, seat in self._seats.items()
             if self.is_running(game_id)
         ]
@@ -80,9 +87,20 @@ class Roster:
     def on_arrival(self, game: Game) -> None:
         """Only the game's own stream tells whether the opponent is a bot."""
         self._seats[game.id] = Seat(game.opponent.id, game.opponent.is_bot, has_begun=True)
-        self._arenas[game.id] = game.setup.tournament_id
+        arena_id = self._arenas[game.id] = game.setup.tournament_id or self._arenas.get(game.id)
+        if arena_id and not game.is_over:
+            self._desk.on_arena_game(arena_id, is_new=not game.clock_runs)
         if game.opponent.is_bot:
             self._desk.ledger.count_bot_game(game.id, game.setup.created_at)
+
+    def on_end(self, record: GameRecord, moves: Sequence[MoveRecord]) -> None:
+        self._desk.recorder.add(record, moves)
+        self._desk.on_end(record)
+
+    def visit_later(self, game_id: str) -> None:
+        """For the record of a game that is probably over."""
+        self.postbox.put(game_id, None)
+        self.on_change()
 
     def recall(self, remembered: list[OngoingGame]) -> None:
         """Take up the games of the last run. Their streams will say which are over."""
@@ -97,23 +115,14 @@ class Roster:
 
     def start(self, game: GameSummary) -> None:
         """Any game that has started is played, whether or not a slot is free."""
-        if game.id in self.sessions or game.id in self._ended:
-            return
-        if not game.bot_compatible:
-            log.warning("the Bot API cannot play this game", game=game.id)
-            self._ended.append(game.id)
-            return
-        self._seats.setdefault(game.id, Seat(game.opponent.id, is_bot=True))
-        self._arenas.setdefault(game.id, game.tournament_id)
-        if game.speed == "correspondence" or (game.id in self.postbox and not game.speed):
-            self.postbox.note(game)
-        else:
-            self.postbox.take(game.id)
-            self._store.remember(OngoingGame(game.id, correspondence=False))
-            self._open(game.id, is_correspondence=False)
+        if game.id not in self.sessions and game.id not in self._ended:
+            self._take_up(game)
+        if session := self.sessions.get(game.id):
+            session.note_source(game.source)
 
     def finish(self, game: GameSummary) -> None:
         """A game that is not open is visited for its record, even if its start was missed."""
+        self._desk.recorder.note_finish(game)
         self.start(game)
         if self.postbox.take(game.id):
             self._open(game.id, is_correspondence=True)
@@ -130,7 +139,7 @@ class Roster:
         for game_id in unlisted:
             session = self.sessions[game_id]
             # The game's own stream has the last word, unless it cannot be had.
-            if game_id in self._unlisted and not session.feed.is_connected:
+            if game_id in self._unlisted and not session.feed.is_current:
                 session.leave(Parting.UNREACHABLE)
             session.feed.reopen()
         self._unlisted = unlisted
@@ -139,6 +148,28 @@ class Roster:
         visits = [session for session in self.sessions.values() if session.is_correspondence]
         if game_id := self.postbox.take_next(visits):
             self._open(game_id, is_correspondence=True)
+
+    def _paced(self, game_id: str, seat: Seat) -> Seat:
+        """A game speeds up as our clock runs down."""
+        if (game := self.sessions[game_id].feed.game) is None:
+            return seat
+        left_s = game.remaining_ms(game.color, self._context.clock.now()) / 1000
+        return replace(seat, pace=pace_of(left_s, game.increment_ms / 1000, seat.is_bot))
+
+    def _take_up(self, game: GameSummary) -> None:
+        if not game.bot_compatible:
+            log.warning("the Bot API cannot play this game", game=game.id)
+            self._ended.append(game.id)
+            return
+        pace = pace_of(game.seconds_left, increment_s=0)
+        self._seats.setdefault(game.id, Seat(game.opponent.id, is_bot=True, pace=pace))
+        self._arenas.setdefault(game.id, game.tournament_id)
+        if game.speed == "correspondence" or (game.id in self.postbox and not game.speed):
+            self.postbox.note(game)
+        else:
+            self.postbox.take(game.id)
+            self._store.remember(OngoingGame(game.id, correspondence=False))
+            self._open(game.id, is_correspondence=False)
 
     def _check_turn(self, listed: GameSummary) -> None:
         """A stream can be alive and still have dropped the opponent's move."""
@@ -157,8 +188,10 @@ class Roster:
         if parting is not Parting.PARKED:
             self._seats.pop(session.id, None)
             self._arenas.pop(session.id, None)
-        if parting in (Parting.PARKED, Parting.UNREACHABLE):
+        if parting is Parting.PARKED:
             self.postbox.put_off(session.id)
+        elif parting is Parting.UNREACHABLE:
+            self.postbox.put(session.id, None, UNREACHABLE_RETRY_S)
         else:
             self._context.notebook.close(session.id)
         if parting in (Parting.REFUSED, Parting.VANISHED):
@@ -178,7 +211,9 @@ class Roster:
             except Exception:
                 log.exception("taking the game up again after a fault", game=session.id)
             faults += 1
+            source = session.source
             session = GameSession(session.id, session.is_correspondence, self._context, self)
+            session.note_source(source)
             self.sessions[session.id] = session
             await asyncio.sleep(back_off_s(faults, 0.25, 30, jitter=0))
 

@@ -8,6 +8,7 @@ from bot.config import Config, LiveConfig
 from bot.events import Account
 from bot.game.lag import LagMeter
 from bot.game.notebook import Notebook
+from bot.game.turn_checks import TurnChecks
 from bot.reports import Listener
 from bot.thinking import Workshop
 
@@ -21,6 +22,7 @@ class GameContext:
     workshop: Workshop
     notebook: Notebook
     lag: LagMeter
+    turn_checks: TurnChecks
     report: Listener
 
     @property

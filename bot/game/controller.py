@@ -55,7 +55,7 @@ class Controller:
     def reconsider(self) -> None:
         """Call after each event. The old duty is cancelled before anything else can run."""
         self._take_notes()
-        is_live = not (self._is_retired or self._game.is_over)
+        is_live = self._game.is_confirmed and not (self._is_retired or self._game.is_over)
         self._pondering.set(self._chooser.expected_line() if is_live else None)
         self._duty.set(next_duty(self._game.situation(), self._context.config) if is_live else None)
         self._answer.set(self._answer_due() if is_live else None)
@@ -103,7 +103,9 @@ class Controller:
                 await self._context.clock.sleep_until(at)
                 await self._claim_victory()
             case Park(at):
-                await self._context.clock.sleep_until(at)
+                # Staying invites a quick exchange of moves, and games with a clock come first.
+                if not self._context.client.budget.is_tight:
+                    await self._context.clock.sleep_until(at)
                 self._owner.park()
             case Resign():
                 self._log.warning("Zeitnot cannot play this variant")

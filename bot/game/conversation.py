@@ -1,7 +1,6 @@
 """One game's chat: greetings, and the answers to commands."""
 
 import asyncio
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -35,7 +34,7 @@ class Conversation:
         self._thinker = thinker
         self._queue = queue
         self._context = context
-        self._booked_until: dict[Room, float] = {"player": -math.inf, "spectator": -math.inf}
+        self._replies = {"player": chat.REPLIES, "spectator": chat.REPLIES}
 
     async def say_hello(self) -> None:
         greeting = self._context.config.greeting
@@ -51,10 +50,10 @@ class Conversation:
         """Carries out the line's command, if it has one, and returns the lines of the reply."""
         if not (command := chat.read_command(line, self._context.account.id)):
             return []
-        booked_until = chat.book_reply(self._booked_until[line.room], self._context.clock.now())
-        if booked_until is None:
+        now = self._context.clock.now()
+        if self._replies[line.room].available_at > now + 1e-6:
             return []
-        self._booked_until[line.room] = booked_until
+        self._replies[line.room] = self._replies[line.room].used_at(now)
         if command.name not in chat.ANALYSIS_COMMANDS:
             return [self._reply(command, line)]
         if chat.may_hear_analysis(line, self._game.opponent, self._game.setup.rated):
@@ -118,5 +117,7 @@ class Conversation:
         game, now = self._game, self._context.clock.now()
         if game.clock_runs or not chat.is_from_opponent(line, game.opponent):
             return replies.NO_NEED_TO_WAIT
+        if not game.is_abortable:
+            return replies.NO_ABORT
         game.wait_asked_at = now
         return replies.waiting(abort_at(game.situation(), self._context.config) - now)

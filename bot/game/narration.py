@@ -3,10 +3,14 @@
 import chess
 import structlog
 
+from bot.events import ChatLine
 from bot.game.state import Game
 from bot.reports import GameEnded, MovePlayed
 
 log = structlog.get_logger()
+
+# Lichess's own notices are longer than the lines that it takes from users.
+LONGEST_CHAT_LINE = 400
 
 
 def log_start(game: Game) -> None:
@@ -35,6 +39,11 @@ def log_move(played: MovePlayed) -> None:
         lag_ms=None if played.lag_ms is None else round(played.lag_ms),
         clock_ms=played.clock_ms,
     )
+
+
+def log_chat(game_id: str, line: ChatLine) -> None:
+    text = line.text[:LONGEST_CHAT_LINE]
+    log.info("chat", game=game_id, room=line.room, user=line.username, text=text)
 
 
 def log_end(ended: GameEnded) -> None:

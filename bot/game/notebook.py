@@ -5,19 +5,12 @@ It is written through to the store, so it outlasts a restart and a correspondenc
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
-import structlog
-
-from bot.config import Config
 from bot.game.state import Game
 from bot.policy.offers import Outlook
-from bot.records import GameRecord, MoveRecord
+from bot.records import MoveRecord
 from bot.reports import Choice, MovePlayed
-from bot.store import pgn
 from bot.store.games import GameStore, Notes
-
-log = structlog.get_logger()
 
 REMEMBERED_LEVELS = 200
 
@@ -31,6 +24,7 @@ class Notebook:
         self._store = store
         self._notes = store.notes()
         self._levels_for_rematches: dict[str, int] = {}
+        self._greeted: set[str] = set()
 
     def level(self, game_id: str) -> int | None:
         """If the opponent has asked for one."""
@@ -47,35 +41,34 @@ class Notebook:
         self._save(game_id, replace(self._of(game_id), level=level))
         self._keep_level(game_id, level)
 
+    def note_greeting(self, game_id: str) -> bool:
+        """False if an earlier visit of this run has greeted the opponent."""
+        is_first = game_id not in self._greeted
+        self._greeted.add(game_id)
+        return is_first
+
     def note_rematch(self, earlier_id: str, game_id: str) -> None:
         if level := self._levels_for_rematches.get(earlier_id):
             self._keep_level(game_id, level)
 
     def note_takeback(self, game: Game) -> None:
         notes = self._of(game.id)
-        self._save(game.id, replace(notes, takebacks=notes.takebacks + 1, moves=self._moves(game)))
+        self._save(game.id, replace(notes, takebacks=notes.takebacks + 1, moves=self.moves(game)))
 
     def note_move(self, game: Game, played: MovePlayed) -> None:
-        moves, ply = list(self._moves(game)), played.ply
+        moves, ply = list(self.moves(game)), played.ply
         ours = replace(move_record(played.choice), think_ms=round(played.think_ms))
         moves[ply] = replace(ours, uci=moves[ply].uci, clock_ms=moves[ply].clock_ms)
         self._save(game.id, replace(self._of(game.id), moves=tuple(moves)))
 
-    def record(self, game: Game, record: GameRecord) -> None:
-        """May be called again, once more is known."""
-        self._store.record(record, self._moves(game))
-
-    def write_pgn(self, game: Game, record: GameRecord, config: Config) -> None:
-        if config.pgn_directory:
-            self._store.after_writing(partial(_write_pgn, record, self._moves(game), config))
-
     def close(self, game_id: str) -> None:
         self._notes.pop(game_id, None)
+        self._greeted.discard(game_id)
 
     def _of(self, game_id: str) -> Notes:
         return self._notes.get(game_id) or Notes(self._levels_for_rematches.get(game_id))
 
-    def _moves(self, game: Game) -> tuple[MoveRecord, ...]:
+    def moves(self, game: Game) -> tuple[MoveRecord, ...]:
         """The game's moves as they now stand, with all that is known of each."""
         noted, spelt = self._of(game.id).moves, [move.uci() for move in game.moves]
         kept = _common_length([move.uci for move in noted], spelt)
@@ -98,12 +91,3 @@ def _common_length(one: Sequence[object], other: Sequence[object]) -> int:
         i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a is not b and a != b
     )
     return next(differences, min(len(one), len(other)))
-
-
-def _write_pgn(record: GameRecord, moves: Sequence[MoveRecord], config: Config) -> None:
-    assert config.pgn_directory is not None
-    try:
-        text = pgn.as_pgn(record, moves, config.url)
-        pgn.append_to_folder(text, record, config.pgn_directory, config.pgn_file_grouping)
-    except (OSError, ValueError) as error:
-        log.warning("the PGN cannot be written", game=record.id, error=str(error))

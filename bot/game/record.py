@@ -24,13 +24,16 @@ class Record:
         self.board = board
         self._spelt: list[str] = []
 
-    def follow(self, moves: str) -> None:
+    def follow(self, moves: str, may_diverge: bool) -> None:
         """Make the board show `moves`. On a `ValueError` it stays as it was."""
-        before = self._spelt.copy()
+        spelt_before, before = self._spelt.copy(), self.board.move_stack.copy()
         try:
             self._replay(moves.split())
+            common = min(len(before), len(self.board.move_stack))
+            if not may_diverge and before[:common] != self.board.move_stack[:common]:
+                raise ValueError("the move list neither continues nor shortens ours")
         except ValueError:
-            self._replay(before)
+            self._replay(spelt_before)
             raise
 
     def _replay(self, spelt: list[str]) -> None:

@@ -34,7 +34,12 @@ class Game:
         self.offers = Offers()
         self.abort_refused = False
         self.wait_asked_at: float | None = None
-        self.update(full.state, now)
+        self.is_new = False
+        self.source: str | None = None  # Only the event stream and the list of games tell it.
+        self.is_confirmed = (
+            False  # From moves that do not fit until the next `gameFull`, it is not.
+        )
+        self.restate(full.state, now)
         self._has_changed = False
         self.offers = self._offers_in(full.state)
 
@@ -64,12 +69,25 @@ class Game:
             return self.setup.initial_ms / 1000
         return (self.setup.days_per_turn or math.inf) * DAY_S
 
-    def update(self, state: GameState, now: float) -> None:
-        """Raises `ValueError`, and changes nothing, if a live game's moves cannot be played."""
+    @property
+    def is_abortable(self) -> bool:
+        """An organiser's game may wait for days until its clocks start, and nothing tells when."""
+        is_from_a_challenge = self.source not in (None, "api") and not self.setup.tournament_id
+        return self.has_clock and is_from_a_challenge and not self.abort_refused
+
+    def restate(self, state: GameState, now: float) -> None:
+        """As `update`, for the state in a `gameFull`, which is believed whatever came before."""
+        self.update(state, now, may_diverge=True)
+        self.is_confirmed = True
+
+    def update(self, state: GameState, now: float, may_diverge: bool = False) -> None:
+        """Raises `ValueError` if a live game's moves do not fit. The game is then unconfirmed."""
+        is_live = state.status in LIVE_STATUSES
         try:
-            self._record.follow(state.moves if self.is_playable else "")
+            self._record.follow(state.moves if self.is_playable else "", may_diverge or not is_live)
         except ValueError:
-            if state.status in LIVE_STATUSES:
+            if is_live:
+                self.is_confirmed = False
                 raise
         self.state, self._stated_at, self.offers = state, now, self._offers_in(state)
         if (moves := tuple(self.board.move_stack)) != self.moves:
@@ -116,8 +134,10 @@ class Game:
             is_playable=self.is_playable,
             our_turn=self.our_turn,
             has_clock=self.has_clock,
-            we_just_moved=self._has_changed,
-            abort_refused=self.abort_refused,
+            expects_reply=self._has_changed or self.is_new,
+            is_abortable=self.is_abortable,
+            their_flag_at=self._stated_at
+            + self.remaining_ms(not self.color, self._stated_at) / 1000,
             wait_asked_at=self.wait_asked_at,
             claimable_at=self._claimable_at,
         )

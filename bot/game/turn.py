@@ -129,6 +129,8 @@ class Turn:
         """The lost request may have landed. If it has, the news of it cancels this turn."""
         self._was_repeated = True
         may_go_blind = patience.is_harmless_twice(self._game.board, move)
+        if may_go_blind and self._context.client.budget.is_tight:
+            return
         with suppress(TimeoutError):
             async with asyncio.timeout(self._echo_timeout_s() if may_go_blind else None):
                 await self._feed.refresh()
@@ -142,4 +144,5 @@ class Turn:
 
     def _pause_s(self, failures: int) -> float:
         urgency_s = self._game.urgency_s(self._context.clock.now())
-        return patience.game_retry_pause_s(failures, urgency_s, random.random())
+        is_sparing = self._context.client.budget.is_tight
+        return patience.game_retry_pause_s(failures, urgency_s, is_sparing, random.random())

@@ -9,11 +9,13 @@ from bot.answers import CloudEvaluation, CloudLine, ExplorerMove, ExplorerPositi
 from bot.config.online import CloudSettings, ExplorerSettings, OnlineSource
 from bot.records import Assessment
 from bot.reports import Choice
+from engine import risks_draw
 
 LONGEST_LOOK_UP_S = 2.0
 CLOCK_SHARE = 1 / 30
 # A score for comparing lines, by which a nearer mate is better.
 _MATE_CP = 10**6
+_SHORTEST_THREEFOLD = 8  # in plies
 _TABLE_RESULTS = {
     "win": 2,
     "syzygy-win": 2,
@@ -44,18 +46,19 @@ def may_ask(source: OnlineSource, remaining_s: float, initial_s: float) -> bool:
 
 
 def cloud_choices(board: chess.Board, found: CloudEvaluation, rules: CloudSettings) -> list[Choice]:
-    """Those to draw among."""
+    """Those to draw among. None if any risks a draw, of which the cloud knows nothing."""
     lines = [line for line in found.pvs if line.cp is not None or line.mate]
     if not lines or found.depth < rules.min_depth or found.knodes < rules.min_knodes:
         return []
     sign = 1 if board.turn == chess.WHITE else -1
     least = sign * _worth(lines[0]) - rules.max_score_difference
     good = [line for line in lines if sign * _worth(line) >= least]
-    return [
+    choices = [
         Choice(move, "cloud", _assess(line, sign, found.depth))
         for line in (good if rules.move_quality == "good" else lines[:1])
         if (move := _legal(board, line.moves.partition(" ")[0]))
     ]
+    return _unless_risky(board, choices)
 
 
 def explorer_choices(
@@ -68,7 +71,7 @@ def explorer_choices(
 
     known = [entry for entry in found.moves if entry.games >= max(1, rules.min_games)]
     moves = (_legal(board, entry.uci) for entry in sorted(known, key=merit, reverse=True))
-    return [Choice(move, "explorer") for move in moves if move][:1]
+    return _unless_risky(board, [Choice(move, "explorer") for move in moves if move][:1])
 
 
 def table_shortlist(board: chess.Board, found: TablePosition) -> Shortlist | None:
@@ -78,7 +81,22 @@ def table_shortlist(board: chess.Board, found: TablePosition) -> Shortlist | Non
         return None
     results = [_TABLE_RESULTS.get(entry.category) for entry in found.moves]
     kept = _where(moves, [result == results[0] for result in results])
-    return Shortlist(kept, _TABLE_RESULTS[found.category])
+    if (result := _TABLE_RESULTS[found.category]) > 0:
+        # The tables count the fifty moves, but know nothing of repetition.
+        kept = tuple(move for move in kept if not _allows_threefold(board, move))
+    return Shortlist(kept, result) if kept else None
+
+
+def _unless_risky(board: chess.Board, choices: list[Choice]) -> list[Choice]:
+    return [] if any(risks_draw(board, choice.move) for choice in choices) else choices
+
+
+def _allows_threefold(board: chess.Board, move: chess.Move) -> bool:
+    if board.halfmove_clock < _SHORTEST_THREEFOLD - 2:
+        return False
+    after = board.copy(stack=board.halfmove_clock)
+    after.push(move)
+    return after.can_claim_threefold_repetition()
 
 
 def _where(moves: Sequence[chess.Move | None], flags: Sequence[bool]) -> tuple[chess.Move, ...]:

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import engine
+from bot.answers import ArenaDetails
 from bot.config import ChallengeSettings
 from bot.events import STANDARD_START, Challenge
-from bot.lichess import PLAYABLE_VARIANTS, SPEEDS
+from bot.lichess import PLAYABLE_VARIANTS, SPEEDS, speed_of
+from bot.records import clock_text
 
 # As on Lichess, `casual`, `rated` and `standard` name what we would accept instead.
 DeclineReason = Literal[
@@ -56,6 +59,24 @@ def objection_to(
         _load(challenge, standing, settings),
     )
     return next((objection for found in objections for objection in found), None)
+
+
+def objection_to_arena(arena: ArenaDetails, settings: ChallengeSettings) -> str | None:
+    """Why the bot would decline a challenge with the arena's variant and clock, in a sentence."""
+    clock = arena.clock
+    if arena.variant not in PLAYABLE_VARIANTS:
+        return f"Zeitnot does not play {arena.variant}"
+    if arena.variant not in settings.variants:
+        return f"challenge.variants does not list {arena.variant}"
+    if clock.limit_s is None:
+        return None
+    speed = speed_of(clock.limit_s, clock.increment_s)
+    terms = f"its clock, {clock_text(clock.limit_s, clock.increment_s, None)} ({speed}),"
+    if speed == "ultraBullet":
+        return f"{terms} is one that Lichess does not let bots play"
+    challenge = Challenge.model_construct(id="", speed=speed, time_control=clock)
+    objection = next(chain(_speed(challenge, settings), _clock(challenge, settings)), None)
+    return objection and f"{terms} is ruled out by challenge.{objection.cause}"
 
 
 def _opponent(

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from bot.events import ChatLine, Player
+from bot.policy.token_bucket import TokenBucket
 from engine import FULL_STRENGTH
 
 ANALYSIS_COMMANDS = ("eval", "pv", "why")
 COMMANDS = ("help", "name", "level", "queue", "wait", "ping", *ANALYSIS_COMMANDS)
-# In each room of each game: so many replies at once, and then one for each interval.
-REPLY_BURST = 10
-REPLY_INTERVAL_S = 5.0
+# In each room of each game.
+REPLIES = TokenBucket(burst=10, interval_s=5)
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,6 @@ def read_command(line: ChatLine, own_id: str) -> Command | None:
 
 def read_level(argument: str) -> int | None:
     return {str(level): level for level in range(1, FULL_STRENGTH + 1)}.get(argument)
-
-
-def book_reply(booked_until: float, now: float) -> float | None:
-    """A token bucket: the new `booked_until`, or None if there have been too many replies."""
-    booked_until = max(booked_until, now) + REPLY_INTERVAL_S
-    return booked_until if booked_until <= now + REPLY_BURST * REPLY_INTERVAL_S + 1e-6 else None
 
 
 def is_from_opponent(line: ChatLine, opponent: Player) -> bool:

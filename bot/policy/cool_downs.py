@@ -1,7 +1,7 @@
 """What to learn from a challenge that came to nothing. Times are wall times."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
@@ -21,7 +21,7 @@ class Outcome:
 
     kind: Literal["accepted", "declined", "unanswered", "refused", "capped", "failed", "withdrawn"]
     detail: str = ""  # the game's id, the reason for declining, or the server's words
-    capped_for_s: float = 0
+    capped_for_s: float = 0  # the opponent's cap with `capped`, and ours with `failed`
 
     def __str__(self) -> str:
         return f"{self.kind} ({self.detail})" if self.detail else self.kind
@@ -33,6 +33,11 @@ class CoolDown:
     aspect: str  # what it will not play: `ANYTHING`, a speed, a variant or a mode
     is_firm: bool  # It was no decline, so `challenge_filter` has no say.
     until: float
+    lasts_s: float = 30 * DAY_S
+
+    def bounded(self, now: float) -> "CoolDown":
+        """One that was learnt while the wall clock was ahead starts again from now."""
+        return replace(self, until=min(self.until, now + self.lasts_s))
 
 
 class Prospect(IntEnum):
@@ -46,13 +51,13 @@ def lessons(invitation: Invitation, outcome: Outcome, now: float) -> list[CoolDo
     if outcome.kind == "declined":
         aspects = _declined_aspects(invitation.terms, outcome.detail)
         lasts_s = 7 * DAY_S if aspects else _DECLINED_FOR_S.get(outcome.detail, DAY_S)
-        return [CoolDown(bot, aspect, False, now + lasts_s) for aspect in aspects or [ANYTHING]]
+        return [
+            CoolDown(bot, aspect, False, now + lasts_s, lasts_s) for aspect in aspects or [ANYTHING]
+        ]
     firm_s = {"unanswered": _UNANSWERED_FOR_S, "refused": DAY_S, "capped": outcome.capped_for_s}
-    return (
-        [CoolDown(bot, ANYTHING, True, now + firm_s[outcome.kind])]
-        if outcome.kind in firm_s
-        else []
-    )
+    if outcome.kind not in firm_s:
+        return []
+    return [CoolDown(bot, ANYTHING, True, now + firm_s[outcome.kind], firm_s[outcome.kind])]
 
 
 def _declined_aspects(terms: GameTerms, reason: str) -> list[str]:

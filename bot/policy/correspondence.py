@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Waiting:
-    """A correspondence game whose stream is closed. Times are wall times."""
+    """A correspondence game whose stream is closed."""
 
     id: str
-    deadline: float | None  # None unless it is known to be our move
-    check_at: float
+    deadline: float | None  # a wall time, or None unless it is known to be our move
+    check_at: float  # by the monotonic clock
 
     @property
     def visit_at(self) -> float:

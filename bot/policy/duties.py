@@ -5,6 +5,7 @@ they give another, that work is cancelled. So an offer or a repeated state never
 move, and a takeback or the end of the game drops a search whose position is gone.
 """
 
+import math
 from dataclasses import dataclass
 
 import chess
@@ -16,6 +17,8 @@ from bot.records import Result
 OPENING_PLIES = 2
 # What each `!wait` buys, and the most that they buy together.
 WAIT_S, LONGEST_WAIT_S = 60.0, 300.0
+# Lichess looks at the clocks every 7 s. A game that outlasts its flag by this long is stuck.
+FLAG_OVERDUE_S = 30.0
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,9 @@ class Situation:
     is_playable: bool  # whether we know the variant's rules
     our_turn: bool
     has_clock: bool
-    we_just_moved: bool  # in this visit, as opposed to an earlier one
-    abort_refused: bool
+    expects_reply: bool  # because we moved in this visit, or the game has just begun
+    is_abortable: bool  # whether we would abort it for want of a first move
+    their_flag_at: float  # when the opponent's clock runs out, if it is running
     wait_asked_at: float | None  # when the opponent last asked us not to abort
     claimable_at: float | None  # when the opponent will have been gone for long enough
 
@@ -69,10 +73,10 @@ def next_duty(game: Situation, config: Config) -> Duty:
         return Resign()
     if game.our_turn:
         return PlayMove(game.moves)
-    if len(game.moves) < OPENING_PLIES and not game.abort_refused:
+    if len(game.moves) < OPENING_PLIES and game.is_abortable:
         return Abort(abort_at(game, config))
     if not game.has_clock:
-        stay_s = config.correspondence.disconnect_time if game.we_just_moved else 0
+        stay_s = config.correspondence.disconnect_time if game.expects_reply else 0
         return Park(game.changed_at + stay_s)
     if game.claimable_at is not None:
         return ClaimVictory(game.claimable_at)
@@ -86,10 +90,15 @@ def abort_at(game: Situation, config: Config) -> float:
     return max(usual, min(game.wait_asked_at + WAIT_S, usual + LONGEST_WAIT_S))
 
 
-def holds_slot(game: Situation) -> bool:
-    """Whether the game counts towards `concurrency`."""
-    is_dormant = game.abort_refused and not game.our_turn
-    return game.has_clock and game.is_playable and not game.is_over and not is_dormant
+def slot_ends_at(game: Situation, config: Config) -> float:
+    """Until when the game counts towards `concurrency`, unless something happens in it."""
+    if game.is_over or not (game.has_clock and game.is_playable):
+        return -math.inf
+    if game.our_turn:
+        return math.inf
+    if len(game.moves) >= OPENING_PLIES:
+        return game.their_flag_at + FLAG_OVERDUE_S
+    return math.inf if game.is_abortable else abort_at(game, config)
 
 
 def result_for(color: chess.Color, status: str, winner: str | None) -> Result:

@@ -38,6 +38,7 @@ class Field:
     blocked: Collection[str]  # by the online lists
     cool_downs: Mapping[str, Collection[CoolDown]]
     seating: Seating
+    casual_only: Collection[str] = ()  # bots that are offered no rated game
 
 
 def next_challenge_at(idle_at: float, tried_at: float, games: Budget, challenges: Budget) -> float:
@@ -66,9 +67,9 @@ def draw_invitation(field: Field, config: Config, now: float, dice: Dice) -> Inv
     while menu:
         ((section, terms, _),) = dice.choices(menu, [odds for *_, odds in menu])
         if bots := _best_prospects(field, _blocked(section, config), section, terms, now):
-            ratings = [_rating(bot, terms) for bot in bots]
-            (bot,) = dice.choices(bots, _weights(ratings, section.rating_preference))
-            return Invitation(bot.id, True, terms)
+            weights = _weights(list(bots.values()), section.rating_preference)
+            (bot_id,) = dice.choices(list(bots), weights)
+            return Invitation(bot_id, True, terms)
         menu = [item for item in menu if item[0] is not section or _kind(item[1]) != _kind(terms)]
     return None
 
@@ -88,9 +89,13 @@ def _offerings(
     modes = {"casual": [False], "rated": [True]}.get(section.challenge_mode, [False, True])
     paces = [clocks for clocks in (live, by_post) if clocks]
     for clocks in paces:
-        combined = list(product(clocks, _variants(section, config), modes))
-        for clock, variant, rated in combined:
-            yield replace(clock, variant=variant, rated=rated), 1 / len(paces) / len(combined)
+        combined = (
+            replace(clock, variant=variant, rated=rated)
+            for clock, variant, rated in product(clocks, _variants(section, config), modes)
+        )
+        allowed = [terms for terms in combined if terms.can_be_rated or not terms.rated]
+        for terms in allowed:
+            yield terms, 1 / len(paces) / len(allowed)
 
 
 def _variants(section: MatchTerms, config: Config) -> list[str]:
@@ -107,23 +112,24 @@ def _blocked(section: MatchTerms, config: Config) -> set[str]:
 
 def _best_prospects(
     field: Field, blocked: set[str], section: MatchTerms, terms: GameTerms, now: float
-) -> list[Account]:
+) -> dict[str, int]:
+    """Their ratings, by id. A bot without a game at this speed or variant is left out."""
     is_in_window = _window(section, field.me.rating(terms.variant, terms.speed))
     excluded = blocked | {field.me.id, *(seat.opponent for seat in field.seating.seats)}
-    prospects = [
-        (prospect(field.cool_downs.get(bot.id, ()), terms, section.challenge_filter, now), bot)
+    excluded |= {*field.blocked, *(field.casual_only if terms.rated else ())}
+    ratings = {
+        bot.id: rating
         for bot in field.bots
-        if bot.id not in excluded
-        and bot.id not in field.blocked
-        and is_in_window(_rating(bot, terms))
-    ]
-    best = max([Prospect.DOUBTFUL, *(found for found, _ in prospects)])
-    return [bot for found, bot in prospects if found == best]
-
-
-def _rating(bot: Account, terms: GameTerms) -> int:
-    """Lichess starts everybody at 1500."""
-    return bot.rating(terms.variant, terms.speed) or 1500
+        if (rating := bot.rating(terms.variant, terms.speed)) is not None
+        and bot.id not in excluded
+        and is_in_window(rating)
+    }
+    prospects = {
+        bot_id: prospect(field.cool_downs.get(bot_id, ()), terms, section.challenge_filter, now)
+        for bot_id in ratings
+    }
+    best = max([Prospect.DOUBTFUL, *prospects.values()])
+    return {bot_id: rating for bot_id, rating in ratings.items() if prospects[bot_id] == best}
 
 
 def _window(section: MatchTerms, own_rating: int | None) -> Callable[[int], bool]:

@@ -6,12 +6,18 @@
 
 import chess
 
-# Lichess sends a blank line every 7 s, so this is two missed.
+from bot.policy.token_bucket import TokenBucket
+
+# Lichess sends a blank line every 7 s, so these are one missed and two missed.
+GAME_SILENCE_S = 10.0
 LONGEST_SILENCE_S = 16.0
 
 # Lichess allows 30 openings of the event stream in ten minutes: 14 at once and 15 spaced out.
-OPENING_BURST = 14
-OPENING_INTERVAL_S = 40.0
+EVENT_STREAM_OPENINGS = TokenBucket(burst=14, interval_s=40)
+# For all games together.
+TURN_CHECKS = TokenBucket(burst=5, interval_s=4)
+# Lichess reads a game before it subscribes to it, so a new stream can miss a move in between.
+FIRST_TURN_CHECK_S = 5.0
 
 HURRIED_LOGINS = 60
 
@@ -31,20 +37,32 @@ def login_pause_s(failures: int, jitter: float) -> float:
     return back_off_s(failures, 0.1, 1 if failures <= HURRIED_LOGINS else 15, jitter)
 
 
-def game_retry_pause_s(failures: int, remaining_s: float, jitter: float) -> float:
-    """Hurries while the clock is short, and relaxes once it must have run out."""
+def game_retry_pause_s(failures: int, remaining_s: float, is_sparing: bool, jitter: float) -> float:
+    """Hurries while the clock is short, and relaxes once it must have run out.
+
+    `is_sparing` is for after a 429, or when the budget of requests is nearly spent.
+    """
+    if is_sparing:
+        longest_s = _clamp(remaining_s / 3, 1, 8) if remaining_s > 0 else 10
+        return back_off_s(failures, 0.5, longest_s, jitter=0)
     longest_s = _clamp(remaining_s / 30, 0.4, 5) if remaining_s > 0 else 10
     return back_off_s(failures, 0.1, longest_s, jitter)
 
 
-def game_silence_s(remaining_s: float, our_turn: bool, lag_s: float) -> float:
-    """On a short clock we cannot afford to wait for a keep-alive.
-
-    A dead stream and a thinking opponent look alike, and only a new stream tells them apart.
-    """
-    if our_turn or remaining_s <= 0:
+def game_opening_s(remaining_s: float, lag_s: float) -> float:
+    """How long a game's stream may take to open, and then to state the game."""
+    if remaining_s <= 0:
         return LONGEST_SILENCE_S
     return _clamp(remaining_s / 6, 1.5 + 3 * lag_s, LONGEST_SILENCE_S)
+
+
+def turn_check_s(remaining_s: float) -> float:
+    """After how much silence on the opponent's move to ask the server whose turn it is.
+
+    Between two keep-alives a dead stream and a thinking opponent look alike. With more than 14 s on
+    our clock the next keep-alive comes first, so nothing is asked.
+    """
+    return max(remaining_s / 2, 1)
 
 
 def move_timeout_s(remaining_s: float, lag_s: float) -> float:
@@ -55,12 +73,6 @@ def move_timeout_s(remaining_s: float, lag_s: float) -> float:
 def echo_timeout_s(lag_s: float) -> float:
     """How soon after its answer a move must show on a healthy stream."""
     return 0.5 + 2 * lag_s
-
-
-def plan_opening(booked_until: float, earliest: float) -> tuple[float, float]:
-    """A token bucket: when the event stream may next be opened, and the new `booked_until`."""
-    opening = max(earliest, booked_until - (OPENING_BURST - 1) * OPENING_INTERVAL_S)
-    return opening, max(booked_until, opening) + OPENING_INTERVAL_S
 
 
 def is_harmless_twice(board: chess.Board, move: chess.Move) -> bool:

@@ -21,6 +21,7 @@ NO_OPINION = "I have not had to think yet."
 LEVEL_IS_FIXED = "Only my opponent can change my level, and only in a casual game."
 NO_SUCH_LEVEL = f"My levels go from 1, a beginner, to {FULL_STRENGTH}. Try !level 3."
 NO_NEED_TO_WAIT = "I only wait for my opponent's first move."
+NO_ABORT = "Take your time: I will not abort this game."
 
 _EVALUATIONS = {"network": "neural network", "classical": "classical evaluation"}
 

@@ -3,6 +3,19 @@
 from dataclasses import dataclass
 
 from bot.config import ChallengeSettings
+from bot.lichess import REQUESTS_A_MINUTE
+
+# Moves never wait for the budget of requests, so games must not be started that would overrun it.
+# The rest is for streams, correspondence games and requests that can wait.
+MOST_MOVES_A_MINUTE = REQUESTS_A_MINUTE - 40
+
+
+def pace_of(clock_s: float | None, increment_s: float, is_bot: bool = True) -> float:
+    """Our moves a minute, if 60 use up the clock. A bot may answer at once, and a person cannot."""
+    if clock_s is None:
+        return 0
+    our_move_s = max(30, clock_s + 60 * increment_s) / 60
+    return 60 / (our_move_s if is_bot else 2 * our_move_s)
 
 
 @dataclass(frozen=True)
@@ -13,6 +26,7 @@ class Seat:
     is_bot: bool  # True while it is not known
     holds_slot: bool = True
     has_begun: bool = False  # From then on it shows in the day's count of games.
+    pace: float = 0
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,11 @@ class Seating:
     def can_afford_bot(self) -> bool:
         promised = sum(s.is_bot and s.holds_slot and not s.has_begun for s in self.seats)
         return self.bot_games_left > promised
+
+    def has_requests_for(self, pace: float) -> bool:
+        """Two games of any clock are allowed, since both are seldom at that pace at once."""
+        paces = [pace, *(seat.pace for seat in self.seats if seat.holds_slot)]
+        return len(paces) <= 2 or sum(paces) <= MOST_MOVES_A_MINUTE
 
     def games_with(self, user_id: str) -> int:
         return sum(seat.opponent == user_id for seat in self.seats) if user_id else 0

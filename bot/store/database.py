@@ -1,121 +1,150 @@
 """The SQLite file, and the thread that writes to it."""
 
+import asyncio
 import sqlite3
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from itertools import chain, count
 from pathlib import Path
+from typing import TypeVar
 
 import structlog
 
-from bot.store.schema import migrate
+from bot.store.repair import finish_repair, is_damage, repair
+from bot.store.schema import open_file, read_without_writing
 
 log = structlog.get_logger()
 
+T = TypeVar("T")
 Statement = tuple[str, Sequence[object]]
 
-MAX_OWED = 1000
+# A game makes about ten changes besides its moves.
+MAX_BACKLOG = 20_000
 
 
 class Database:
-    """Read once at the start. Writes go to a thread of their own, and a failed one is only logged:
-    a slow, full or read-only disk never stops play. A file that cannot be opened reads as empty,
-    and each write tries it again.
+    """Writes go to a thread of their own, so a slow, full or read-only disk never stops play.
+
+    A write that fails stays in a backlog, with all that follow it. Each later write tries the
+    backlog again, and so do `flush` and `close`.
     """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._db: sqlite3.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "store")
-        self._owed: deque[Sequence[Statement]] = deque(maxlen=MAX_OWED)
-        self._is_failing = False
-        try:
-            self._connection()
-        except (OSError, sqlite3.Error) as error:
-            self._note_failure(error)
+        self._backlog: deque[Sequence[Statement]] = deque(maxlen=MAX_BACKLOG)
+        self._is_failing = self._is_damaged = self._is_checked = False
+        self._attempt(self._connection)
 
-    def read(self, sql: str) -> list[sqlite3.Row]:
-        return self._thread.submit(self._select, sql).result()
+    @property
+    def needs_flush(self) -> bool:
+        return self._is_failing or self._is_damaged or not self._is_checked
+
+    def read(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """It blocks, so it is for the start. Later, use `query`."""
+        return self._thread.submit(self._select, sql, values).result()
+
+    async def query(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        return await self.in_thread(lambda: self._select(sql, values))
 
     def write(self, *statements: Statement) -> None:
         """All of them or none."""
-        self._thread.submit(self._commit_or_drop, statements)
+        self._thread.submit(self._add, statements)
 
-    def write_surely(self, *statements: Statement) -> None:
-        """If it fails, it is tried again once another write has worked, and at the end."""
-        self._thread.submit(self._owed.append, statements)
-        self._thread.submit(self._pay_what_is_owed)
+    def write_unless_behind(self, *statements: Statement) -> None:
+        """For frequent writes that a later one repeats, which would only swell the backlog."""
+        self._thread.submit(lambda: None if self._backlog else self._add(statements))
 
-    def after_writing(self, work: Callable[[], None]) -> None:
-        self._thread.submit(work)
+    async def flush(self) -> bool:
+        """Repairs the file if it is damaged. Returns whether all writes so far are in it."""
+        return await self.in_thread(self._flush)
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        """Runs `work`, which may block on the disk, after the writes so far."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     def close(self) -> None:
-        self._thread.submit(self._pay_what_is_owed)
+        self._is_checked = True  # The check of a large file would hold up the exit.
+        self._thread.submit(self._flush)
         self._thread.shutdown()
-        if self._db:
-            self._db.close()
+        self._disconnect()
 
     def _connection(self) -> sqlite3.Connection:
-        self._db = self._db or _open_or_replace(self._path)
+        if self._db is None:
+            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            finish_repair(self._path)
+            self._db = open_file(self._path)
         return self._db
 
-    def _select(self, sql: str) -> list[sqlite3.Row]:
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def _select(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row]:
         try:
-            return self._db.execute(sql).fetchall() if self._db else []
+            if self._db is None:
+                return read_without_writing(self._path, sql, values)
+            return self._db.execute(sql, values).fetchall()
         except sqlite3.Error as error:
+            self._is_damaged |= is_damage(error)
             log.warning("the state file cannot be read", error=str(error))
             return []
 
-    def _commit_or_drop(self, statements: Sequence[Statement]) -> None:
-        if self._commit(statements):
-            self._pay_what_is_owed()
+    def _add(self, statements: Sequence[Statement]) -> None:
+        self._backlog.append(statements)
+        if not self._is_damaged:
+            self._attempt(self._write_backlog)
 
-    def _pay_what_is_owed(self) -> None:
-        while self._owed and self._commit(self._owed[0]):
-            self._owed.popleft()
+    def _flush(self) -> bool:
+        # A file that was opened on a read-only disk stays read-only until it is opened again.
+        if self._is_failing:
+            self._disconnect()
+        if not self._is_damaged and self._attempt(self._write_backlog) and not self._is_checked:
+            self._attempt(self._check)
+        if self._is_damaged and self._attempt(self._repair):
+            self._attempt(self._write_backlog)
+        return not (self._is_failing or self._is_damaged)
 
-    def _commit(self, statements: Sequence[Statement]) -> bool:
-        """False if it is worth another try."""
+    def _check(self) -> None:
+        """Finds damage that no write would meet, but `zeitnot games` would."""
+        (verdict,) = self._connection().execute("PRAGMA quick_check(1)").fetchone()
+        self._is_checked, self._is_damaged = True, verdict != "ok"
+
+    def _repair(self) -> None:
+        self._disconnect()
+        kept = repair(self._path)
+        self._is_checked, self._is_damaged = True, False
+        log.warning("the state file was damaged; what could be read is kept", original=str(kept))
+
+    def _write_backlog(self) -> None:
+        db = self._connection()
+        while self._backlog:
+            try:
+                self._commit(db, self._backlog[0])
+            except (sqlite3.IntegrityError, OverflowError, UnicodeError) as error:
+                log.warning("a record cannot be stored", error=str(error))
+            self._backlog.popleft()
+
+    @staticmethod
+    def _commit(db: sqlite3.Connection, statements: Sequence[Statement]) -> None:
+        with db:
+            db.execute("BEGIN")
+            for sql, values in statements:
+                db.execute(sql, values)
+
+    def _attempt(self, work: Callable[[], object]) -> bool:
         try:
-            with self._connection() as db:
-                db.execute("BEGIN")
-                for sql, values in statements:
-                    db.execute(sql, values)
-        except (sqlite3.IntegrityError, OverflowError, UnicodeError) as error:
-            log.warning("a record cannot be stored", error=str(error))
+            work()
         except (OSError, sqlite3.Error) as error:
-            self._note_failure(error)
+            if is_damage(error):
+                self._is_damaged = True
+                return False
+            if not self._is_failing:
+                message = "the state file cannot be written; playing on"
+                log.warning(message, path=str(self._path), error=str(error))
+            self._is_failing = True
             return False
         self._is_failing = False
         return True
-
-    def _note_failure(self, error: Exception) -> None:
-        if not self._is_failing:
-            path = str(self._path)
-            log.warning("the state file cannot be written; playing on", path=path, error=str(error))
-        self._is_failing = True
-
-
-def _open_or_replace(path: Path) -> sqlite3.Connection:
-    try:
-        return _open(path)
-    except sqlite3.OperationalError:
-        raise  # The file may be sound: it is locked, newer, or on a bad disk.
-    except sqlite3.DatabaseError:
-        later_names = (path.with_suffix(f".damaged-{number}") for number in count(2))
-        names = chain([path.with_suffix(".damaged")], later_names)
-        kept = path.replace(next(name for name in names if not name.exists()))
-        log.warning("the state file is damaged; starting a new one", kept_as=str(kept))
-        return _open(path)
-
-
-def _open(path: Path) -> sqlite3.Connection:
-    with ExitStack() as on_failure:
-        db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
-        on_failure.callback(db.close)
-        db.row_factory = sqlite3.Row
-        migrate(db)
-        on_failure.pop_all()
-    return db

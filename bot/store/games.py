@@ -1,14 +1,18 @@
 """The games that go on, and their passage into the records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import Literal
 
 from bot.records import GameRecord, MoveRecord
 from bot.store.database import Database, Statement
-from bot.store.rows import GAME_COLUMNS, game_values, move_from, move_values
+from bot.store.rows import GAME_COLUMNS, game_from, game_values, move_from, move_values
 
 _ONGOING = "SELECT id FROM ongoing_games"
+
+# What a record still lacks. The PGN comes last, since it states the rating change.
+Awaited = Literal["rating_change", "pgn"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,9 @@ class GameStore:
         rows = self._db.read("SELECT id, correspondence, deadline FROM ongoing_games")
         return [OngoingGame(r["id"], bool(r["correspondence"]), r["deadline"]) for r in rows]
 
+    async def ongoing_ids(self) -> list[str]:
+        return [row["id"] for row in await self._db.query(_ONGOING)]
+
     def remember(self, game: OngoingGame) -> None:
         self._db.write(("REPLACE INTO ongoing_games VALUES (?, ?, ?)", astuple(game)))
 
@@ -55,23 +62,66 @@ class GameStore:
         return {r["id"]: Notes(r["level"], r["takebacks"], tuple(moves[r["id"]])) for r in rows}
 
     def save_notes(self, game_id: str, notes: Notes, from_ply: int) -> None:
-        self._db.write(
+        self._db.write_unless_behind(
             ("REPLACE INTO game_notes VALUES (?, ?, ?)", [game_id, notes.level, notes.takebacks]),
             *_replacing_moves(game_id, notes.moves, from_ply),
         )
 
-    def record(self, game: GameRecord, moves: Sequence[MoveRecord]) -> None:
+    def record(
+        self, game: GameRecord, moves: Sequence[MoveRecord], awaits: Awaited | None = None
+    ) -> None:
         """In one step, so that after any crash the game is either recorded or taken up again."""
         columns, marks = ", ".join(GAME_COLUMNS), ", ".join("?" * len(GAME_COLUMNS))
-        self._db.write_surely(
+        self._db.write(
             (f"REPLACE INTO games ({columns}) VALUES ({marks})", game_values(game)),
             *_replacing_moves(game.id, moves, from_ply=0),
             *_forgetting(game.id),
+            _awaiting(game.id, awaits),
         )
 
-    def after_writing(self, work: Callable[[], None]) -> None:
-        """Runs `work`, which may block on the disk, in the store's thread."""
-        self._db.after_writing(work)
+    def add_rating_change(self, game_id: str, change: int | None) -> None:
+        self._db.write(
+            ("UPDATE games SET rating_change = ? WHERE id = ?", [change, game_id]),
+            _awaiting(game_id, "pgn"),
+        )
+
+    def complete(self, game_id: str) -> None:
+        self._db.write(_awaiting(game_id, None))
+
+    def latest(self, most: int) -> list[GameRecord]:
+        """Oldest first."""
+        rows = self._db.read("SELECT * FROM games ORDER BY ended_at DESC LIMIT ?", most)
+        return [game_from(row) for row in reversed(rows)]
+
+    async def incomplete(self) -> dict[str, Awaited]:
+        rows = await self._db.query("SELECT * FROM incomplete_records ORDER BY rowid")
+        return {row["id"]: row["awaits"] for row in rows}
+
+    async def find(self, game_id: str) -> GameRecord | None:
+        rows = await self._db.query("SELECT * FROM games WHERE id = ?", game_id)
+        return game_from(rows[0]) if rows else None
+
+    async def moves(self, game_id: str) -> list[MoveRecord]:
+        rows = await self._db.query("SELECT * FROM moves WHERE game_id = ? ORDER BY ply", game_id)
+        return [move_from(row) for row in rows]
+
+    def begin_run(self, now: float) -> None:
+        """What the account played before its first run is not ours to record."""
+        self._db.write(("INSERT OR IGNORE INTO facts VALUES ('complete_until', ?)", [now]))
+
+    async def complete_until(self) -> float | None:
+        """Every game that began before this wall time is recorded, or among the ongoing ones."""
+        rows = await self._db.query("SELECT value FROM facts WHERE name = 'complete_until'")
+        return float(rows[0]["value"]) if rows else None
+
+    def set_complete_until(self, moment: float) -> None:
+        self._db.write(("REPLACE INTO facts VALUES ('complete_until', ?)", [moment]))
+
+
+def _awaiting(game_id: str, awaits: Awaited | None) -> Statement:
+    if awaits is None:
+        return "DELETE FROM incomplete_records WHERE id = ?", [game_id]
+    return "REPLACE INTO incomplete_records VALUES (?, ?)", [game_id, awaits]
 
 
 def _forgetting(game_id: str) -> list[Statement]:

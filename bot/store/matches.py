@@ -30,11 +30,11 @@ class MatchStore:
 
     def cool_downs(self) -> list[CoolDown]:
         rows = self._db.read("SELECT * FROM cool_downs")
-        return [CoolDown(r["bot"], r["aspect"], bool(r["is_firm"]), r["until"]) for r in rows]
+        return [CoolDown(bot, aspect, bool(is_firm), *rest) for bot, aspect, is_firm, *rest in rows]
 
     def add_cool_down(self, cool_down: CoolDown, now: float) -> None:
         self._db.write(
-            ("REPLACE INTO cool_downs VALUES (?, ?, ?, ?)", astuple(cool_down)),
+            ("REPLACE INTO cool_downs VALUES (?, ?, ?, ?, ?)", astuple(cool_down)),
             ("DELETE FROM cool_downs WHERE until < ?", [now]),
         )
 

@@ -6,19 +6,22 @@ python-chess's writer first builds a tree, which doubles the time of an export.
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 import chess
 
 from bot.records import GameRecord, MoveRecord
+from bot.text import printable
 
 _VARIANTS = {"standard": "Standard", "chess960": "Chess960", "fromPosition": "From Position"}
+# In Lichess's words. Any other end is "Normal".
 _TERMINATIONS = {
     "outoftime": "Time forfeit",
-    "timeout": "Abandoned",
+    "timeout": "Time forfeit",
     "noStart": "Abandoned",
-    "aborted": "Unterminated",
+    "aborted": "Abandoned",
     "cheat": "Rules infraction",
+    "insufficientMaterialClaim": "Insufficient material",
+    "unknownFinish": "Unknown",
 }
 
 
@@ -30,7 +33,7 @@ def as_pgn(record: GameRecord, moves: Sequence[MoveRecord], site: str) -> str:
 
 
 def _escaped(value: object) -> str:
-    return re.sub(r'["\\]', r"\\\g<0>", " ".join(str(value).split()))
+    return re.sub(r'["\\]', r"\\\g<0>", printable(" ".join(str(value).split())))
 
 
 def _movetext(record: GameRecord, moves: Sequence[MoveRecord]) -> Iterator[str]:
@@ -44,28 +47,10 @@ def _movetext(record: GameRecord, moves: Sequence[MoveRecord]) -> Iterator[str]:
             yield f"{{ {comment} }}"
 
 
-def append_to_folder(text: str, record: GameRecord, folder: Path, grouping: str) -> None:
-    """The files have lichess-bot's names. Raises `OSError`."""
-    white, black = _by_color(record, record.account, record.opponent)
-    name = {
-        "game": f"{white} vs {black} - {record.id}",
-        "opponent": f"{record.account} games vs. {record.opponent}",
-        "all": f"{record.account} games",
-    }[grouping]
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{re.sub(r'[^A-Za-z0-9 ._-]', '_', name)[-200:]}.pgn"
-    with path.open("w" if grouping == "game" else "a", encoding="utf-8") as file:
-        file.write(text)
-
-
-def _by_color(record: GameRecord, ours: object, theirs: object) -> tuple[object, object]:
-    return (ours, theirs) if record.color == "white" else (theirs, ours)
-
-
 def _for_each_side(
     record: GameRecord, suffix: str, ours: object, theirs: object
 ) -> list[tuple[str, object]]:
-    white, black = _by_color(record, ours, theirs)
+    white, black = record.by_color(ours, theirs)
     return [(f"White{suffix}", white), (f"Black{suffix}", black)]
 
 

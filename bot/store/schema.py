@@ -1,6 +1,10 @@
 """The tables, by version. docs/bot.md describes them."""
 
+import os
 import sqlite3
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 FILE_NAME = "state.sqlite"
 
@@ -39,6 +43,20 @@ _MIGRATIONS = (
     );
     CREATE TABLE open_challenges (id TEXT PRIMARY KEY);
     """,
+    # Version 2 also blamed positions that were being searched when the process was only paused.
+    """
+    DELETE FROM crashed_positions;
+    ALTER TABLE cool_downs ADD COLUMN lasts_s REAL NOT NULL DEFAULT 2592000;
+    CREATE TABLE incomplete_records (id TEXT PRIMARY KEY, awaits TEXT NOT NULL);
+    CREATE TABLE arenas (id TEXT PRIMARY KEY, password TEXT, team TEXT, stage TEXT NOT NULL);
+    CREATE TABLE series (
+        opponent TEXT PRIMARY KEY, is_bot INTEGER NOT NULL, initial_s INTEGER,
+        increment_s INTEGER NOT NULL, days INTEGER, variant TEXT NOT NULL, rated INTEGER NOT NULL,
+        color TEXT NOT NULL, fen TEXT, games INTEGER NOT NULL, started INTEGER NOT NULL,
+        game_id TEXT, challenge_id TEXT, not_before REAL NOT NULL
+    );
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL);
+    """,
 )
 FIRST_VERSION_WITH_GAMES = 2
 
@@ -50,9 +68,35 @@ def version_of(db: sqlite3.Connection) -> int:
     return int(version)
 
 
-def migrate(db: sqlite3.Connection) -> None:
+def migrate(db: sqlite3.Connection, target: int = len(_MIGRATIONS)) -> None:
     version = version_of(db)
-    db.execute("PRAGMA journal_mode = WAL")
-    db.execute("PRAGMA synchronous = NORMAL")
-    for reached, script in enumerate(_MIGRATIONS[version:], version + 1):
+    for reached, script in enumerate(_MIGRATIONS[version:target], version + 1):
         db.executescript(f"BEGIN; {script} PRAGMA user_version = {reached}; COMMIT;")
+
+
+def open_file(path: Path) -> sqlite3.Connection:
+    """Creates or upgrades it. A newer one is left as it is."""
+    with ExitStack() as on_failure:
+        db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
+        on_failure.callback(db.close)
+        db.row_factory = sqlite3.Row
+        version_of(db)
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        migrate(db)
+        on_failure.pop_all()
+    return db
+
+
+def read_without_writing(path: Path, sql: str, values: Sequence[object]) -> list[sqlite3.Row]:
+    """For a disk on which `open_file` fails, because WAL mode needs to write its index."""
+    if not path.is_file():
+        return []
+    # An exclusive lock keeps that index in memory. A read-only disk grants none, and there the
+    # transactions that a crash left in the WAL are not seen.
+    is_writable = os.access(path, os.W_OK)
+    uri = f"{path.absolute().as_uri()}?{'mode=rw' if is_writable else 'immutable=1'}"
+    with closing(sqlite3.connect(uri, uri=True, timeout=0)) as db:
+        db.row_factory = sqlite3.Row
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        return db.execute(sql, values).fetchall() if version_of(db) else []

@@ -1,10 +1,12 @@
 """An account's file, by its parts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from bot.store.database import Database
+from bot.store.database import Database, Statement
 from bot.store.games import GameStore
 from bot.store.matches import MatchStore
+from bot.store.orders import OrderStore
 from bot.store.schema import FILE_NAME
 
 MAX_CRASHED_POSITIONS = 1000
@@ -12,22 +14,23 @@ MAX_CRASHED_POSITIONS = 1000
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self._db = Database(folder / FILE_NAME)
-        self.games = GameStore(self._db)
-        self.matches = MatchStore(self._db)
+        self.db = Database(folder / FILE_NAME)
+        self.games = GameStore(self.db)
+        self.matches = MatchStore(self.db)
+        self.orders = OrderStore(self.db)
 
-    def crashed_positions(self) -> frozenset[str]:
-        return frozenset(row["epd"] for row in self._db.read("SELECT epd FROM crashed_positions"))
-
-    def add_crashed_position(self, epd: str) -> None:
+    def crashed_positions(self, kernel: str, last_runs: Sequence[str]) -> frozenset[str]:
+        """Adds those of the last run, and returns all. Another kernel starts with none."""
+        statements: list[Statement] = [("REPLACE INTO facts VALUES ('kernel', ?)", [kernel])]
+        if self.db.read("SELECT 1 FROM facts WHERE name = 'kernel' AND value != ?", kernel):
+            self.db.write(*statements, ("DELETE FROM crashed_positions", []))
+            return frozenset()
+        statements += [("REPLACE INTO crashed_positions VALUES (?)", [epd]) for epd in last_runs]
         latest = "SELECT max(rowid) FROM crashed_positions"
-        self._db.write(
-            ("REPLACE INTO crashed_positions VALUES (?)", [epd]),
-            (
-                f"DELETE FROM crashed_positions WHERE rowid <= ({latest}) - ?",
-                [MAX_CRASHED_POSITIONS],
-            ),
-        )
+        pruning = f"DELETE FROM crashed_positions WHERE rowid <= ({latest}) - ?"
+        stored = [row["epd"] for row in self.db.read("SELECT epd FROM crashed_positions")]
+        self.db.write(*statements, (pruning, [MAX_CRASHED_POSITIONS]))
+        return frozenset([*stored, *last_runs])
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()

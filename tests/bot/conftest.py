@@ -16,6 +16,7 @@ from tests.bot.stage import Stage
 def logs():
     """The log's entries. A test that expects an error takes it out."""
     structlog.reset_defaults()
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("info"))
     with structlog.testing.capture_logs(processors=[structlog.processors.format_exc_info]) as found:
         yield found
     assert [entry for entry in found if entry["log_level"] in ("error", "critical")] == []

@@ -345,3 +345,21 @@ def test_lichess_is_reached_by_https_however_it_is_typed(load, url):
 def test_a_number_beyond_all_range_is_a_fault_with_its_line(load, line):
     (fault,) = faults(load, f"abort_time: 5\n{line}")
     assert fault.startswith("line 2: ")
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("engine: {level: 3}", "set challenge.modes to [casual]"),
+        (
+            "engine: {level: 3}\nchallenge: {modes: casual}\n"
+            "matchmaking: {allow_matchmaking: true}",
+            "set matchmaking.challenge_mode to casual",
+        ),
+        ("engine: {level: 3}\nchallenge: {modes: casual}", None),
+        ("engine: {level: 10}", None),
+    ],
+)
+def test_a_weakened_bot_that_plays_rated_games_is_warned_of_sandbagging(load, text, fix):
+    warnings = [warning.partition("sandbagging; ")[2] for warning in load(text).warnings]
+    assert warnings == ([fix] if fix else [])

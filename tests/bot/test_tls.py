@@ -60,7 +60,9 @@ def test_a_silent_stream_is_cut_and_opened_again(with_tls):
             stream.reopen()
             await opened.get()
 
-        terms = StreamTerms(print, lambda: 60, asyncio.sleep, lambda: opened.put_nowait(None))
+        terms = StreamTerms(
+            print, lambda: 60, lambda: 60, asyncio.sleep, lambda: opened.put_nowait(None)
+        )
         scope.spawn(stream.follow(terms))
         await scope.run(go_silent())
 

@@ -56,7 +56,7 @@ def run_play(config: Path | None, port: int | None, opens_browser: bool) -> None
         TemporaryDirectory(prefix="zeitnot-play-") as folder,
         suppress(KeyboardInterrupt),
     ):
-        host = replace(this_host(), data_folder=Path(folder))
+        host = replace(this_host(), data_folder=Path(folder), counts_requests=False)
         host.clock.run(_serve(loaded, host, listener, opens_browser))
 
 

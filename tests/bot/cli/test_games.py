@@ -106,9 +106,18 @@ def test_each_export_reads_back(zeitnot, folder):
     comments = [" ".join(node.comments) for node in pgn.mainline()]
     assert comments == ["", "[%eval -0.80,20] [%clk 0:03:00]", "[%clk 1:02:03]", "[%clk 0:02:59]"]
     rows = list(csv.DictReader(io.StringIO(zeitnot("games", "--format", "csv").out)))
-    assert (rows[1]["rating_change"], rows[3]["opponent"]) == ("-9", "'=x'; --\x1b")
+    assert (rows[1]["rating_change"], rows[3]["opponent"]) == ("-9", "'=x'; --?")
     games = list(map(json.loads, zeitnot("games", "--format", "json").out.splitlines()))
     assert (len(games), games[0]["moves"][1]["think_ms"]) == (4, 900)
+
+
+@pytest.mark.parametrize("form", ["table", "pgn", "csv", "json"])
+def test_no_control_character_of_a_name_reaches_the_terminal(zeitnot, folder, form):
+    with closing(Store(folder)) as store:
+        store.games.record(replace(FIRST, id="game0005", opponent="Ev\x1b]0;\a\x9b\u202eil"), MOVES)
+    shown = zeitnot("games", "--format", form).out
+    shown += zeitnot("games", "--format", form, "--by", "opponent").out
+    assert ("Ev" in shown, shown.replace("\n", "").isprintable()) == (True, True)
 
 
 def test_the_rating_over_time_is_the_last_of_each_step(folder):

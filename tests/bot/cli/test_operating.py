@@ -91,6 +91,8 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
         ("challenge x --days 1 --clock 3+2", "either"),
         ("challenge x --fen startpos --rated", "neither"),
         ("challenge x --fen 8/8/8/8/8/8/8/8_w", "king"),
+        ("challenge x --variant chess960 --days 1 --rated", "rates no chess960"),
+        ("challenge x --variant chess960 --clock 0+1 --rated", "rates no chess960"),
         ("join", "arena's id"),
     ],
 )

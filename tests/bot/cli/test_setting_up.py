@@ -42,7 +42,7 @@ async def test_without_a_terminal_it_needs_the_flag_and_keeps_the_token_private(
     assert (refused.status, is_bot(stage), "--upgrade" in refused.err) == (2, False, True)
     ran = await init("--upgrade", piped=f" {token}\r\n")
     assert (ran.status, is_bot(stage)) == (0, True)
-    assert re.search(r"(?s)lacks tournament:write.*CANNOT BE UNDONE.*now a bot", ran.out)
+    assert re.search(r"(?s)CANNOT BE UNDONE.*now a bot", ran.out)
     assert token not in ran.out + ran.err + stage.config.read_text()
     assert stat.S_IMODE((stage.folder / "config.token").stat().st_mode) == 0o600
     config = load_config(stage.config, {}).config

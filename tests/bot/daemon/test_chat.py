@@ -7,7 +7,7 @@ import chess
 import pytest
 
 from bot.policy import replies
-from bot.policy.chat import COMMANDS, REPLY_BURST
+from bot.policy.chat import COMMANDS, REPLIES
 from bot.sandbox import Terms, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
@@ -119,8 +119,8 @@ async def test_wait_puts_the_abort_off_but_not_for_ever(stage):
 
 async def test_replies_are_rate_limited_and_come_back(stage):
     game = await stage.game_in_progress()
-    answered = [bool(await stage.say(game, "!ping")) for _ in range(REPLY_BURST + 5)]
-    assert answered == [True] * REPLY_BURST + [False] * 5
+    answered = [bool(await stage.say(game, "!ping")) for _ in range(REPLIES.burst + 5)]
+    assert answered == [True] * REPLIES.burst + [False] * 5
     await asyncio.sleep(5)
     assert await stage.say(game, "!ping")
 
@@ -132,3 +132,10 @@ async def test_it_never_answers_itself_or_what_is_no_command(stage):
     for text in ("help", "!", "!dance", "try !help"):
         assert await stage.say(game, text) == []
     assert len(stage.calls("chat")) == 1
+
+
+async def test_both_sides_of_the_chat_are_logged(stage):
+    game = await stage.game_in_progress()
+    (reply,) = await stage.say(game, "!ping")
+    logged = [(e["game"], e["user"], e["text"]) for e in stage.logs if e["event"] == "chat"]
+    assert logged == [(game.id, "Ann", "!ping"), (game.id, "Zeitnot", reply)]

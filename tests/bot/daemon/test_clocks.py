@@ -50,6 +50,7 @@ async def test_many_games_take_turns_on_the_cores_and_none_flags(stage):
 
     stage.use_searcher(counting)
     stage.partner(think_s=0)
+    stage.site.limits.requests_a_minute = None  # The moves alone are more.
     await stage.start()
     games = [stage.game(Terms(60), moves="e2e4 e7e5") for _ in range(12)]
     await stage.until(lambda: not stage.site.games_of(ME))

@@ -95,10 +95,18 @@ async def test_a_game_that_ends_between_visits_is_reported_and_forgotten(stage):
     assert stage.snapshot().correspondence_waiting == 0
 
 
-async def test_an_opponent_who_never_begins_is_aborted_here_too(stage):
-    await stage.start(**SETTINGS)
-    game = stage.game(DAILY, chess.BLACK)
-    assert await stage.until(lambda: game.status == "aborted") < 22
+@pytest.mark.parametrize("terms", [DAILY, UNLIMITED])
+@pytest.mark.parametrize("color", chess.COLORS)
+async def test_an_opponent_may_take_hours_over_a_first_move_and_is_greeted_once(
+    stage, terms, color
+):
+    await stage.start(greeting={"hello": "Hello"}, **SETTINGS)
+    game = stage.game(terms, color)
+    await asyncio.sleep(2 * 3600)
+    assert (game.status, is_parked(stage)) == ("started", True)
+    stage.reply(game)
+    await stage.our_move(game)
+    assert [line["text"] for line in stage.site.rooms[game.id].chat] == ["Hello"]
 
 
 async def test_draining_does_not_wait_for_correspondence(stage):

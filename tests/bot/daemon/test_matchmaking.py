@@ -1,11 +1,12 @@
 """The challenges that the bot sends by itself."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from bot.reports import Throttled
-from bot.sandbox import Break, Fault, Temper
+from bot.sandbox import Break, Fault, Residents, SparringPartner, Temper, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -29,7 +30,7 @@ async def test_when_idle_it_challenges_a_bot_within_the_window_and_plays_it(stag
         opponent_rating_difference=300,
         challenge_initial_time=300,
         challenge_increment=3,
-        challenge_mode="rated",
+        challenge_mode="casual",
         block_list="blocked",
         online_block_list=f"{stage.sandbox.url}/files/list",
     )
@@ -38,7 +39,7 @@ async def test_when_idle_it_challenges_a_bot_within_the_window_and_plays_it(stag
     assert [round(call.at) for call in stage.calls("challenge")] == [120, 251, 382, 513]
     assert set(challenged(stage)) == {"Near"}
     terms = stage.sent()[0].terms
-    assert (terms.limit_s, terms.increment_s, terms.rated) == (300, 3, True)
+    assert (terms.limit_s, terms.increment_s, terms.rated) == (300, 3, False)
     assert stage.calls("move")
     assert stage.snapshot().challenge_points.left == 196
 
@@ -157,3 +158,58 @@ async def test_draining_withdraws_our_challenge(stage):
     stage.drain()
     await asyncio.wait_for(stage.stopped(), 1)
     assert stage.sent()[0].status == "canceled"
+
+
+@pytest.mark.parametrize("pace", [{"challenge_days": 1}, {"challenge_initial_time": 0}])
+async def test_no_rated_game_is_offered_that_lichess_would_refuse_or_make_casual(stage, pace):
+    stage.residents(*(f"Bot{number}" for number in range(9)), temper=Temper.DECLINES)
+    terms = {"challenge_variant": "random", "challenge_mode": "rated", "challenge_increment": 1}
+    await stage.start(**matchmaking(**terms, **pace))
+    await stage.until(lambda: len(stage.calls("challenge")) == 8)
+    await asyncio.sleep(1)
+    assert [offer.terms.rated for offer in stage.sent()] == [True] * 8
+
+
+@pytest.mark.parametrize("variant", ["standard", "chess960"])
+async def test_a_rating_without_games_is_not_taken_for_a_real_one(stage, variant):
+    unplayed = ("bullet", "blitz", "chess960")
+    residents = Residents(stage.site, SparringPartner())
+    residents.add(User("New", "BOT", unplayed=unplayed), Temper.DECLINES)
+    residents.add(User("Weak", "BOT", rating=1200), Temper.DECLINES)
+    stage.site.tokens[stage.token] = replace(
+        stage.site.tokens[stage.token], user=replace(ME, unplayed=unplayed)
+    )
+    await stage.start(**matchmaking(challenge_variant=variant, opponent_rating_difference=100))
+    await asyncio.sleep(300)
+    assert {call.path for call in stage.calls("challenge")} == {"/api/challenge/weak"}
+
+
+async def test_a_bot_that_has_lost_two_very_short_rated_games_is_offered_no_third(stage):
+    stage.residents("Broken", rating=2000)
+    await stage.start(**matchmaking(challenge_mode="rated"))
+    await asyncio.sleep(1800)
+    assert (len(stage.sent()), str(stage.logs).count("would look like boosting")) == (2, 1)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("answer", ["accepted", "ignored", "we are capped"])
+async def test_a_wall_clock_that_was_far_ahead_stops_matchmaking_for_a_day_at_most(
+    stage, answer, restarts
+):
+    stage.residents("Only", temper=Temper.IGNORES if answer == "ignored" else Temper.ACCEPTS)
+    if answer == "we are capped":
+        stage.site.limits.use_up_bot_games(ME)
+    await stage.start(**matchmaking())
+    stage.clock.wall_error_s = 30 * 86_400
+    await stage.until(lambda: stage.calls("challenge"))
+    await asyncio.sleep(25)
+    stage.clock.wall_error_s = 0
+    if restarts:
+        await stage.kill()
+        await stage.start(**matchmaking())
+    await asyncio.sleep(100)
+    await stage.kill()
+    await asyncio.sleep(86_400)
+    so_far = len(stage.sent())
+    await stage.start(**matchmaking())
+    await stage.until(lambda: len(stage.sent()) > so_far, within_s=65)

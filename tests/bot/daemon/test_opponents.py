@@ -43,9 +43,35 @@ async def test_a_game_that_cannot_be_aborted_holds_no_slot_and_does_not_spin(sta
     offer = stage.site.challenge(ANN, ME, BLITZ)
     assert 5 <= await stage.until(lambda: offer.status == "accepted") < 6
     await asyncio.sleep(20)
-    assert len([call for call in stage.sandbox.calls if game.id in call.path]) == 2
+    assert len([call for call in stage.sandbox.calls if game.id in call.path]) == 1
     stage.reply(game)
     await stage.our_move(game)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_an_organisers_game_is_not_aborted_before_its_clocks_start(stage, restarts):
+    await stage.start()
+    game = stage.game(Terms(by_organiser=True), chess.BLACK)
+    if restarts:
+        await asyncio.sleep(1)
+        await stage.kill()
+        stage.faults.plan("playing", Fault.HTML_502, times=3)
+        stage.faults.plan("events", Fault.HTML_502, times=8)
+        stage.launch()
+    await asyncio.sleep(900)
+    assert (game.status, stage.slots_taken) == ("started", 0)
+    game.start_clocks()
+    stage.reply(game)
+    await stage.our_move(game)
+    assert stage.slots_taken == 1
+
+
+async def test_a_game_whose_opponents_clock_has_long_stood_at_zero_gives_up_its_slot(stage):
+    stage.site.on_game_start.append(lambda game: setattr(game, "calls_flags", False))
+    game = await stage.game_in_progress(Terms(60))
+    offer = stage.site.challenge(ANN, ME, BLITZ)
+    assert 85 < await stage.until(lambda: offer.status == "accepted") < 95
+    assert game.status == "started"
 
 
 async def test_a_drain_waits_for_an_arena_opponent_who_is_slow_to_begin(stage):

@@ -6,16 +6,15 @@ from dataclasses import replace
 import chess
 import pytest
 
-from bot.daemon import ArenaEntry, Daemon
+from bot.daemon import Daemon
 from bot.errors import CommandError, SetupError
 from bot.invitations import GameTerms
 from bot.reports import GameEnded, Throttled
-from bot.sandbox import Temper, Terms
+from bot.sandbox import Fault, Temper, Terms
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
 THREE_TWO = GameTerms(180, 2)
-ARENA_SCOPES = ("bot:play", "tournament:write")
 
 
 async def test_a_pause_turns_new_games_away_and_lets_the_running_one_go_on(stage):
@@ -132,52 +131,118 @@ async def test_a_name_that_cannot_be_challenged_costs_no_challenge(stage, name, 
     assert stage.calls("challenge") == []
 
 
-async def in_an_arena(stage, starts_in_s=0, lasts_s=300):
+@pytest.mark.parametrize("whose", ["ours", "theirs"])
+async def test_a_series_waits_out_a_daily_cap(stage, whose):
     (rival,) = stage.residents("Rival")
-    arena = stage.site.open_arena(Terms(180), rival, starts_in_s, lasts_s)
-    await stage.start(token=stage.site.issue_token(ME, ARENA_SCOPES))
-    await stage.daemon.join_arena(ArenaEntry(arena.id))
-    return arena
-
-
-async def test_an_arena_is_played_from_its_start_to_its_end_and_keeps_its_slot(stage):
-    arena = await in_an_arena(stage, starts_in_s=600, lasts_s=100)
-    await asyncio.sleep(601)
-    person = stage.site.challenge(ANN, ME, BLITZ)
-    await asyncio.sleep(95)
-    assert (person.status, len(arena.games)) == ("created", 7)
-    assert {game.winner == game.color_of(ME) for game in arena.games[:-1]} == {True}
-    await stage.until(lambda: person.status == "accepted", within_s=60)
-    assert stage.snapshot().arena is None
-
-
-async def test_a_pause_sits_the_arena_out_and_a_drain_leaves_it(stage):
-    arena = await in_an_arena(stage)
+    await stage.start()
     await asyncio.sleep(1)
-    stage.daemon.pause()
+    await stage.daemon.challenge("Rival", THREE_TWO, games=3)
+    stage.site.limits.use_up_bot_games(ME if whose == "ours" else rival)
+    await asyncio.sleep(30)
+    await stage.kill()
+    await asyncio.sleep(86_400 - 200)
+    await stage.start()
+    await asyncio.sleep(300)
+    statuses = [call.status for call in stage.calls("challenge")]
+    assert statuses == [200, 429 if whose == "ours" else 400, 200, 200]
+    assert stage.snapshot().series == ()
+
+
+@pytest.mark.parametrize("how", ["kill", "drain"])
+@pytest.mark.parametrize("after_s", [0.5, 5, 10.5, 12])
+async def test_a_series_outlasts_a_restart_at_any_moment(stage, how, after_s):
+    stage.residents("Rival")
+    await stage.start()
+    await asyncio.sleep(1)
+    await stage.daemon.challenge("Rival", replace(THREE_TWO, color="white"), games=3)
+    await asyncio.sleep(after_s)
+    if how == "drain":
+        stage.drain()
+        await stage.stopped()
+    await stage.kill()
+    await asyncio.sleep(2)
+    await stage.start()
     await asyncio.sleep(100)
-    assert arena.games == []
+    played = [offer.color for offer in stage.sent() if offer.status == "accepted"]
+    assert (played, stage.snapshot().series) == (["white", "black", "white"], ())
+
+
+async def test_a_series_that_was_stopped_stays_so(stage):
+    stage.residents("Rival")
+    await stage.start()
+    await asyncio.sleep(1)
+    await stage.daemon.challenge("Rival", THREE_TWO, games=3)
+    stage.daemon.stop_series("Rival")
+    await stage.kill()
+    await stage.start()
+    await asyncio.sleep(100)
+    assert len(stage.sent()) == 1
+
+
+async def test_our_challenge_to_a_person_stays_in_their_list_for_the_whole_minute(stage):
+    stage.residents("Slow", temper=Temper.IGNORES, title=None)
+    await stage.start()
+    await asyncio.sleep(1)
+    asking = asyncio.create_task(stage.daemon.challenge("Slow", THREE_TWO))
+    await asyncio.sleep(59)
+    (offer,) = stage.sent()
+    assert (offer.status, offer.is_offline(stage.clock.now())) == ("created", False)
+    assert ((await asking).kind, offer.status) == ("unanswered", "canceled")
+    await asyncio.sleep(1)
+    assert stage.calls("challenge")[0].peer not in stage.sandbox.peers
+
+
+async def test_a_series_outlasts_a_pause_that_is_over_before_its_challenge_is_withdrawn(stage):
+    stage.residents("Bob", temper=Temper.IGNORES)
+    await stage.start()
+    await asyncio.sleep(1)
+    stage.faults.round_trip_s = 0.3
+    order = asyncio.create_task(stage.daemon.challenge("Bob", THREE_TWO, games=5))
+    await asyncio.sleep(3)
+    stage.daemon.pause()
     stage.daemon.resume()
-    await stage.until(lambda: arena.games, within_s=6)
+    assert (await order, len(stage.snapshot().series)) == (None, 1)
+
+
+async def test_a_single_challenge_that_a_drain_withdrew_is_not_sent_again(stage):
+    stage.residents("Bob", temper=Temper.IGNORES)
+    await stage.start()
+    await asyncio.sleep(1)
+    order = asyncio.create_task(stage.daemon.challenge("Bob", THREE_TWO))
+    await asyncio.sleep(3)
     stage.drain()
     await stage.stopped()
+    await stage.start()
+    await asyncio.sleep(5)
+    assert ((await order).kind, len(stage.sent())) == ("withdrawn", 1)
+
+
+async def test_a_series_outlasts_a_challenge_that_the_server_failed(stage):
+    stage.residents("Bob")
+    await stage.start()
+    await asyncio.sleep(1)
+    await stage.daemon.challenge("Bob", THREE_TWO, games=3)
+    stage.faults.plan("challenge", Fault.HTML_502)
+    await asyncio.sleep(300)
+    assert any(call.fault for call in stage.calls("challenge"))
+    assert len(stage.reported(GameEnded)) == 3
+
+
+async def test_series_wait_for_each_other_if_their_moves_would_overrun_the_limit(stage):
+    bots = stage.residents("One", "Two", "Three", temper=Temper.IGNORES)
+    await stage.start(challenge={"concurrency": 3})
+    await asyncio.sleep(1)
+    orders = [stage.daemon.challenge(bot.name, GameTerms(60), games=2) for bot in bots]
+    await asyncio.wait(list(map(asyncio.create_task, orders)), timeout=5)
+    assert (len(stage.sent()), len(stage.snapshot().series)) == (2, 3)
+
+
+async def test_a_drain_waits_for_an_organisers_game_whose_clock_may_be_running(stage):
+    await stage.start()
+    game = stage.game(Terms(180, by_organiser=True), chess.BLACK)
+    game.start_clocks()
+    await asyncio.sleep(1)
+    stage.drain()
     await asyncio.sleep(60)
-    assert [(game.status, game.winner) for game in arena.games] == [("resign", chess.WHITE)]
-
-
-@pytest.mark.parametrize(
-    ("scopes", "changes", "message"),
-    [
-        (("bot:play",), {}, "lacks the scope tournament:write"),
-        (ARENA_SCOPES, {"allows_bots": False}, "allow bots"),
-        (ARENA_SCOPES, {"password": "secret"}, "Wrong entry code"),
-        (ARENA_SCOPES, {"id": "missing1"}, "no arena missing1"),
-    ],
-)
-async def test_an_arena_that_refuses_says_why_and_the_bot_plays_on(stage, scopes, changes, message):
-    arena = stage.site.open_arena(BLITZ, ANN, 0, 300)
-    vars(arena).update(changes)
-    await stage.start(token=stage.site.issue_token(ME, scopes))
-    with pytest.raises(SetupError, match=message):
-        await stage.daemon.join_arena(ArenaEntry(arena.id))
-    await stage.our_move(stage.game())
+    stage.reply(game)
+    await stage.our_move(game)

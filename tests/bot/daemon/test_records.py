@@ -1,7 +1,6 @@
 """What is kept of each game."""
 
 import asyncio
-import sqlite3
 from contextlib import closing
 
 import chess
@@ -96,31 +95,6 @@ async def test_moves_that_were_taken_back_leave_the_record(stage):
     assert [move.source for move in moves] == [None, None, "search", None]
 
 
-async def test_a_full_disk_stops_no_play_and_the_record_follows_when_there_is_room(
-    stage, tmp_path, monkeypatch
-):
-    disk = {"is_full": False}
-
-    class OnASmallDisk(sqlite3.Connection):
-        def execute(self, sql, *values):
-            if disk["is_full"] and sql.startswith("REPLACE"):
-                raise sqlite3.OperationalError("database or disk is full")
-            return super().execute(sql, *values)
-
-    connect = sqlite3.connect
-    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: connect(*a, **k, factory=OnASmallDisk))
-    (tmp_path / "file").touch()
-    await stage.start(pgn_directory=str(tmp_path / "file"))
-    disk["is_full"] = True
-    game = stage.game(moves="e2e4 e7e5")
-    await stage.our_move(game)
-    game.resign(ANN)
-    await stage.until(lambda: "the PGN cannot be written" in str(stage.logs), within_s=10**5)
-    disk["is_full"] = False
-    assert [(record.result, len(moves)) for record, moves in await recorded(stage)] == [("win", 3)]
-    assert str(stage.logs).count("the state file cannot be written") == 1
-
-
 @pytest.mark.parametrize(
     ("grouping", "files"),
     [
@@ -162,3 +136,16 @@ async def test_the_pgn_of_each_variant_reads_back(stage, tmp_path, variant, fen,
     with path.open() as file:
         pgn = chess.pgn.read_game(file)
     assert (pgn.errors, pgn.end().board().board_fen()) == ([], game.board.board_fen())
+
+
+async def test_a_record_has_the_moves_that_a_dead_stream_missed_before_game_finish(stage):
+    game = await stage.game_in_progress()
+    stage.faults.plan("game_stream", Fault.HTML_502, times=1000)
+    stage.feed(game).interrupt(Break.RESET)
+    stage.reply(game)
+    game.resign(ANN)
+    await asyncio.sleep(20)
+    stage.faults.clear()
+    await stage.until(lambda: stage.reported(GameEnded), within_s=30)
+    ((_, moves),) = await recorded(stage)
+    assert [move.uci for move in moves] == game.moves

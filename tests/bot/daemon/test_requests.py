@@ -1,9 +1,12 @@
 """Every way in which a request can fail."""
 
 import asyncio
+import json
+from collections import Counter
 
 import chess
 import pytest
+import structlog
 
 from bot.reports import MovePlayed, Throttled
 from bot.sandbox import Break, Fault, RefusalError, Terms, User
@@ -20,7 +23,7 @@ async def test_a_move_that_failed_is_sent_again(stage, fault):
     game = await stage.game_in_progress(Terms(30))
     stage.faults.plan("move", fault, times=3)
     stage.reply(game)
-    assert await stage.our_move(game) < (8 if fault is Fault.HANG else 2)
+    assert await stage.our_move(game) < {Fault.HANG: 8, Fault.RATE_LIMIT: 5}.get(fault, 2)
     assert len({call.path for call in stage.calls("move")[1:]}) == 1
     assert stage.calls("move")[-1].status == 200
 
@@ -127,3 +130,21 @@ async def test_no_request_waits_for_ever(stage, route):
     assert await stage.until(lambda: offer.status == "accepted") < 12
     await asyncio.sleep(5)
     assert stage.calls(route)[0].peer not in stage.sandbox.peers
+
+
+async def test_the_verbose_log_has_each_request_and_event_and_no_secret(stage):
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("debug"))
+    game = await stage.game_in_progress(
+        challenge={"online_block_list": f"{stage.sandbox.url}/files/s3cret"}
+    )
+    requests = [entry["path"] for entry in stage.logs if entry["event"] == "request"]
+    assert Counter(requests) == Counter(
+        c.path if c.route != "file" else None for c in stage.sandbox.calls
+    )
+    events = [
+        json.loads(entry["line"])["type"] for entry in stage.logs if entry["event"] == "event"
+    ]
+    assert events == ["gameStart", "gameFull", "gameState"]
+    assert not any(
+        secret in str(stage.logs) for secret in (stage.token, "s3cret", f"{game.id}whit")
+    )

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.reports import GameEnded
+from bot.reports import GameEnded, StreamLost
 from bot.sandbox import Break, Fault, Terms, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
@@ -158,5 +158,29 @@ async def test_the_queue_is_bounded_in_length_and_in_time(stage):
         offers.append(stage.site.challenge(User(f"Guest{number}"), ME, BLITZ))
         await asyncio.sleep(0.01)
     assert [offer.decline_reason for offer in offers] == [None] * 50 + ["later"] * 2
-    await asyncio.sleep(620)
+    # Fifty declines take the budget of more than one minute.
+    await asyncio.sleep(690)
     assert {offer.decline_reason for offer in offers} == {"later"}
+
+
+async def test_a_slot_goes_to_a_challenger_who_is_still_there(stage):
+    game = await stage.game_in_progress(Terms(600))
+    gone, waiting = (stage.site.challenge(User(name), ME, BLITZ) for name in ("Gone", "Waiting"))
+    stage.site.walk_away(gone)
+    await asyncio.sleep(180)
+    game.resign(ANN)
+    assert await stage.until(lambda: waiting.status == "accepted") < 1.5
+    assert (gone.decline_reason, stage.reported(StreamLost)) == ("later", [])
+    assert stage.snapshot().declines[0].cause == "the challenge has gone offline"
+
+
+async def test_a_queue_longer_than_a_replay_is_not_taken_to_have_left(stage):
+    game = await stage.game_in_progress(Terms(600))
+    offers = []
+    for number in range(40):
+        offers.append(stage.site.challenge(User(f"Guest{number}"), ME, BLITZ))
+        await asyncio.sleep(0.01)
+    await asyncio.sleep(180)
+    game.resign(ANN)
+    await asyncio.sleep(3)
+    assert [offer.status for offer in offers] == ["accepted"] + ["created"] * 39

@@ -13,6 +13,8 @@ from bot.config import Config
 from bot.policy.capacity import Machine
 from bot.reports import MovePlayed
 from bot.sandbox import Fault, Terms
+from lab.simulation import ME
+from tests.bot.stage import ANN
 
 START = chess.STARTING_BOARD_FEN
 ENDING = Terms(variant="fromPosition", fen="8/8/8/8/8/2k5/8/KR6 w - - 0 1")
@@ -95,7 +97,6 @@ async def test_no_online_source_is_asked_by_default(stage):
     [
         (online("lichess_cloud_analysis"), ("a2a3", "cloud")),
         (online("lichess_opening_explorer"), ("b2b3", "explorer")),
-        (online("lichess_opening_explorer", source="player"), ("b2b3", "explorer")),
         (online("lichess_opening_explorer", sort="games_played"), ("h2h3", "explorer")),
     ],
 )
@@ -183,3 +184,71 @@ async def test_a_deliberate_pause_takes_only_a_sliver_of_the_clock(stage, settin
     game = await stage.game_in_progress(**settings)
     stage.reply(game)
     assert 3 < await stage.our_move(game) < 1 + 180 / 50
+
+
+def both_openings():
+    enabled = {"enabled": True}
+    return {
+        "online_moves": {"lichess_cloud_analysis": enabled, "lichess_opening_explorer": enabled}
+    }
+
+
+async def test_a_cloud_whose_quota_is_used_up_rests_alone(stage):
+    stage.site.library.explorer[START] = EXPLORER
+    stage.site.limits.count("cloud", ME, points=3000)
+    await stage.start(engine=both_openings())
+    for _ in range(20):
+        offer = stage.site.challenge(ANN, ME, Terms(), "black")
+        assert await stage.until(lambda offer=offer: offer.status == "accepted") < 1
+        await asyncio.sleep(30)
+    assert stage.sources() == ["explorer"] * 20
+    assert [call.status for call in stage.calls("cloud")] == [429] * 3
+
+
+@pytest.mark.parametrize("fault", [Fault.HANG, Fault.HTML_502])
+async def test_a_sources_failures_count_against_it_alone(stage, fault):
+    stage.faults.plan("cloud", fault, times=99)
+    game = await stage.game_in_progress(engine=both_openings())
+    for _ in range(5):
+        stage.reply(game)
+        await stage.our_move(game)
+    asked = {call.query["fen"] for call in stage.calls("cloud")}
+    assert (len(asked), len(stage.calls("explorer"))) == (3, 6)
+
+
+async def test_the_explorers_player_source_is_taken_at_its_first_line(stage):
+    stage.site.library.explorer[START] = EXPLORER
+    assert await first_move(stage, online("lichess_opening_explorer", source="player")) == (
+        "b2b3",
+        "explorer",
+    )
+    assert stage.reported(MovePlayed)[0].think_ms < 10
+    assert stage.calls("explorer")[0].peer not in stage.sandbox.peers
+
+
+@pytest.mark.parametrize(
+    ("variant", "asked_as"), [("fromPosition", "standard"), ("chess960", "chess960")]
+)
+async def test_from_position_is_asked_about_as_standard_chess(stage, variant, asked_as):
+    await first_move(stage, both_openings(), Terms(variant=variant, fen=chess.STARTING_FEN))
+    calls = stage.calls("cloud") + stage.calls("explorer")
+    assert [call.query["variant"] for call in calls] == [asked_as] * 2
+
+
+@pytest.mark.parametrize(
+    "source", ["lichess_cloud_analysis", "lichess_opening_explorer", "online_egtb"]
+)
+async def test_an_online_move_does_not_throw_a_win_away_by_repetition(stage, source):
+    library, position = stage.site.library, "4k3/8/8/8/8/8/Q7/4K3"
+    library.cloud[position] = CLOUD | {"pvs": [{"moves": "a2a1", "mate": 9}]}
+    library.explorer[position] = {"moves": [{"uci": "a2a1", "white": 99, "draws": 0, "black": 0}]}
+    library.tablebase[position] = {
+        "category": "win",
+        "moves": [{"uci": "a2a1", "category": "loss"}],
+    }
+    terms = Terms(variant="fromPosition", fen="4k3/8/8/8/8/8/8/Q3K3 b - - 0 1")
+    game = stage.game(terms, moves="e8e7 a1a2 e7e8 a2a1 e8e7 a1a2 e7e8")
+    await stage.start(engine=online(source))
+    await stage.our_move(game)
+    assert len(stage.calls("cloud") + stage.calls("explorer") + stage.calls("tablebase")) == 1
+    assert game.moves[-1] != "a2a1"

@@ -10,7 +10,7 @@ from berserk import TokenSession
 
 from bot.policy.health import ailments
 from bot.reports import StreamLost, Throttled
-from bot.sandbox import Break, Fault, Terms
+from bot.sandbox import Break, Fault, Terms, wire
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -93,7 +93,7 @@ async def test_a_game_stream_that_will_not_open_is_tried_until_it_does(stage, fa
     stage.faults.plan("game_stream", fault, times=2)
     stage.feed(game).interrupt(Break.RESET)
     stage.reply(game)
-    assert await stage.our_move(game) < (30 if fault is Fault.HANG else 3)
+    assert await stage.our_move(game) < {Fault.HANG: 30, Fault.RATE_LIMIT: 5}.get(fault, 3)
 
 
 async def test_silence_is_noticed_sooner_on_a_short_clock(stage):
@@ -154,6 +154,23 @@ async def test_a_damaged_state_is_fetched_again(stage, damaged):
     stage.feed(game).interrupt(Break.SILENCE)
     stage.reply(game)
     assert await stage.our_move(game) < 2
+
+
+@pytest.mark.parametrize("is_true", [False, True])
+async def test_a_move_list_that_does_not_fit_ours_is_confirmed_before_any_move(stage, is_true):
+    game = await stage.game_in_progress()
+    stage.faults.plan("game_stream", Fault.HTML_502, times=6)
+    if is_true:
+        watchers, game.watchers = game.watchers, []
+        game.take_back(plies=3)
+        for uci in ("d2d4", "d7d5", "c2c4"):
+            stage.reply(game, uci)
+        game.watchers = watchers
+    stage.reply(game, "a7a6")
+    stage.feed(game).send(wire.game_state(game) | {"moves": "d2d4 d7d5 c2c4 a7a6"})
+    await stage.our_move(game)
+    assert [call.status for call in stage.calls("move")] == [200, 200]
+    assert stage.calls("move")[1].at > stage.calls("game_stream")[7].at
 
 
 async def test_a_move_that_a_live_stream_dropped_is_found_by_reconciling(stage):

@@ -9,7 +9,7 @@ from bot.config import Config
 from bot.policy.capacity import Capacity, Machine, fit_capacity
 from bot.policy.duties import result_for
 from bot.policy.fallback import fallback_move
-from bot.policy.patience import is_harmless_twice, plan_opening
+from bot.policy.patience import EVENT_STREAM_OPENINGS, is_harmless_twice
 from bot.policy.timing import SHORTEST_SEARCH_MS, MoveClock, allow_time, lag_to_budget, share_of
 from engine.facade import MAX_HASH_MB, MAX_THREADS
 
@@ -57,10 +57,10 @@ def test_one_stalled_move_does_not_raise_the_lag_budget():
 
 @given(st.lists(st.floats(0, 100), min_size=31, max_size=200))
 def test_the_event_stream_is_never_opened_30_times_in_ten_minutes(pauses_s):
-    openings, booked_until = [0.0], -float("inf")
+    openings, bucket = [0.0], EVENT_STREAM_OPENINGS
     for pause_s in pauses_s:
-        opening, booked_until = plan_opening(booked_until, openings[-1] + pause_s)
-        openings.append(opening)
+        openings.append(max(openings[-1] + pause_s, bucket.available_at))
+        bucket = bucket.used_at(openings[-1])
     assert all(late - early > 600 for early, late in zip(openings[1:], openings[30:], strict=False))
 
 

@@ -1,0 +1,122 @@
+"""Keeps within Lichess's limit on all requests from one address, and rests after a 429."""
+
+import math
+from bisect import bisect_right
+
+import structlog
+
+from bot.clock import Clock
+from bot.lichess import REQUESTS_A_MINUTE
+from bot.reports import Listener, Throttled
+
+log = structlog.get_logger()
+
+# Lichess counts a request when it arrives, which is a little after it was sent.
+WINDOW_S = 62.0
+# A request that can wait needs the last minute to hold fewer than this many requests in all, and
+# fewer than this many of its own sort. The rest of the limit is kept for the running games.
+MOST_IN_ALL = REQUESTS_A_MINUTE * 2 // 3
+MOST_ORDINARY = REQUESTS_A_MINUTE * 2 // 9
+ASSUMED_BUSY = REQUESTS_A_MINUTE * 5 // 9
+# Lichess asks for this much silence after a 429.
+QUIET_S = 60.0
+LONGEST_REST_S = 6 * 3600.0
+
+
+class RequestBudget:
+    """The requests of the last minute to one host. Urgent ones are counted, but never wait."""
+
+    def __init__(self, clock: Clock, report: Listener) -> None:
+        self._clock = clock
+        self._report = report
+        self._all_at: list[float] = []
+        self._ordinary_at: list[float] = []
+        self._quiet_until = -math.inf
+        self.is_counting = True
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a request that can wait would go at once."""
+        return self._room_at() <= self._clock.now()
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether the running games should be slow to repeat a request that failed."""
+        return max(self._quiet_until, _below(MOST_IN_ALL, self._all_at)) > self._clock.now()
+
+    def spend(self, is_urgent: bool) -> None:
+        now = self._clock.now()
+        for sent_at in self._windows(is_urgent):
+            del sent_at[: bisect_right(sent_at, now - WINDOW_S)]
+            sent_at.append(now)
+
+    def assume_busy_minute(self) -> None:
+        """Lichess still counts the requests of a run that was cut short a moment ago."""
+        now = self._clock.now()
+        assumed = [now - WINDOW_S * step / ASSUMED_BUSY for step in range(ASSUMED_BUSY)]
+        self._all_at = sorted(self._all_at + assumed)
+
+    def refund(self, is_urgent: bool) -> None:
+        """For a request that never reached the host."""
+        for sent_at in self._windows(is_urgent):
+            del sent_at[-1:]
+
+    def note_429(self, request: str) -> None:
+        if self._clock.now() >= self._quiet_until:
+            log.warning("rate limited; only running games go on for a minute", request=request)
+        self._quiet_until = self._clock.now() + QUIET_S
+        self._report(Throttled(request))
+
+    async def wait_for_room(self, leaving: int = 0) -> None:
+        """Waits until there is room for one ordinary request and `leaving` more."""
+        while (room_at := self._room_at(leaving)) > self._clock.now():
+            await self._clock.sleep_until(room_at)
+
+    async def wait_out_429(self) -> None:
+        while self._clock.now() < self._quiet_until:
+            await self._clock.sleep_until(self._quiet_until)
+
+    def _room_at(self, leaving: int = 0) -> float:
+        in_all = _below(MOST_IN_ALL, self._all_at)
+        return max(self._quiet_until, in_all, _below(MOST_ORDINARY - leaving, self._ordinary_at))
+
+    def _windows(self, is_urgent: bool) -> list[list[float]]:
+        if not self.is_counting:
+            return []
+        return [self._all_at] if is_urgent else [self._all_at, self._ordinary_at]
+
+
+def _below(most: int, sent_at: list[float]) -> float:
+    """From when the window holds fewer than `most` of these."""
+    return sent_at[-most] + WINDOW_S if len(sent_at) >= most else -math.inf
+
+
+class SourceRest:
+    """An online source's own rest after a 429, which holds up nothing else.
+
+    The answer does not say whether a minute's quota or a day's is used up. So the rest is a minute
+    at first, and four times as long after each 429 in a row.
+    """
+
+    def __init__(self, source: str, clock: Clock, report: Listener) -> None:
+        self._source = source
+        self._clock = clock
+        self._report = report
+        self._next_s = QUIET_S
+        self._until = -math.inf
+
+    @property
+    def is_on(self) -> bool:
+        return self._clock.now() < self._until
+
+    def begin(self) -> None:
+        self._report(Throttled(self._source))
+        if not self.is_on:
+            log.warning(
+                "an online source is rate limited", source=self._source, rest_s=self._next_s
+            )
+            self._until = self._clock.now() + self._next_s
+            self._next_s = min(4 * self._next_s, LONGEST_REST_S)
+
+    def note_answer(self) -> None:
+        self._next_s = QUIET_S
