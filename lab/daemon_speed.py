@@ -4,6 +4,7 @@ import asyncio
 import random
 import statistics
 import sys
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ from lab.simulation import ME
 
 BARE_BOT = (sys.executable, "-m", "lab.bare_bot")
 OPPONENT = User("Sparring")
+SLOW_OPPONENT_S = 2.5
 # Black's king can only go to and fro while the rooks keep to the seventh rank and the f-file.
 CAGE = Terms(600, variant="fromPosition", fen="7k/R7/8/8/8/8/8/K4R2 b - - 0 1")
 
@@ -137,6 +139,26 @@ async def lag(rig: Rig) -> list[Figure]:
     return [_flags("60 moves of 30 s, 200 ms away", rig, games)]
 
 
+async def requests(rig: Rig) -> list[Figure]:
+    """The opponents' long silences on our short clock are what tempts a bot to ask too often."""
+    _spar(rig, Limits(move_time_ms=50), think_s=SLOW_OPPONENT_S)
+    await rig.start(challenge={"concurrency": 2})
+    games = [_start(rig, Terms(600), we_are_white) for we_are_white in (True, False)]
+    for game in games:
+        game.add_time(game.color_of(ME), 8 - 600)
+    await rig.until(lambda: all(len(game.moves) >= 2 for game in games))
+    began_at = rig.clock.now()
+    await rig.until(
+        lambda: any(game.is_over for game in games) or rig.clock.now() > began_at + 60, within_s=70
+    )
+    routes = Counter(call.route for call in rig.sandbox.calls if call.at > began_at)
+    span_s = rig.clock.now() - began_at
+    detail = f"{', '.join(f'{n} {route}' for route, n in routes.most_common())} in {span_s:.0f} s"
+    name = "two games with 8 s left"
+    rate = Figure(name, routes.total() * 60 / span_s, 70, "requests a minute", detail)
+    return [rate, _flags(name, rig, games)]
+
+
 async def memory(rig: Rig, count: int = 8) -> list[Figure]:
     """With a 1 MB hash, which is not subtracted: a large one would be only partly in use."""
     _spar(rig, Limits(nodes=10_000))
@@ -179,6 +201,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "reply": reply,
     "crowd": crowd,
     "lag": lag,
+    "requests": requests,
     "memory": memory,
 }
 

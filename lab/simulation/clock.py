@@ -23,12 +23,17 @@ class SimulatedClock(Clock):
 
     def __init__(self) -> None:
         self._loop = _JumpingLoop()
+        self.wall_error_s = 0.0  # how far the wall clock is ahead
 
     def now(self) -> float:
         return self._loop.time()
 
     def wall(self) -> float:
-        return EPOCH + self.now()
+        return EPOCH + self.now() + self.wall_error_s
+
+    def skip(self, seconds: float) -> None:
+        """Time passes while nothing runs, as for a process that is suspended."""
+        self._loop.skip(seconds)
 
     def new_event_loop(self) -> asyncio.AbstractEventLoop:
         return self._loop
@@ -67,6 +72,9 @@ class _JumpingLoop(asyncio.SelectorEventLoop):
 
     def time(self) -> float:
         return self._jumping.now
+
+    def skip(self, seconds: float) -> None:
+        self._jumping.now += seconds
 
     def run_in_executor(  # type: ignore[override]
         self, executor: Executor | None, func: Callable[..., T], *args: Any

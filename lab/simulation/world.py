@@ -1,9 +1,9 @@
 """A sandbox, a bot account on it, and a daemon that can be started, drained and killed."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import yaml
 
@@ -12,9 +12,14 @@ from bot.daemon import Daemon, Host
 from bot.policy.capacity import Machine
 from bot.reports import Listener
 from bot.sandbox import Sandbox, User
+from bot.sandbox.limits import REQUESTS_A_MINUTE
 from bot.snapshot import Snapshot
+from bot.tasks import wait_at_most
 from lab.simulation.clock import SimulatedClock
+from lab.simulation.disk import Disk
 from lab.simulation.searcher import SimulatedSearcher
+
+T = TypeVar("T")
 
 ME = User("Zeitnot", title="BOT")
 TWO_CORES = Machine(cores=2, memory_mb=4096)
@@ -28,12 +33,15 @@ class World:
         self._folder = folder
         self.sandbox = Sandbox(clock)
         self.site = self.sandbox.site
+        self.site.limits.requests_a_minute = REQUESTS_A_MINUTE
         self.faults = self.sandbox.faults
         self.token = self.site.issue_token(ME)
         self.host = Host(clock, TWO_CORES, folder, SimulatedSearcher)
+        self.disk = Disk()
         self.listeners: list[Listener] = []
         self._daemon: Daemon | None = None
         self._running: asyncio.Task[None] | None = None
+        self._order: asyncio.Task[Any] | None = None
 
     async def __aenter__(self) -> Self:
         await self.sandbox.__aenter__()
@@ -41,6 +49,7 @@ class World:
 
     async def __aexit__(self, *error: object) -> None:
         try:
+            self.disk.limit_files_to(None)
             await self.kill()
         finally:
             await self.sandbox.__aexit__(*error)
@@ -57,7 +66,9 @@ class World:
     def load(self, **settings: Any) -> LoadedConfig:
         """Through a file, as an operator's settings come. The server is always the sandbox."""
         path = self._folder / "config.yml"
-        path.write_text(yaml.safe_dump({"token": self.token, **settings, "url": self.sandbox.url}))
+        text = yaml.safe_dump({"token": self.token, **settings, "url": self.sandbox.url})
+        with self.disk.limited_to(None):
+            path.write_text(text)
         return load_config(path, {})
 
     def launch(self, **settings: Any) -> None:
@@ -76,6 +87,14 @@ class World:
     def drain(self) -> None:
         self.daemon.drain()
 
+    async def order(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """None if the daemon stops first, which ends the order as the end of a process would."""
+        task = self._order = asyncio.create_task(work)
+        endings: list[asyncio.Task[Any]] = [task, self._running] if self._running else []
+        if endings:
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        return None if task.cancel() or task.cancelled() else task.result()
+
     async def stopped(self) -> None:
         """Wait for the daemon's end, and raise what it raised."""
         running, self._running = self._running, None
@@ -85,11 +104,25 @@ class World:
     async def kill(self) -> None:
         """As with kill -9, the server hears nothing but its connections dying."""
         running, self._running = self._running, None
+        if self._order:
+            self._order.cancel()
         if running:
             running.cancel()
             await asyncio.wait([running])
             if not running.cancelled():
                 running.result()
+
+    async def crash(self) -> None:
+        """As `kill`, and what has not yet reached the disk is lost."""
+        with self.disk.limited_to(0):
+            await self.kill()
+
+    async def crash_at(self, step: str, within_s: float = 600) -> bool:
+        """At that step of recording the next game to reach it. False if none has in time."""
+        with self.disk.failing_at(step) as reached:
+            await wait_at_most(within_s, reached)
+            await self.crash()
+        return reached.is_set()
 
     async def until(self, condition: Callable[[], object], within_s: float = 600) -> float:
         """The simulated seconds that it took, to within a fiftieth."""

@@ -26,6 +26,7 @@ def main(
         found = soak(games, seed, lambda done: progress.update(bar, completed=done, refresh=True))
     print(f"{found.endings.total()} games in {found.simulated_s / 3600:.1f} simulated hours")
     print(f"endings: {_listed(found.endings)}\nevents: {_listed(found.counts)}")
+    print(f"the busiest minute had {found.busiest_minute} requests")
     for when, used in found.usage.items():
         print(f"{when}: {used.threads} threads, {used.sockets} sockets, {used.memory_mb:.1f} MB")
     for flag in found.excused_flags:

@@ -1,7 +1,7 @@
 """Judges the bot's conduct from the server's side."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 
 import chess
@@ -14,6 +14,7 @@ from bot.thinking import SearchJob
 from engine import SearchResult
 from lab.simulation import ME, SimulatedSearcher, World
 from lab.soak.chaos import Trouble
+from lab.soak.records import Ending
 
 # After a fault, this long without another is time enough to recover and move.
 RECOVERY_S = 3.0
@@ -21,6 +22,8 @@ RECOVERY_S = 3.0
 UNTROUBLED_S = 0.3
 # A silent stream or a hanging request can outlast its turn by this much.
 AFTERMATH_S = 16.0
+# A challenger who has been gone for this long should not get a slot.
+LONG_GONE_S = 120.0
 
 
 def left_time_to_move(start: float, end: float, troubles: Iterable[Trouble]) -> bool:
@@ -38,8 +41,14 @@ def left_time_to_move(start: float, end: float, troubles: Iterable[Trouble]) -> 
 
 class Audit:
     def __init__(
-        self, world: World, concurrency: int, troubles_of: Callable[[str], list[Trouble]]
+        self,
+        world: World,
+        concurrency: int,
+        troubles_of: Callable[[str], list[Trouble]],
+        unstored_arenas: Container[str],
     ) -> None:
+        """After a kill, no slot can be kept for an arena that was entered on a full disk."""
+        self._unstored_arenas = unstored_arenas
         self._world = world
         self._concurrency = concurrency
         self._troubles_of = troubles_of
@@ -50,6 +59,7 @@ class Audit:
         self.excused_flags: list[str] = []
         self.counts: Counter[str] = Counter()
         self.endings: Counter[str] = Counter()
+        self.played: dict[str, Ending] = {}
         world.site.on_game_start.append(self._on_start)
         world.sandbox.on_answer.append(self._on_answer)
         world.host = replace(world.host, make_searcher=self._make_searcher)
@@ -69,8 +79,12 @@ class Audit:
 
     def _on_start(self, game: Game) -> None:
         timed = [g for g in self._world.site.games_of(ME) if g.terms.limit_s is not None]
-        if len(timed) > self._concurrency:
+        if len(timed) > self._concurrency + (game.terms.arena in self._unstored_arenas):
             self.violations.append(f"{game.id} made {len(timed)} games at once")
+        offer, now = self._world.site.challenges.get(game.id), self._world.clock.now()
+        if offer and offer.is_offline(now - LONG_GONE_S):
+            self.violations.append(f"{game.id} went to a challenger who had long left")
+        self.counts["arena games"] += bool(game.terms.arena)
         game.watchers.append(lambda: self._on_state(game))
         self._on_state(game)
 
@@ -84,7 +98,10 @@ class Audit:
         _, began_at = self._turn_began.pop(game.id)
         self._found.pop(game.id, None)
         self._sent.pop(game.id, None)
-        is_our_flag = game.status == "outoftime" and game.players[game.board.turn] == ME
+        self.played[game.id] = Ending.of(game)
+        is_our_flag = (
+            game.status in ("outoftime", "noStart") and game.players[game.board.turn] == ME
+        )
         self.endings["our flag" if is_our_flag else game.status] += 1
         if is_our_flag:
             self._judge_flag(game, began_at)
@@ -98,8 +115,12 @@ class Audit:
         )
 
     def _on_answer(self, call: Call) -> None:
-        if call.route != "move":
-            return
+        if call.status == 429:
+            self.violations.append(f"{call.path} got a 429 of our own making")
+        elif call.route == "move":
+            self._on_move(call)
+
+    def _on_move(self, call: Call) -> None:
         game_id, _, uci = call.path.split("/")[-3:]
         if game_id not in self._turn_began:
             return  # The game is over.

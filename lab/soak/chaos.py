@@ -1,14 +1,17 @@
-"""Faults at random: of requests, of streams, of the whole network, and of the process."""
+"""Faults at random: of requests, streams, the whole network, the disk and the process."""
 
 import asyncio
 import random
 from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
 from typing import NoReturn
 
 from bot.sandbox import Break, Fault
 from lab.simulation import ME, World
+from lab.simulation.disk import RECORDING_STEPS
 
 REQUEST_FAULT_RATE = 0.03
 # Each 429 buys a minute without new games, so at the rate of the others few would start.
@@ -31,7 +34,10 @@ class Chaos:
         self._rng = rng
         self.counts: Counter[str] = Counter()
         self._troubles: deque[Trouble] = deque(maxlen=500)
-        world.faults.otherwise = self._fault_for
+        self._restarts = cycle([*RECORDING_STEPS, "at any moment", "drain"])
+
+    def fail_requests(self) -> None:
+        self._world.faults.otherwise = self._fault_for
 
     def troubles_of(self, game_id: str) -> list[Trouble]:
         calls = (call for call in self._world.sandbox.calls if call.fault and game_id in call.path)
@@ -62,16 +68,41 @@ class Chaos:
             await asyncio.sleep(outage_s)
             await self._world.sandbox.come_online()
 
+    async def suspend(self) -> NoReturn:
+        """The clocks run on, as when a laptop sleeps or a container is paused."""
+        while True:
+            await self._about(1500)
+            asleep_s = self._rng.uniform(5, 30)
+            self._note("suspensions", None, asleep_s)
+            self._world.clock.skip(asleep_s)
+
+    async def fill_disk(self, pgn_file: Path) -> NoReturn:
+        """Half of the time there is room for the first lines of one more game."""
+        while True:
+            await self._about(600)
+            size = pgn_file.stat().st_size if pgn_file.exists() else 0
+            self.counts["full disks"] += 1
+            self._world.disk.limit_files_to(self._rng.choice((0, size + 150)))
+            await asyncio.sleep(self._rng.uniform(20, 200))
+            self._world.disk.limit_files_to(None)
+
     async def restart(self, settings: Mapping[str, object]) -> None:
-        if self._rng.random() < 0.25:
-            self.counts["drains"] += 1
-            self._world.drain()
-            await self._world.stopped()
-        else:
-            down_s = self._rng.uniform(1, 3)
-            self._note("kills", None, down_s)
-            await self._world.kill()
-            await asyncio.sleep(down_s)
+        world, how = self._world, next(self._restarts)
+        if how == "drain":
+            await self._drain_and_start(settings)
+            return
+        if how in RECORDING_STEPS and await world.crash_at(how):
+            self.counts[f"kills {how}"] += 1
+        await world.crash()
+        down_s = self._rng.uniform(1, 3)
+        self._note("kills", None, down_s)
+        await asyncio.sleep(down_s)
+        world.launch(**settings)
+
+    async def _drain_and_start(self, settings: Mapping[str, object]) -> None:
+        self.counts["drains"] += 1
+        self._world.drain()
+        await self._world.stopped()
         self._world.launch(**settings)
 
     def _fault_for(self, route: str) -> Fault | None:

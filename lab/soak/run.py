@@ -19,10 +19,12 @@ from bot.tasks import Scope
 from lab.simulation import ME, SimulatedClock, World
 from lab.soak.audit import Audit
 from lab.soak.chaos import Chaos
-from lab.soak.visitors import Visitors
+from lab.soak.orders import Operator
+from lab.soak.records import faults_in_records
+from lab.soak.visitors import ANN, Visitors
 
 CONCURRENCY = 4
-SETTINGS = {
+SETTINGS: dict[str, object] = {
     "challenge": {
         "concurrency": CONCURRENCY,
         "accept_bot": True,
@@ -32,6 +34,7 @@ SETTINGS = {
     "correspondence": {"move_time": 2, "disconnect_time": 1, "checkin_period": 120},
     # The audit knows a move by the search that found it.
     "engine": {"shipped_book": False},
+    "pgn_file_grouping": "all",
     "greeting": {"hello": "Hello {opponent}", "goodbye": "Thanks"},
 }
 GAMES_PER_RESTART = 10
@@ -62,6 +65,7 @@ class Findings:
     endings: Counter[str] = field(default_factory=Counter)
     usage: dict[str, Usage] = field(default_factory=dict)
     simulated_s: float = 0
+    busiest_minute: int = 0  # in requests
 
 
 def soak(games: int, seed: int, on_progress: Callable[[int], None] = lambda _: None) -> Findings:
@@ -100,7 +104,12 @@ class _Soak:
         self._findings = findings
         self._visitors = Visitors(world, rng)
         self._chaos = Chaos(world, rng)
-        self._audit = Audit(world, CONCURRENCY, self._chaos.troubles_of)
+        self._operator = Operator(world, rng, ANN)
+        self._pgn_file = world.host.data_folder / "pgn" / f"{ME.name} games.pgn"
+        self._settings = SETTINGS | {"pgn_directory": str(self._pgn_file.parent)}
+        self._audit = Audit(
+            world, CONCURRENCY, self._chaos.troubles_of, self._operator.unstored_arenas
+        )
 
     async def play(self, games: int, on_progress: Callable[[int], None]) -> None:
         findings, scope = self._findings, Scope()
@@ -108,28 +117,45 @@ class _Soak:
         loop.set_exception_handler(lambda _, error: findings.violations.append(str(error)))
         self._world.site.on_game_start.append(lambda _: on_progress(self._visitors.games_started))
         async with self._world:
-            self._world.launch(**SETTINGS)
+            # A token's very first login takes a proxy's refusal for a mistake in `url`.
+            await self._world.start(**self._settings)
+            self._chaos.fail_requests()
             scope.spawn(self._visitors.challenge(games))
             scope.spawn(self._visitors.meddle())
             scope.spawn(self._chaos.break_streams())
             scope.spawn(self._chaos.shake_network())
-            await scope.run(self._see_through(games))
+            scope.spawn(self._chaos.suspend())
+            scope.spawn(self._operator.give_orders())
+            filling = scope.spawn(self._chaos.fill_disk(self._pgn_file))
+            await scope.run(self._see_through(games, filling.cancel))
+        folder = self._world.daemon.folder
+        assert folder is not None
+        findings.violations += faults_in_records(self._audit.played, folder, self._pgn_file)
+        findings.busiest_minute = self._world.site.limits.busiest_minute
         findings.violations += self._audit.violations
         findings.excused_flags = self._audit.excused_flags
-        findings.counts = self._audit.counts + self._chaos.counts
+        findings.counts = self._audit.counts + self._chaos.counts + self._operator.counts
         findings.endings, findings.simulated_s = self._audit.endings, self._world.clock.now()
 
-    async def _see_through(self, games: int) -> None:
+    async def _see_through(self, games: int, stop_filling_disk: Callable[[], object]) -> None:
         """Restarts would hide a leak, so one daemon plays the whole second half."""
         for started in range(GAMES_PER_RESTART // 2, games // 2, GAMES_PER_RESTART):
             await self._until_started(started)
             await asyncio.sleep(self._rng.uniform(0, 20))
-            await self._chaos.restart(SETTINGS)
-        await self._until_started(games * 3 // 5)
+            await self._chaos.restart(self._settings)
+        # The last daemon must have made its engines before its memory is first measured.
+        warm = min(games, self._visitors.games_started + 2 * CONCURRENCY)
+        await self._until_started(max(warm, games * 3 // 5))
+        await asyncio.sleep(10)
         self._findings.usage["midway"] = Usage.now()
         await self._until_started(games)
+        self._operator.is_done = True
+        stop_filling_disk()
+        self._world.disk.limit_files_to(None)
+        # By then the last arena is over, and the last challenge has left the queue.
+        await asyncio.sleep(700)
         await self._world.until(lambda: not self._world.site.games_of(ME), within_s=86_400)
-        await asyncio.sleep(600)
+        await asyncio.sleep(1000)
         state = self._world.snapshot()
         if not state or state.slots_taken or state.games or state.correspondence_waiting:
             self._findings.violations.append(f"with every game over, the daemon is at {state}")

@@ -15,6 +15,7 @@ from lab.simulation.searcher import DEPTH
 _ODD_CASTLING = "rk5r/pppppppp/8/8/8/8/PPPPPPPP/RK5R b KQkq - 0 1"
 _CLOCKS = [(30, 0), (60, 0), (60, 0), (0, 2), (60, 1), (120, 1), (180, 0), (180, 2), (300, 3)]
 _COLORS: tuple[Literal["white", "black"], ...] = ("white", "black")
+ANN = User("Ann")
 _GHOST = User("Ghost")
 
 
@@ -24,7 +25,7 @@ class Visitors:
         self._rng = rng
         self._partners = [
             SparringPartner(User(), think_s=2, slip_rate=0.5, rng=rng),
-            SparringPartner(User("Ann"), think_s=1, slip_rate=0.1, rng=rng),
+            SparringPartner(ANN, think_s=1, slip_rate=0.1, rng=rng),
             # As strong as the bot is here, for games that reach time trouble.
             SparringPartner(User("Rival", "BOT"), 0.3, 0, Limits(depth=DEPTH), rng),
         ]
@@ -34,14 +35,16 @@ class Visitors:
     async def challenge(self, games: int) -> None:
         """In bursts, until that many games have started."""
         while (wanted := games - self.games_started) > 0:
-            pending = self._site.pending()
+            pending = [offer for offer in self._site.pending() if offer.unattended_since is None]
             if not pending:
                 for _ in range(min(wanted, self._rng.randint(1, 8))):
                     color = self._rng.choice(_COLORS)
                     self._site.challenge(self._challenger(), ME, self._terms(), color)
-            elif self._rng.random() < 0.01:
+            elif (chance := self._rng.random()) < 0.01:
                 offer = self._rng.choice(pending)
                 self._site.cancel(offer.id, offer.challenger)
+            elif chance < 0.05:
+                self._site.walk_away(self._rng.choice(pending))
             await asyncio.sleep(self._rng.uniform(0, 4))
 
     async def meddle(self) -> NoReturn:
@@ -57,6 +60,9 @@ class Visitors:
         game.claims_repetition = self._rng.random() < 0.5
         for partner in self._partners:
             partner.join(game)
+        # Nobody aborts a correspondence game for the bot, and Lichess would leave it for a day.
+        if _GHOST in game.players.values() and game.terms.limit_s is None:
+            asyncio.get_running_loop().call_later(900, game.end, "aborted")
 
     def _challenger(self) -> User:
         return _GHOST if self._rng.random() < 0.03 else self._rng.choice(self._partners).user
@@ -65,7 +71,8 @@ class Visitors:
         limit_s, increment_s = self._rng.choice(_CLOCKS)
         chess960 = chess.Board.from_chess960_pos(self._rng.randrange(960)).fen()
         kinds = {
-            Terms(limit_s, increment_s): 70,
+            Terms(limit_s, increment_s): 25,
+            Terms(limit_s, increment_s, rated=True): 45,
             Terms(limit_s, increment_s, variant="chess960", fen=chess960): 12,
             Terms(limit_s, increment_s, variant="fromPosition", fen=_ODD_CASTLING): 6,
             Terms(None, days=1): 4,
