@@ -26,13 +26,19 @@ AFTERMATH_S = 16.0
 LONG_GONE_S = 120.0
 
 
+def _near(start: float, troubles: Iterable[Trouble]) -> list[Trouble]:
+    """The troubles that can have touched a turn which began at `start`, in order."""
+    recent = (trouble for trouble in troubles if trouble.end > start - AFTERMATH_S)
+    return sorted(recent, key=lambda trouble: trouble.start)
+
+
 def left_time_to_move(start: float, end: float, troubles: Iterable[Trouble]) -> bool:
     """Whether a turn from `start` to `end` had a long enough stretch free of `troubles`."""
-    recent = [trouble for trouble in troubles if trouble.end > start - AFTERMATH_S]
+    recent = _near(start, troubles)
     if not recent:
         return end - start >= UNTROUBLED_S
     clear_from = start
-    for trouble in sorted(recent, key=lambda trouble: trouble.start):
+    for trouble in recent:
         if min(trouble.start, end) - clear_from >= RECOVERY_S:
             return True
         clear_from = max(clear_from, trouble.end)
@@ -108,10 +114,16 @@ class Audit:
 
     def _judge_flag(self, game: Game, began_at: float) -> None:
         now, terms = self._world.clock.now(), game.terms
-        had_time = left_time_to_move(began_at, now, self._troubles_of(game.id))
+        troubles = self._troubles_of(game.id)
+        had_time = left_time_to_move(began_at, now, troubles)
+        faults = ", ".join(
+            f"{trouble.start - began_at:.1f} to {trouble.end - began_at:.1f} s"
+            for trouble in _near(began_at, troubles)
+        )
         (self.violations if had_time else self.excused_flags).append(
             f"{game.id} ({terms.limit_s}+{terms.increment_s} s) was lost on time at move"
             f" {game.board.fullmove_number}, with {now - began_at:.2f} s for it"
+            f" (faults: {faults or 'none'})"
         )
 
     def _on_answer(self, call: Call) -> None:
