@@ -18,6 +18,9 @@ from lab.soak.records import Ending
 
 # After a fault, this long without another is time enough to recover and move.
 RECOVERY_S = 3.0
+# A sound bot may spend this share of its clock on noticing a silent stream and on thinking. It
+# cannot foresee a suspension or an outage that then takes all the rest.
+SPENDABLE_SHARE = 1 / 3
 # With no fault at all, a move needs little more than the longest round trip.
 UNTROUBLED_S = 0.3
 # A silent stream or a hanging request can outlast its turn by this much.
@@ -37,12 +40,15 @@ def left_time_to_move(start: float, end: float, troubles: Iterable[Trouble]) -> 
     recent = _near(start, troubles)
     if not recent:
         return end - start >= UNTROUBLED_S
+    needed_s = RECOVERY_S
+    if any(trouble.start < end <= trouble.end + UNTROUBLED_S for trouble in recent):
+        needed_s = max(RECOVERY_S, SPENDABLE_SHARE * (end - start))
     clear_from = start
     for trouble in recent:
-        if min(trouble.start, end) - clear_from >= RECOVERY_S:
+        if min(trouble.start, end) - clear_from >= needed_s:
             return True
         clear_from = max(clear_from, trouble.end)
-    return end - clear_from >= RECOVERY_S
+    return end - clear_from >= needed_s
 
 
 class Audit:

@@ -46,6 +46,15 @@ def test_a_flag_is_excused_only_without_three_clear_seconds(troubles, left_time)
     assert left_time_to_move(0, 10, [Trouble(None, *span) for span in troubles]) == left_time
 
 
+@pytest.mark.parametrize(
+    ("trouble", "left_time"), [((7, 33), False), ((12, 33), True), ((7, 25), True)]
+)
+def test_a_flag_during_a_suspension_is_excused_after_a_third_of_the_clock_at_most(
+    trouble, left_time
+):
+    assert left_time_to_move(0, 33, [Trouble(None, *trouble)]) == left_time
+
+
 def test_a_flag_without_any_fault_is_excused_only_by_the_round_trip():
     assert [left_time_to_move(0, end, []) for end in (0.1, 1)] == [False, True]
 
