@@ -18,8 +18,9 @@ from lab.soak.records import Ending
 
 # After a fault, this long without another is time enough to recover and move.
 RECOVERY_S = 3.0
-# A sound bot may spend this share of its clock on noticing a silent stream and on thinking. It
-# cannot foresee a suspension or an outage that then takes all the rest.
+# A sound bot may spend this share of a turn on noticing a silent stream and on thinking. It cannot
+# foresee a fault that then takes all the rest. A turn runs until the sandbox sees the flag, so
+# after a suspension it can be longer than the clock was.
 SPENDABLE_SHARE = 1 / 3
 # With no fault at all, a move needs little more than the longest round trip.
 UNTROUBLED_S = 0.3

@@ -49,7 +49,7 @@ def test_a_flag_is_excused_only_without_three_clear_seconds(troubles, left_time)
 @pytest.mark.parametrize(
     ("trouble", "left_time"), [((7, 33), False), ((12, 33), True), ((7, 25), True)]
 )
-def test_a_flag_during_a_suspension_is_excused_after_a_third_of_the_clock_at_most(
+def test_a_flag_during_a_suspension_is_excused_after_a_third_of_the_turn_at_most(
     trouble, left_time
 ):
     assert left_time_to_move(0, 33, [Trouble(None, *trouble)]) == left_time
