@@ -17,6 +17,8 @@ WINDOW_S = 62.0
 # fewer than this many of its own sort. The rest of the limit is kept for the running games.
 MOST_IN_ALL = REQUESTS_A_MINUTE * 2 // 3
 MOST_ORDINARY = REQUESTS_A_MINUTE * 2 // 9
+# Moves are spaced to stay below this. The rest is for streams, and for moves that cannot wait.
+MOST_WITH_MOVES = REQUESTS_A_MINUTE - 20
 ASSUMED_BUSY = REQUESTS_A_MINUTE * 5 // 9
 # Lichess asks for this much silence after a 429.
 QUIET_S = 60.0
@@ -24,7 +26,7 @@ LONGEST_REST_S = 6 * 3600.0
 
 
 class RequestBudget:
-    """The requests of the last minute to one host. Urgent ones are counted, but never wait."""
+    """The requests of the last minute to one host. Urgent ones are counted, and do not queue."""
 
     def __init__(self, clock: Clock, report: Listener) -> None:
         self._clock = clock
@@ -42,7 +44,7 @@ class RequestBudget:
     @property
     def is_tight(self) -> bool:
         """Whether the running games should be slow to repeat a request that failed."""
-        return max(self._quiet_until, _below(MOST_IN_ALL, self._all_at)) > self._clock.now()
+        return max(self._quiet_until, self._busy_until) > self._clock.now()
 
     def spend(self, is_urgent: bool) -> None:
         now = self._clock.now()
@@ -72,13 +74,35 @@ class RequestBudget:
         while (room_at := self._room_at(leaving)) > self._clock.now():
             await self._clock.sleep_until(room_at)
 
+    async def pace_move(self, longest_s: float) -> None:
+        """Near the limit, a move keeps its distance from the last request, if its clock allows."""
+        give_up_at = self._clock.now() + longest_s
+        while (due_at := min(self._move_due_at(), give_up_at)) > self._clock.now():
+            await self._clock.sleep_until(due_at)
+
     async def wait_out_429(self) -> None:
         while self._clock.now() < self._quiet_until:
             await self._clock.sleep_until(self._quiet_until)
 
+    @property
+    def _busy_until(self) -> float:
+        """Until then, the last minute holds `MOST_IN_ALL` requests or more."""
+        return _below(MOST_IN_ALL, self._all_at)
+
     def _room_at(self, leaving: int = 0) -> float:
-        in_all = _below(MOST_IN_ALL, self._all_at)
-        return max(self._quiet_until, in_all, _below(MOST_ORDINARY - leaving, self._ordinary_at))
+        ordinary_at = _below(MOST_ORDINARY - leaving, self._ordinary_at)
+        return max(self._quiet_until, self._busy_until, ordinary_at)
+
+    def _move_due_at(self) -> float:
+        """Uses the shortest even spacing at which no future request exceeds `MOST_WITH_MOVES`."""
+        if self._busy_until <= self._clock.now():
+            return -math.inf
+        recent, last_at = self._all_at[-MOST_WITH_MOVES:], self._all_at[-1]
+        # After `free` more requests, each further one needs the oldest to have left the window.
+        free = MOST_WITH_MOVES - len(recent)
+        return last_at + max(
+            (sent_at + WINDOW_S - last_at) / nth for nth, sent_at in enumerate(recent, free + 1)
+        )
 
     def _windows(self, is_urgent: bool) -> list[list[float]]:
         if not self.is_counting:

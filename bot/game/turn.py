@@ -19,7 +19,7 @@ from bot.game.state import Game
 from bot.policy import patience
 from bot.policy.fallback import fallback_move
 from bot.policy.offers import Outlook, wants_draw, wants_to_resign
-from bot.policy.timing import pause_ms
+from bot.policy.timing import longest_pacing_ms, pause_ms
 from bot.reports import Choice, MovePlayed
 
 
@@ -82,6 +82,8 @@ class Turn:
         clock = self._game.move_clock(now)
         if wait_ms := pause_ms(clock, self._ply, think_ms, idle_ms, self._context.config):
             await asyncio.sleep(wait_ms / 1000)
+        longest_s = longest_pacing_ms(clock, self._context.config) / 1000
+        await self._context.client.budget.pace_move(longest_s)
 
     def _outlook(self, choice: Choice) -> Outlook:
         so_far = self._context.notebook.outlook(self._game)

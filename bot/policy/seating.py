@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.config import ChallengeSettings
 from bot.lichess import REQUESTS_A_MINUTE
 
-# Moves never wait for the budget of requests, so games must not be started that would overrun it.
+# A move can wait only briefly for the limit on requests, so games that need more are not started.
 # The rest is for streams, correspondence games and requests that can wait.
 MOST_MOVES_A_MINUTE = REQUESTS_A_MINUTE - 40
 

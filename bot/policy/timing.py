@@ -19,6 +19,9 @@ PONDERED_ENOUGH = 1.5
 # A deliberate pause takes at most this share of the clock.
 PAUSE_SHARE = 1 / 50
 LONGEST_FAKE_THOUGHT_MS = 5000
+# A 429 holds up the moves of every game, so it is worth this share of a clock to avoid one.
+PACING_SHARE = 1 / 15
+LONGEST_PACING_MS = 5000
 
 
 @dataclass(frozen=True)
@@ -73,10 +76,19 @@ def share_of(allowance: Allowance, share: float, waited_ms: float) -> Allowance:
     return fixed_time(min(allowance.soft_ms * share, allowance.soft_ms - waited_ms))
 
 
+def longest_pacing_ms(clock: MoveClock, config: Config) -> float:
+    """How long a move that is ready may wait for the limit on requests."""
+    return min(_spare_ms(clock, config) * PACING_SHARE, LONGEST_PACING_MS)
+
+
 def pause_ms(clock: MoveClock, ply: int, think_ms: float, idle_ms: float, config: Config) -> float:
     """How long to hold back a move that is ready. `idle_ms` have passed since our last one."""
-    most_ms = max(0, clock.remaining_ms - config.move_overhead) * PAUSE_SHARE
+    most_ms = _spare_ms(clock, config) * PAUSE_SHARE
     wanted_ms = config.rate_limiting_delay - idle_ms
     if config.fake_think_time and clock.is_running:
         wanted_ms = max(wanted_ms, min(most_ms, LONGEST_FAKE_THOUGHT_MS) * 0.99**ply - think_ms)
     return max(0, min(wanted_ms, most_ms))
+
+
+def _spare_ms(clock: MoveClock, config: Config) -> int:
+    return max(0, clock.remaining_ms - config.move_overhead)

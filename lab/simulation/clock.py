@@ -1,6 +1,7 @@
 """A clock that stands still while anything is at work, and then jumps to the next timer."""
 
 import asyncio
+import math
 import selectors
 import sys
 from collections.abc import Callable, Coroutine
@@ -44,10 +45,10 @@ class SimulatedClock(Clock):
 
 
 class _JumpingSelector(selectors.DefaultSelector):
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, skip: Callable[[float], None]) -> None:
         super().__init__()
         self._workers = workers
-        self.now = 0.0
+        self._skip = skip
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
         if timeout == 0:
@@ -58,23 +59,25 @@ class _JumpingSelector(selectors.DefaultSelector):
         # Asked after the workers, so that whatever they sent before going idle shows here.
         ready = super().select(_DELIVERY_S)
         if not ready and self._workers.are_idle():
-            self.now += timeout
+            self._skip(timeout)
         return ready
 
 
 class _JumpingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self.workers = Workers(on_waiting=self._wake)
-        self._jumping = _JumpingSelector(self.workers)
-        super().__init__(self._jumping)
-        # A timer must still count as due when rounding leaves it a hair away, a year in.
-        self._clock_resolution = 1e-7
+        self._now = 0.0
+        super().__init__(_JumpingSelector(self.workers, self.skip))
+        self.skip(0)
 
     def time(self) -> float:
-        return self._jumping.now
+        return self._now
 
     def skip(self, seconds: float) -> None:
-        self._jumping.now += seconds
+        self._now += seconds
+        # asyncio fires timers early by its resolution. A task that checks the time and sleeps again
+        # would then keep the loop busy, and the clock would never advance.
+        self._clock_resolution = math.ulp(self._now)
 
     def run_in_executor(  # type: ignore[override]
         self, executor: Executor | None, func: Callable[..., T], *args: Any

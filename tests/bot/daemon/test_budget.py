@@ -1,12 +1,14 @@
 """Lichess's limit on all requests from one address, and what a 429 may hold back."""
 
 import asyncio
+from dataclasses import replace
 
 import chess
 import pytest
 
 from bot.reports import StreamLost
 from bot.sandbox import Break, Fault, Terms, User
+from engine import Limits
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -144,6 +146,39 @@ async def test_a_server_that_fails_every_request_is_not_driven_to_the_limit(stag
     stage.faults.otherwise = lambda route: Fault.HTML_502
     await stage.until(lambda: all(game.is_over for game in games))
     assert 30 < stage.site.limits.busiest_minute <= 180
+
+
+@pytest.mark.parametrize("games", [1, 2, 4])
+async def test_games_that_are_played_at_once_by_both_sides_are_slowed_to_the_limit(stage, games):
+    async def hurried(job, usual):
+        return await usual(replace(job, limits=Limits(move_time_ms=50)))
+
+    def play_on(game):
+        """Takebacks keep the game from ending."""
+        if game.is_turn_of(ANN):
+            if len(game.moves) > 9:
+                game.take_back(7)
+            else:
+                stage.reply(game)
+
+    stage.use_searcher(hurried)
+    await stage.start()
+    running = [stage.game(Terms(300), moves="e2e4 e7e5") for _ in range(games)]
+    for _ in range(750):
+        await asyncio.sleep(0.1)
+        for game in running:
+            play_on(game)
+    assert not any(game.is_over for game in running)
+    assert 150 < stage.site.limits.busiest_minute <= 180
+
+
+async def test_a_move_on_a_short_clock_waits_little_for_the_limit(stage):
+    game = await stage.game_in_progress(Terms(600))
+    game.add_time(chess.WHITE, 4 - game.clock.left_s(chess.WHITE))
+    for _ in range(170):
+        stage.daemon._dispatcher.context.client.budget.spend(is_urgent=True)
+    stage.reply(game)
+    assert 0.2 < await stage.our_move(game) < 0.5
 
 
 async def test_connections_that_were_refused_use_none_of_the_budget(stage):
