@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from engine.kernel.types import INFINITE, MATE, MATE_BOUND, MAX_EVALUATION
+from engine.kernel.types import INFINITE, MATE, MATE_BOUND, MAX_EVALUATION, is_mate
 from engine.limits import MAX_NODES, Limits
 from engine.native.loader import kernel
 from engine.results import Bound
@@ -43,6 +43,8 @@ class Deepening:
         self._line_count = min(limits.lines, len(self._tier_of))
         self._max_depth = limits.max_depth
         self._node_limit = max(limits.max_nodes // threads, 1)
+        # A weaker level's own budget starts after depth 1, so that it looks at every move.
+        self._first_node_limit = max((limits.nodes or MAX_NODES) // threads, 1)
         self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MOST_PROVEN_MATES)
         if limits.max_nodes <= TOO_FEW_NODES_FOR_PROOF and not limits.mate:
             self._proven_mates = 0
@@ -112,15 +114,20 @@ class Deepening:
         tier = next(tier for tier in self._tiers if any(m not in better for m in tier))
         candidates = [line.moves[0] for line in self.lines[rank:] if line.moves[0] in tier]
         candidates += [m for m in tier if m not in better and m not in candidates]
-        # Only time can cut depth 1 short, so that there is nearly always a move with a score.
-        self.searcher.restrict(candidates, self._node_limit if depth > 1 else MAX_NODES)
+        self.searcher.restrict(
+            candidates, self._node_limit if depth > 1 else self._first_node_limit
+        )
         score, moves, share = self.searcher.search_root(plies, alpha, beta)
+        # A mate outside the window comes without its line, so only the window's edge is reported.
+        shown = max(alpha, min(score, beta)) if is_mate(score) else score
         if rank == 0 and moves:
             self.best_move_share = share
         if moves:
-            self._keep(rank, RootLine(moves, score, depth, "lower" if score >= beta else None))
+            # At depth 1 the moves are not yet in order, so one that was not tried may be better.
+            is_bound = score >= beta or (depth == 1 and self.searcher.was_stopped())
+            self._keep(rank, RootLine(moves, shown, depth, "lower" if is_bound else None))
         elif not self.searcher.was_stopped():
-            self.lines[rank] = RootLine(self.lines[rank].moves, score, depth, "upper")
+            self.lines[rank] = RootLine(self.lines[rank].moves, shown, depth, "upper")
         elif not self.lines:
             self.lines = [RootLine(candidates[:1], 0, 0)]
         return score

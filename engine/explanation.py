@@ -8,7 +8,7 @@ import chess
 from engine.network_opinion import NetworkOpinion
 from engine.results import SearchResult
 from engine.rows import Breakdown, Row, row_changes
-from engine.verdicts import verdict_of
+from engine.verdicts import table_verdict, verdict_of
 
 Evaluation: TypeAlias = Literal["network", "classical"]
 
@@ -19,7 +19,7 @@ SHOWN_PLIES = 8
 
 @dataclass(frozen=True)
 class SearchOpinion:
-    """What a short search makes of the position, from White's side."""
+    """What a short search makes of the position, from White's side. Endgame tables overrule it."""
 
     score: int
     mate_in: int | None
@@ -33,15 +33,15 @@ class SearchOpinion:
     def of(cls, board: chess.Board, result: SearchResult, total: int) -> "SearchOpinion":
         sign = 1 if board.turn == chess.WHITE else -1
         score = sign * result.score_cp
-        if result.mate_in is None:
-            verdict = verdict_of(score)
-            disagrees = verdict != verdict_of(total) and abs(score - total) >= DISAGREEMENT_CP
-            line = board.variation_san(result.pv[:SHOWN_PLIES])
-            return cls(score, None, result.depth, line, verdict, disagrees)
-        verdict = f"{'White' if score > 0 else 'Black'} mates in {abs(result.mate_in)}"
-        disagrees = verdict_of(score) != verdict_of(total)
-        line = board.variation_san(result.pv)
-        return cls(score, sign * result.mate_in, result.depth, line, verdict, disagrees)
+        if result.mate_in is not None:
+            verdict = f"{'White' if score > 0 else 'Black'} mates in {abs(result.mate_in)}"
+            disagrees = verdict_of(score) != verdict_of(total)
+            line = board.variation_san(result.pv)
+            return cls(score, sign * result.mate_in, result.depth, line, verdict, disagrees)
+        verdict = table_verdict(board, result.table_result) or verdict_of(score)
+        disagrees = verdict_of(score) != verdict_of(total) and abs(score - total) >= DISAGREEMENT_CP
+        line = board.variation_san(result.pv[:SHOWN_PLIES])
+        return cls(score, None, result.depth, line, verdict, disagrees)
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Explanation:
     network: NetworkOpinion
     # Which of the two this engine searches with. "classical" is the rows.
     plays_by: Evaluation
+    # The exact result in words, if the engine has endgame tables that hold the position.
+    tables: str | None = None
 
     @property
     def phase(self) -> float:
@@ -90,6 +92,7 @@ class Explanation:
             "search": self.search and asdict(self.search),
             "network": asdict(self.network),
             "plays_by": self.plays_by,
+            "tables": self.tables,
         }
         if before:
             fields["before"] = {"fen": before.fen, "total": before.total}

@@ -26,6 +26,7 @@ from engine.results import SearchResult
 from engine.rows import break_down
 from engine.tablebases import Tablebases, TableVerdict
 from engine.team import Team
+from engine.verdicts import table_score, table_verdict
 from engine.weights import Weights
 
 MAX_HASH_MB = 65_536
@@ -33,6 +34,8 @@ MAX_THREADS = 256
 # A larger table is for long searches, and may be more than the machine really has.
 MOST_CLAIMED_MB = 256
 EXPLAINING_SEARCH = Limits(nodes=50_000, depth=20)
+# In centipawns: no loss, and then a pawn, the exchange, a piece, a rook and a queen for a pawn.
+EXCHANGE_GAINS = (0, 100, 180, 320, 500, 850)
 MATE_GLANCE = Limits(nodes=30_000)
 
 
@@ -140,8 +143,9 @@ class Engine:
             if self._tablebases and limits.level == FULL_STRENGTH:
                 verdict = self._tablebases.probe(board, team.timekeeper.has_time_for_tables)
             tiers = self._rank(board, moves, verdict, limits, control) if verdict else [moves]
-            result = team.search(self._searchers, tiers, on_iteration)
-        return replace(result, table_result=verdict.result) if verdict else result
+            report = on_iteration and (lambda found: on_iteration(_agreeing_with(verdict, found)))
+            result = team.search(self._searchers, tiers, report)
+        return _agreeing_with(verdict, result)
 
     def _rank(
         self,
@@ -176,12 +180,30 @@ class Engine:
         breakdown = break_down(board, self._weights)
         network = consult_network(self._network, board, breakdown.total)
         game_over = _game_over(board)
-        opinion = None
+        opinion = table_result = None
         if search and not game_over:
-            opinion = SearchOpinion.of(
-                board, self.search(board, EXPLAINING_SEARCH), breakdown.total
-            )
-        return Explanation(board.fen(), breakdown, game_over, opinion, network, self._evaluation)
+            found = self.search(board, EXPLAINING_SEARCH)
+            opinion = SearchOpinion.of(board, found, breakdown.total)
+            table_result = found.table_result
+        elif self._tablebases and (probed := self._tablebases.probe(board)):
+            table_result = probed.result
+        tables = table_verdict(board, table_result)
+        return Explanation(
+            board.fen(), breakdown, game_over, opinion, network, self._evaluation, tables
+        )
+
+
+def _agreeing_with(verdict: TableVerdict | None, result: SearchResult) -> SearchResult:
+    """The search does not read the tables, so it can think a drawn ending won."""
+    if verdict is None or verdict.result is None:
+        return result
+    lines = tuple(
+        replace(line, score_cp=table_score(verdict.results[line.moves[0]], line.score_cp))
+        if line.mate_in is None
+        else line
+        for line in result.lines
+    )
+    return replace(result, lines=lines, table_result=verdict.result)
 
 
 def _game_over(board: chess.Board) -> str | None:
@@ -191,7 +213,9 @@ def _game_over(board: chess.Board) -> str | None:
 
 
 def _root_moves(board: chess.Board, setups: bytearray, wanted: tuple[chess.Move, ...]) -> list[int]:
-    moves = kernel.Rules(setups[: SETUP.size]).moves()
+    """By what each wins in an exchange, since a search that is stopped at once plays the first."""
+    rules = kernel.Rules(setups[: SETUP.size])
+    moves = rules.moves()
     if not moves:
         raise NoLegalMoveError(f"there is no legal move: the position is {_game_over(board)}")
     if wanted:
@@ -202,22 +226,32 @@ def _root_moves(board: chess.Board, setups: bytearray, wanted: tuple[chess.Move,
         ]
     if not moves:
         raise InputError("none of the moves to search is legal")
-    return moves
+    return sorted(
+        moves, key=lambda m: [not rules.exchange_wins(m, gain) for gain in EXCHANGE_GAINS]
+    )
+
+
+def _as_board(position: str | chess.Board) -> chess.Board:
+    if isinstance(position, chess.Board):
+        return position
+    if not isinstance(position, str):
+        raise InputError(f"expected a FEN or a chess.Board, not {type(position).__name__}")
+    return parse_fen(position).board
 
 
 def explain(
-    fen: str,
+    fen: str | chess.Board,
     *,
     evaluation: Evaluation | None = None,
     weights: Weights | None = None,
     network: Network | None = None,
     search: bool = True,
 ) -> Explanation:
-    """As `Engine.explain`, for a FEN."""
+    """As `Engine.explain`, for a FEN or a board."""
     engine = Engine(hash_mb=1, evaluation=evaluation, weights=weights, network=network)
-    return engine.explain(parse_fen(fen).board, search=search)
+    return engine.explain(_as_board(fen), search=search)
 
 
-def best_move(fen: str, depth: int = 4) -> str:
-    """The best move in UCI notation. Raises `PositionError` if the FEN allows none."""
-    return Engine(hash_mb=16).search(parse_fen(fen).board, Limits(depth=depth)).move.uci()
+def best_move(fen: str | chess.Board, depth: int = 4) -> str:
+    """The best move in UCI notation. Raises `PositionError` if the position allows none."""
+    return Engine(hash_mb=16).search(_as_board(fen), Limits(depth=depth)).move.uci()

@@ -9,11 +9,15 @@ import chess
 
 from engine.errors import PositionError
 
-MAX_FEN_LENGTH = 1000
-WRAPPING = re.compile(
-    r"^\W*(?:position\s+)?(?:fen\b)?\W*|[\s\"'`\u2019\u201d\],.]+$", re.IGNORECASE
-)
-EPD_OPERATION = re.compile(r"am|bm|ce|dm|eco|fmvn|hmvc|id|pm|pv|sm|ac[dns]|[cvD][0-9]")
+# The EPD standard's limit for a line.
+MAX_FEN_LENGTH = 4096
+OPENING = re.compile(r"^\W*(?:position\s+)?(?:fen\b)?\W*", re.IGNORECASE)
+CLOSING = " \"'`\u2019\u201d],."
+# Without a semicolon to show that the line is EPD, a move or a mistyped number is no opcode.
+OPCODE = re.compile(r"(?!moves?$)[A-Za-z].*")
+BARE_OPCODE = re.compile(r"(?!moves?$)(?:[A-Za-z]{2,}|[cvD][0-9])")
+QUOTED_OPERAND = re.compile(r'(?<!FEN)\s"(?:\\.|[^"\\])*"(?=\s*[;"])')
+COUNTER_OPERATION = re.compile(r"[\s;](hmvc|fmvn)\s+([0-9]{1,6})\b")
 # Lichess writes a FEN's spaces as underscores in a URL, and word processors lengthen its dashes.
 RESPELLING = str.maketrans("_\u2013\u2014\u2212", " ---")
 
@@ -62,16 +66,16 @@ def parse_fen(text: str, *, chess960: bool | None = None) -> ParsedFen:
     """Read a FEN, an EPD line or `startpos`, or raise `PositionError`.
 
     With `chess960` left out, the board is Chess960 if its castling rights make sense only so.
-    Rights written as file letters always mean Chess960.
+    Rights written as file letters mean Chess960, unless `chess960` is false and they are ordinary.
     """
-    placement, side, castling, en_passant, *counters = _split_fields(text)
+    placement, side, castling, en_passant, *rest = _split_fields(text)
     board = chess.Board(None)
     _check_placement(placement)
     board.set_board_fen(placement)
     if side.lower() not in ("w", "b"):
         raise PositionError(f"malformed FEN: the side to move must be w or b, not {side!r}")
     board.turn = side.lower() == "w"
-    _set_counters(board, counters)
+    _set_counters(board, rest, text)
     check_position(board)
     notices = [*_set_castling(board, castling, chess960), *_set_en_passant(board, en_passant)]
     return ParsedFen(board, tuple(notices))
@@ -80,8 +84,9 @@ def parse_fen(text: str, *, chess960: bool | None = None) -> ParsedFen:
 def _split_fields(text: str) -> list[str]:
     if len(text) > MAX_FEN_LENGTH:
         raise PositionError(f"malformed FEN: it is longer than {MAX_FEN_LENGTH} characters")
-    bare = WRAPPING.sub("", text.partition(";")[0].translate(RESPELLING))
-    fields = re.sub(r"\s*/\s*", "/", chess.STARTING_FEN if bare == "startpos" else bare).split()
+    spaced = " ".join(text.partition(";")[0].translate(RESPELLING).split())
+    bare = OPENING.sub("", spaced).rstrip(CLOSING)
+    fields = re.sub(r" ?/ ?", "/", chess.STARTING_FEN if bare == "startpos" else bare).split()
     if not fields:
         raise PositionError("malformed FEN: it is empty")
     if len(fields) == 1:
@@ -102,15 +107,19 @@ def _check_placement(placement: str) -> None:
             raise PositionError(f"malformed FEN: rank {number} has {width} squares, not 8")
 
 
-def _set_counters(board: chess.Board, fields: list[str]) -> None:
-    counters = list(takewhile(lambda field: not EPD_OPERATION.fullmatch(field), fields))
+def _set_counters(board: chess.Board, fields: list[str], text: str) -> None:
+    """From the FEN's last `fields`, or from the EPD operations in the whole `text`."""
+    opcode = OPCODE if ";" in text else BARE_OPCODE
+    counters = list(takewhile(lambda field: not opcode.fullmatch(field), fields))
     for name, counter in zip(("halfmove clock", "move number"), counters, strict=False):
         if not re.fullmatch(r"[0-9]{1,6}", counter):
             raise PositionError(f"malformed FEN: the {name} must be a number, not {counter!r}")
     if len(counters) > 2:
         raise PositionError(f"malformed FEN: {' '.join(fields[2:])[:40]!r} follows its last field")
-    board.halfmove_clock = int(counters[0]) if counters else 0
-    board.fullmove_number = max(int(counters[1]), 1) if len(counters) == 2 else 1
+    numbers = dict(COUNTER_OPERATION.findall(QUOTED_OPERAND.sub("", f"{text};")))
+    numbers.update(zip(("hmvc", "fmvn"), counters, strict=False))
+    board.halfmove_clock = int(numbers.get("hmvc", 0))
+    board.fullmove_number = max(int(numbers.get("fmvn", 1)), 1)
 
 
 def _set_castling(board: chess.Board, field: str, chess960: bool | None) -> list[str]:
@@ -128,7 +137,7 @@ def _set_castling(board: chess.Board, field: str, chess960: bool | None) -> list
 
     notices = []
     if set(rights) - set("KQkq"):
-        chess960 = True
+        chess960 = chess960 is not False or rooks_by_right(True) != rooks_by_right(False)
     elif chess960 is None:
         chess960 = all(rooks_by_right(True).values()) and not all(rooks_by_right(False).values())
         if chess960:

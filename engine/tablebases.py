@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 class TableVerdict(NamedTuple):
     # As `SearchResult.table_result`. None if the distances could not be had, since without them
-    # nobody can tell what the fifty-move rule will allow.
+    # nobody can tell what the fifty-move rule will allow, or if a rounded one would decide that.
     result: int | None
     # The moves to choose from.
     moves: list[chess.Move]
@@ -217,14 +217,17 @@ class Tablebases:
         results = {move: outlook.result for move, outlook in outlooks.items()}
         result = max(results.values())
         plies = {move: outlooks[move].plies for move in _best_of(results)}
+        least, most = min(plies.values()), max(plies.values())
+        plies_left = FIFTY_MOVES - board.halfmove_clock
+        is_too_close = (result, least) == (1, plies_left) or (result, most) == (-2, plies_left)
+        told = None if is_too_close else result
         if result <= 0:
             stubborn = _best_of(plies)
-            return TableVerdict(result, stubborn, stubborn, results)
-        least = min(plies.values())
+            return TableVerdict(told, stubborn, stubborn, results)
         spare = 0 if board.is_repetition(2) else FIFTY_MOVES - WANDERING_RESERVE
         quickest = [move for move in plies if plies[move] == least]
         safe = [move for move in plies if plies[move] <= max(least, spare - board.halfmove_clock)]
-        return TableVerdict(result, safe if self._lets_search_choose else quickest, safe, results)
+        return TableVerdict(told, safe if self._lets_search_choose else quickest, safe, results)
 
 
 def _trying_moves(board: chess.Board, has_time: Callable[[], bool]) -> Iterator[chess.Move]:

@@ -1,7 +1,8 @@
 """Reads text as editors really save it."""
 
-import codecs
 import io
+import json
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,25 +12,25 @@ from engine.errors import InputError
 
 MAX_LINE_LENGTH = 1 << 16
 
-
-def _encoding_of(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in start[:2]:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8-sig"
+# Beautiful Soup warns that it could not decode a file that is merely empty.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def decode_text(raw: bytes) -> str:
-    """UTF-8 or UTF-16, with any line ends. Other encodings keep at least their ASCII."""
-    text = raw.decode(_encoding_of(raw), errors="replace")
+    """UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, and with any line ends."""
+    # The import takes longer than the rest of the engine's start, which needs no decoding.
+    from bs4.dammit import UnicodeDammit
+
+    # They are tried in turn, because a statistical guess is often wrong about a short text.
+    encodings = [json.detect_encoding(raw), "windows-1252", "latin-1"]
+    text = UnicodeDammit(raw, user_encodings=encodings).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def text_lines(stream: BinaryIO) -> Iterator[str]:
-    """As `decode_text`, line by line as they arrive. An oversized line is cut short."""
-    encoding = _encoding_of(stream.peek(2) if isinstance(stream, io.BufferedReader) else b"")
-    text = io.TextIOWrapper(stream, encoding, errors="replace")
+    """UTF-8 or UTF-16, line by line as they arrive. An oversized line is cut short."""
+    start = stream.peek(4) if isinstance(stream, io.BufferedReader) else b""
+    text = io.TextIOWrapper(stream, json.detect_encoding(start), errors="replace")
     while line := text.readline(MAX_LINE_LENGTH):
         yield line
         while line and not line.endswith("\n"):

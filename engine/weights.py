@@ -62,7 +62,7 @@ class Weights:
 
 @cache
 def _shipped() -> Weights:
-    return Weights.load(SHIPPED)
+    return _parse(SHIPPED.read_text(encoding="utf-8"))
 
 
 def _parse(text: str) -> Weights:

@@ -49,7 +49,7 @@ def main(
             training_losses.append(float(np.mean([fit.step(batch, rate) for batch in training])))
             held_out_losses.append(float(np.mean([fit.loss(batch) for batch in held_out])))
 
-    out.write_text(as_toml(fit.finish(training)))
+    out.write_text(as_toml(fit.weights()))
     plot_losses(plot or out.with_suffix(".png"), "Epoch", training_losses, held_out_losses)
     fitted = sum(len(batch.targets) for batch in training)
     print(

@@ -24,6 +24,7 @@ WeightsFile = Annotated[
     typer.Option(metavar="FILE", help="Your own evaluation weights, or `material-only`."),
 ]
 NetworkFile = Annotated[str | None, typer.Option(metavar="FILE", help="Your own network.")]
+Syzygy = Annotated[str | None, typer.Option(metavar="FOLDER", help="Endgame tables.")]
 Evaluation = Annotated[
     Literal["network", "classical"] | None,
     typer.Option(help="What to search with: the network, unless only --weights is given."),
@@ -103,7 +104,7 @@ def analyse(
     seconds: Annotated[float | None, typer.Option(help="5, unless a depth is given.")] = None,
     threads: int = 1,
     hash_mb: Annotated[int, typer.Option("--hash", help="The table's size in MB.")] = 128,
-    syzygy: Annotated[str | None, typer.Option(metavar="FOLDER", help="Endgame tables.")] = None,
+    syzygy: Syzygy = None,
     evaluation: Evaluation = None,
     weights: WeightsFile = None,
     network: NetworkFile = None,
@@ -126,12 +127,13 @@ def explain(
     as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
     describe: Annotated[bool, typer.Option("--describe", help="Say what each row means.")] = False,
     search: Annotated[bool, typer.Option(help="Add a short search's verdict.")] = True,
+    syzygy: Syzygy = None,
     evaluation: Evaluation = None,
     weights: WeightsFile = None,
     network: NetworkFile = None,
 ) -> None:
     """Show why the engine judges a position as it does, row by row."""
-    explainer = new_engine(evaluation, weights, network, hash_mb=1)
+    explainer = new_engine(evaluation, weights, network, hash_mb=1, syzygy=syzygy)
 
     def show(text: str) -> None:
         board, before = read_board(text), None

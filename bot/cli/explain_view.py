@@ -17,7 +17,12 @@ PLAYS_BY = {
     "network": "The engine plays by the network. The rows are a second opinion, with reasons.",
     "classical": "The engine plays by the rows. The network is a second opinion.",
 }
-PLAYS_BY_KNOWLEDGE = "The engine plays by that knowledge here. Only the worths are the network's."
+PLAYS_BY_KNOWLEDGE = "This ending is solved. The engine plays by that knowledge here."
+PLAYS_BY_ROWS_HERE = "In this ending the engine plays by the rows, and does not ask the network."
+WORTH = (
+    "A man's worth is what its side would lose, by the network, if it were lifted off the board."
+    " It misleads when that opens a line or ends a threat, and when one side is far ahead."
+)
 
 
 def pawns(centipawns: int) -> str:
@@ -59,26 +64,43 @@ def table_of(rows: Sequence[Row], total_name: str, describe: bool) -> Table:
     return table
 
 
-def conclusions(explanation: Explanation) -> list[str]:
-    lines = [
-        f"By the rows, {explanation.verdict} ({pawns(explanation.total)},"
-        f" with {explanation.phase:.0%} of the weight on the middlegame)."
-    ]
-    network = explanation.network
-    source = "By what is known of this ending" if network.is_known_ending else "By the network"
-    lines.append(
-        f"{source}, {network.verdict} ({pawns(network.score)},"
-        f" which is {pawns(network.gap)} from the rows)."
-    )
-    is_overruled = network.is_known_ending and explanation.plays_by == "network"
-    lines.append(PLAYS_BY_KNOWLEDGE if is_overruled else PLAYS_BY[explanation.plays_by])
+def verdict(explanation: Explanation) -> str:
+    """By the surest source that there is."""
+    search, network = explanation.search, explanation.network
     if explanation.game_over:
-        lines.append(f"But the game is over: this is {explanation.game_over}.")
-    if search := explanation.search:
-        score = f" ({pawns(search.score)})" if search.mate_in is None else ""
-        opening = "A short search disagrees:" if search.disagrees else "By a short search,"
-        lines.append(f"{opening} {search.verdict}{score}, with {search.line}")
-    return lines
+        return f"The game is over: this is {explanation.game_over}."
+    if search and search.mate_in is not None:
+        return f"By a short search, {search.verdict}, with {search.line}"
+    if explanation.tables:
+        line = f" The search expects {search.line}" if search else ""
+        return f"By the endgame tables, {explanation.tables}.{line}"
+    if search:
+        return f"By a short search, {search.verdict} ({pawns(search.score)}), with {search.line}"
+    if network.is_known_ending:
+        return f"By what is known of this ending, {network.verdict}."
+    return f"By the rows, and with no search, {explanation.verdict} ({pawns(explanation.total)})."
+
+
+def remarks(explanation: Explanation) -> list[str]:
+    network = explanation.network
+    lines = [
+        f"By the rows, the score is {pawns(explanation.total)},"
+        f" with {explanation.phase:.0%} of the weight on the middlegame."
+    ]
+    if explanation.search and explanation.search.disagrees:
+        finder = "the tables know" if explanation.tables else "the search has found"
+        lines.append(f"They judge the position as it stands, and miss what {finder}.")
+    if explanation.tables:
+        lines.append("The engine plays by the tables here.")
+    elif network.is_replaced and explanation.plays_by == "network":
+        lines.append(PLAYS_BY_KNOWLEDGE if network.is_known_ending else PLAYS_BY_ROWS_HERE)
+    elif network.is_replaced:
+        lines.append("The engine plays by the rows.")
+    else:
+        gap = f"which is {pawns(network.gap)} from the rows"
+        lines.append(f"By the network, it is {pawns(network.score)}, {gap}.")
+        lines.append(PLAYS_BY[explanation.plays_by])
+    return [*lines, WORTH]
 
 
 def print_explanation(
@@ -86,6 +108,7 @@ def print_explanation(
 ) -> None:
     """With `before`, the table shows what the board's last move changed."""
     console = Console(markup=False, highlight=False)
+    console.print(verdict(explanation), style="bold", soft_wrap=True, end="\n\n")
     console.print(diagram(board, explanation.network.pieces))
     if before is None:
         console.print(table_of(explanation.terms, "Total", describe))
@@ -93,4 +116,4 @@ def print_explanation(
         move = board.root().san(board.peek())
         title = f"Change by {move}, from {pawns(before.total)}"
         console.print(table_of(explanation.changes_since(before), title, describe))
-    console.print("\n".join(conclusions(explanation)), soft_wrap=True)
+    console.print("\n".join(remarks(explanation)))

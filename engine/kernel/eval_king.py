@@ -35,7 +35,9 @@ from .types import (
     PAWN,
     QUEEN,
     ROOK,
+    Bitboard,
     Colour,
+    Square,
     file_of,
     pawn_step,
     rank_of,
@@ -70,6 +72,17 @@ def assess_shelter_file(tally: Tally, pos: Position, us: Colour, file: Int) -> N
 
 
 @inline
+def steps_to_touch(king: Square, pawns: Bitboard) -> Int:
+    """The moves that a king needs to stand next to one of these pawns, and 0 if there is none."""
+    reach = KING_ATTACKS[king]
+    steps = 0
+    while pawns and not reach & pawns:
+        reach |= king_attacks(reach)
+        steps += 1
+    return steps
+
+
+@inline
 def assess_king_and_pawns(tally: Tally, pos: Position, us: Colour) -> None:
     """Reads only pawns and this king, so that it can be cached."""
     king = tally.kings[us]
@@ -79,11 +92,8 @@ def assess_king_and_pawns(tally: Tally, pos: Position, us: Colour) -> None:
     for file in range(middle_file - 1, middle_file + 2):
         assess_shelter_file(tally, pos, us, file)
 
-    reach = KING_ATTACKS[king]
-    steps = 0
-    while pos.kinds[PAWN] and not reach & pos.kinds[PAWN]:
-        reach |= king_attacks(reach)
-        steps += 1
+    steps = steps_to_touch(king, pieces_of(pos, us, PAWN))
+    steps += steps_to_touch(king, pieces_of(pos, us ^ 1, PAWN))
     credit(tally, us, KING_NEAR_PAWNS, -steps, bit(king))
 
 

@@ -6,7 +6,7 @@ from .judgement import judge, raw_evaluation
 from .moves import NO_MOVE
 from .picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
 from .table import LOWER_BOUND, UPPER_BOUND, Entry, probe, proves, settles, store
-from .tree import Node, Search, descend, must_stop
+from .tree import Node, Search, descend, extend_line, must_stop
 from .types import DRAW, MATE, MATE_BOUND, Score, is_mate
 
 
@@ -54,7 +54,10 @@ def quiesce(search: Search, node: Node, alpha: Score, beta: Score) -> Score:
         score = -quiesce(search, node.child, -beta, -max(alpha, best))
         if search.stopped:
             return DRAW
-        best_move = move if score > max(alpha, best) else best_move
+        if score > max(alpha, best):
+            best_move = move
+            if beta - alpha > 1:
+                extend_line(node, move)
         best = max(best, score)
         # One way out of check is enough to show that it is not mate.
         picker.wants_quiet &= best <= -MATE_BOUND

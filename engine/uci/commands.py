@@ -1,6 +1,7 @@
 """Parses the arguments of `position` and `go`."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import chess
@@ -54,9 +55,8 @@ class Go:
         return not self.flags.isdisjoint(("infinite", "ponder"))
 
     def limits(self, board: chess.Board, settings: Settings) -> Limits:
-        endless = Limits(
-            root_moves=tuple(self.root_moves), lines=settings.lines, level=settings.level
-        )
+        root_moves = tuple(_in_notation_of(board, move) for move in self.root_moves)
+        endless = Limits(root_moves=root_moves, lines=settings.lines, level=settings.level)
         if "infinite" in self.flags:
             return endless
         side = "w" if board.turn == chess.WHITE else "b"
@@ -80,6 +80,13 @@ class Go:
     def _number(self, name: str, lowest: int, highest: int) -> int | None:
         """Brought into range, since a GUI is owed a move even when its clock has gone negative."""
         return max(lowest, min(self.numbers[name], highest)) if name in self.numbers else None
+
+
+def _in_notation_of(board: chess.Board, move: chess.Move) -> chess.Move:
+    """Castling has two spellings. An illegal move stays as it is, and is never searched."""
+    with suppress(InputError):
+        return parse_move(board, move.uci())
+    return move
 
 
 def parse_go(words: list[str]) -> Go:

@@ -24,21 +24,22 @@ def say(text: str) -> None:
             os._exit(0)
 
 
-def read_lines(stream: BinaryIO) -> Iterator[str]:
+def read_lines(stream: BinaryIO) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is whole. Of an oversized one only the start is kept."""
     while line := stream.readline(MAX_LINE_BYTES):
-        if len(line) < MAX_LINE_BYTES or line.endswith(b"\n"):
-            yield line.decode("utf-8-sig", errors="replace")
-            continue
-        while line and not line.endswith(b"\n"):
+        is_whole = len(line) < MAX_LINE_BYTES or line.endswith(b"\n")
+        yield line.decode("utf-8-sig", errors="replace"), is_whole
+        while not is_whole and line and not line.endswith(b"\n"):
             line = stream.readline(MAX_LINE_BYTES)
-        say(f"info string error: ignored a line of more than {MAX_LINE_BYTES} bytes")
 
 
 def serve() -> None:
     session = Session(say)
     try:
-        for line in read_lines(sys.stdin.buffer):
-            if not session.handle(line):
+        for line, is_whole in read_lines(sys.stdin.buffer):
+            if not is_whole:
+                session.refuse(line, f"ignored a line of more than {MAX_LINE_BYTES} bytes")
+            elif not session.handle(line):
                 break
         else:
             session.finish()

@@ -104,6 +104,13 @@ class Session:
                 self._inform(f"error: unknown command {line.strip()[:40]!r}")
         return True
 
+    def refuse(self, start: str, reason: str) -> None:
+        """Skip a line of which only the start is known. It may have set another position."""
+        self._inform(f"error: {reason}")
+        found = COMMAND.search(start)
+        if not found or found[0] == "position":
+            self._enqueue(self._forget_position)
+
     def finish(self) -> None:
         """At the end of piped input, let the searches that will end by themselves do so."""
         self._stop_endless_searches()
@@ -141,9 +148,12 @@ class Session:
     def _inform(self, text: str) -> None:
         self._say(f"info string {text}")
 
+    def _forget_position(self) -> None:
+        self._board, self._position_words = None, []
+
     def _set_position(self, arguments: str) -> None:
-        words, known = arguments.split(), self._position_words
-        board, self._board, self._position_words = self._board, None, []
+        words, known, board = arguments.split(), self._position_words, self._board
+        self._forget_position()
         # A GUI sends the whole game for each move. Replaying it would take the clock's time.
         if board and "moves" in known and words[: len(known)] == known:
             for text in words[len(known) :]:

@@ -83,11 +83,24 @@ def test_a_mistake_exits_with_2_and_its_cause(arguments, cause):
     assert "Traceback" not in run.stderr
 
 
-def test_explain_prints_the_board_the_rows_and_a_verdict():
+def test_explain_leads_with_the_one_verdict_and_then_gives_the_board_and_the_rows():
     output = zeitnot("explain", "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w").stdout
+    assert output.startswith("By a short search, ")
+    assert len(re.findall(r"is equal|better|winning", output)) == 1
+    assert "A man's worth is" in output
     assert "8  r . . q . . k ." in output
     assert re.search(r"Rook on an open file .* e1", output)
     assert "By the rows, " in output
+
+
+def test_explain_takes_its_verdict_from_the_tables_that_it_is_given(outside_data):
+    arguments = "explain", "8/8/8/1K6/8/8/Q4p2/6k1 w", "--syzygy", str(outside_data("syzygy"))
+    shown = json.loads(zeitnot(*arguments, "--json").stdout)
+    assert shown["tables"] == shown["search"]["verdict"] == "the position is a draw"
+    assert (shown["search"]["score"], shown["search"]["disagrees"]) == (0, True)
+    output = zeitnot(*arguments, "--no-search").stdout
+    assert output.startswith("By the endgame tables, the position is a draw.")
+    assert re.findall(r"plays by the (\w+)", output) == ["tables"]
 
 
 @pytest.mark.parametrize(
@@ -96,6 +109,7 @@ def test_explain_prints_the_board_the_rows_and_a_verdict():
         (["startpos"], "The engine plays by the network."),
         (["startpos", "--evaluation", "classical"], "The engine plays by the rows."),
         (["8/8/3k4/8/8/8/Q7/K7 w"], "The engine plays by that knowledge here."),
+        (["8/8/8/1K6/8/8/Q4p2/6k1 w"], "In this ending the engine plays by the rows"),
     ],
 )
 def test_explain_says_which_number_the_engine_plays_by(arguments, sentence):
@@ -105,7 +119,7 @@ def test_explain_says_which_number_the_engine_plays_by(arguments, sentence):
 def test_explain_consults_the_network_that_it_is_given(tmp_path):
     (tmp_path / "mine.nn").write_bytes(uniform_network(0, 0, output_bias=777))
     output = zeitnot("explain", "startpos", "--network", str(tmp_path / "mine.nn")).stdout
-    assert "By the network, White is winning (+7.77," in output
+    assert "By the network, it is +7.77," in output
 
 
 def test_explain_after_a_move_gives_changes_that_add_up():

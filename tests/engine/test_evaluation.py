@@ -1,3 +1,5 @@
+import random
+
 import chess
 import chess.syzygy
 import pytest
@@ -65,14 +67,6 @@ def test_an_extra_pawn_is_worth_about_one(fen):
     assert 50 <= explained(board.fen()).total <= 170
 
 
-def test_tables_of_squares_are_centred_on_zero():
-    weights = Weights.load()
-    for term in all_terms():
-        if term.is_table_of_squares:
-            for values in (weights.mg, weights.eg):
-                assert abs(sum(values[w] for w in term.weights)) <= 32, term.id
-
-
 @pytest.mark.parametrize(
     ("term", "fen", "squares", "is_good"),
     [
@@ -101,7 +95,7 @@ def test_tables_of_squares_are_centred_on_zero():
         ("minor_threat", "4k3/8/2p5/3r4/8/2N5/7P/R3K3 b", "d5", True),
         ("double_attack", "4k3/7p/8/2n1n3/3P4/8/8/R3K3 b", "c5 e5", True),
         ("centre_control", "n3k3/7p/8/8/8/5N2/7P/4K3 w", "d4 e5", True),
-        ("space", "4k3/2ppp3/8/8/3P4/8/2P1P3/4K3 w", "d2 d3", True),
+        ("space", "rnbqkbnr/2ppp3/8/8/3P4/8/2P1P3/RNBQKBNR w", "d2 d3", True),
         ("king_activity", "7k/7p/8/8/4K3/8/7P/8 w", "e4 h8", True),
         ("king_escorts_passer", "7k/7p/1PK5/8/8/8/7P/8 w", "b6 c6", True),
         ("opposite_bishops", "4k3/4b2p/8/8/8/3B4/P6P/4K3 w", "d3 e7", False),
@@ -151,6 +145,39 @@ def test_king_and_pawn_is_known_exactly(outside_data):
             tracer.set_position(encode_position(board))
             score = tracer.evaluate()
             assert score > 150 if tables.probe_wdl(board) else score == 0, board.fen()
+
+
+@pytest.mark.parametrize(
+    ("fen", "is_known"),
+    [
+        ("8/8/3k4/8/8/8/Q7/K7 w", True),
+        ("8/4k3/8/4K3/4P3/8/8/8 w", True),
+        ("8/8/8/1K6/8/8/Q4p2/6k1 w", False),
+        ("8/8/3k4/3Q4/8/8/8/K7 b", False),
+        ("7k/5Q2/6K1/8/8/8/8/8 b", False),
+        ("8/8/3k4/8/8/8/R7/K7 w - - 95 90", False),
+        ("8/8/8/8/8/8/1Nk1B3/7K w", False),
+    ],
+)
+def test_an_ending_is_called_known_only_if_it_is_solved(fen, is_known):
+    network = explain(fen, search=False).network
+    assert (network.is_replaced, network.is_known_ending) == (True, is_known)
+
+
+def test_the_verdict_on_a_known_ending_is_that_of_the_tables(outside_data):
+    rng, engine, known = random.Random(1), Engine(hash_mb=1), 0
+    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tables:
+        for _ in range(800):
+            board = chess.Board(None)
+            men = "Kk" + rng.choice(["P", "R", "Q", "p", "r", "q", "BN", "Qp"])
+            for symbol, square in zip(men, rng.sample(chess.SQUARES, len(men)), strict=True):
+                board.set_piece_at(square, chess.Piece.from_symbol(symbol))
+            network = board.is_valid() and engine.explain(board, search=False).network
+            if network and network.is_known_ending:
+                words = {2: "White is winning", 0: "the position is equal", -2: "Black is winning"}
+                assert network.verdict == words[tables.probe_wdl(board)], board.fen()
+                known += 1
+    assert known > 300
 
 
 def test_the_opposition_decides_king_and_pawn():

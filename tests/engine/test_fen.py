@@ -30,6 +30,14 @@ FOUR_FIELDS = AFTER_E4.removesuffix(" 0 1")
         AFTER_E4.replace(" - ", " e3 "),
         AFTER_E4.replace(" 0 1", " 0 0"),
         f'{FOUR_FIELDS} bm e5; id "one";',
+        f"{FOUR_FIELDS} noop;",
+        f"{FOUR_FIELDS} resign",
+        f"{FOUR_FIELDS} tcgs 7",
+        f"{FOUR_FIELDS} draw_offer; bm e5;",
+        f'{FOUR_FIELDS} Rating2 1500; c0 "a; hmvc 9; b";',
+        f'{FOUR_FIELDS} x "y";',
+        f"{AFTER_E4} D20 123; D21 456",
+        pytest.param(f'{FOUR_FIELDS} c0 "{"long " * 700}";', id="long comment"),
     ],
 )
 def test_a_pasted_fen_reads_like_a_clean_one(text):
@@ -53,6 +61,8 @@ def test_a_pasted_fen_reads_like_a_clean_one(text):
         ("4k3/8/8/8/8/8/8/4K3 w - - x 1", "halfmove clock"),
         ("4k3/8/8/8/8/8/8/4K3 w - - 0 x", "move number"),
         ("4k3/8/8/8/8/8/8/4K3 w - - 0 1 moves e1e2", "'moves e1e2'"),
+        ("4k3/8/8/8/8/8/8/4K3 w - - moves e1e2;", "'moves'"),
+        ("4k3/8/8/8/8/8/8/4K3 w - - 0 1 Ke2 Ke7", "'Ke2 Ke7'"),
         ("8/" * 5000, "longer than"),
         ("4k3/8/8/8/8/8/8/8 w", "White has no king"),
         ("k3k3/8/8/8/8/8/8/4K3 w", "Black has 2 kings"),
@@ -89,6 +99,33 @@ def test_chess960_rights_are_recognised_in_both_spellings(rights):
     board = parse_fen(f"1rk3r1/8/8/8/8/8/8/1RK3R1 w {rights} - 0 1").board
     assert board.chess960
     assert board.castling_rights == chess.BB_B1 | chess.BB_G1 | chess.BB_B8 | chess.BB_G8
+
+
+@pytest.mark.parametrize(
+    "operations", ["hmvc 98; fmvn 70;", 'id "fmvn 3"; fmvn 70;hmvc 98', "98 70 hmvc 1;"]
+)
+def test_an_epd_gives_its_counters_as_operations(operations):
+    assert parse_fen(f"{FOUR_FIELDS} {operations}").board.fen() == f"{FOUR_FIELDS} 98 70"
+
+
+@pytest.mark.parametrize("name", ["wac", "ecm-gcp", "zugzwang"])
+def test_a_published_suite_has_the_positions_that_python_chess_reads(outside_data, name):
+    lines = outside_data(f"suites/{name}.epd").read_text().strip().splitlines()
+    expected = [chess.Board(" ".join(line.split()[:4])).epd() for line in lines]
+    assert [parse_fen(line).board.epd() for line in lines] == expected
+
+
+@pytest.mark.parametrize(
+    ("fen", "chess960", "is_chess960"),
+    [
+        ("r3k2r/8/8/8/8/8/8/R3K2R w AHah", False, False),
+        ("r3k2r/8/8/8/8/8/8/R3K2R w AHah", None, True),
+        ("1r2k2r/8/8/8/8/8/8/1R2K2R w HBhb", False, True),
+    ],
+)
+def test_file_letters_for_ordinary_rooks_need_not_be_chess960(fen, chess960, is_chess960):
+    board = parse_fen(fen, chess960=chess960).board
+    assert (board.chess960, board.castling_rights) == (is_chess960, board.rooks)
 
 
 @settings(max_examples=400)

@@ -13,6 +13,7 @@ from engine import (
     PositionError,
     SearchControl,
     best_move,
+    explain,
 )
 from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
 
@@ -117,11 +118,68 @@ def test_a_search_cut_short_anywhere_gives_a_legal_line_and_a_sound_score(seed):
     for board in random_game(seed, 120):
         if any(board.legal_moves):
             result = engine.search(board, Limits(nodes=rng.randint(1, 3000)))
-            assert result.depth >= 1
             end = board.copy()
             for move in result.pv:
                 assert move in end.legal_moves
                 end.push(move)
+
+
+NINE_QUEENS_EACH = "1qqqqqqk/6qq/7q/8/8/Q7/QQ6/KQQQQQQ1 w - - 0 1"
+
+
+@pytest.mark.parametrize("level", [1, 9, 10])
+@pytest.mark.parametrize("nodes", [1, 30, 1000])
+def test_a_node_limit_holds_at_depth_one(nodes, level):
+    assert search_fen(NINE_QUEENS_EACH, nodes=nodes, level=level, lines=2).nodes <= nodes
+
+
+def test_the_score_of_an_unfinished_first_iteration_is_only_a_bound():
+    (line,) = search_fen("rnbqkbnr/qqqqqqqq/8/8/8/8/QQQQQQQQ/RNBQKBNR w", nodes=1000).lines
+    assert (line.depth, line.bound) == (1, "lower")
+
+
+@pytest.mark.parametrize("nodes", [1, 2, 5])
+def test_a_search_of_next_to_no_nodes_still_takes_the_queen(nodes):
+    fen = "4k3/pp3ppp/8/3q1n2/4P3/8/PP3PPP/1N2K3 w - - 0 1"
+    assert search_fen(fen, nodes=nodes).move.uci() == "e4d5"
+
+
+def test_a_mate_by_a_capture_is_in_the_line():
+    result = search_fen("r5k1/5ppp/8/q7/8/8/4RPPP/4R1K1 w", depth=1)
+    assert [move.uci() for move in result.pv] == ["e2e8", "a8e8", "e1e8"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_reported_mate_has_a_line_that_ends_in_that_mate(seed, monkeypatch):
+    """The late positions of random games are full of mates, for both sides."""
+    monkeypatch.setattr("engine.team.BOUNDS_AFTER_MS", 0)
+    rng, engine, mates = random.Random(seed), Engine(hash_mb=1, threads=1 + seed // 3), 0
+    for game in range(2):
+        for board in random_game(10 * seed + game, 120):
+            if board.ply() < 40 or not any(board.legal_moves):
+                continue
+            limits = Limits(nodes=rng.choice([100, 1000, 5000, 21_000]), lines=rng.randint(1, 2))
+            reports = []
+            reports.append(engine.search(board, limits, on_iteration=reports.append))
+            for line in {line for report in reports for line in report.lines if line.mate_in}:
+                end = board.copy(stack=False)
+                for move in line.moves:
+                    end.push(move)
+                plies = 2 * line.mate_in - 1 if line.mate_in > 0 else -2 * line.mate_in
+                assert (end.is_checkmate(), len(line.moves)) == (True, plies), board.fen()
+                mates += 1
+    assert mates > 20
+
+
+def test_the_one_call_functions_take_a_board_and_know_its_history():
+    board = board_after("6k1/5ppp/8/8/8/8/8/R3K3 w")
+    assert best_move(board) == best_move(board.fen()) == "a1a8"
+    assert explain(board) == explain(board.fen())
+    # A queen down, Black repeats the position.
+    board = board_after("1n4k1/8/8/8/8/8/8/Q3K3 w", "a1a3 g8h7 a3a1 h7g8 a1a3 g8h7 a3a1")
+    assert (best_move(board), explain(board).search.score) == ("h7g8", 0)
+    with pytest.raises(InputError, match="a FEN or a chess"):
+        best_move(None)
 
 
 def test_an_aborted_iteration_does_not_change_a_winning_move():

@@ -47,6 +47,14 @@ def test_a_win_that_the_fifty_move_rule_spoils_is_no_win(tables):
     assert tables.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"), "a1a2")).result == -1
 
 
+@pytest.mark.parametrize(("clock", "now", "then"), [(96, 2, -2), (97, None, None), (98, 1, 0)])
+def test_a_result_that_a_rounded_distance_would_decide_is_not_told(tables, clock, now, then):
+    board = board_after(f"7k/8/5K2/8/8/8/8/R7 w - - {clock} 80")
+    assert tables.probe(board).result == now
+    board.push_san("Kg6")
+    assert tables.probe(board).result == then
+
+
 def test_a_win_is_never_repeated_away(tables):
     board = board_after(ROOK_ENDING)
     best = tables.probe(board).moves[0]

@@ -140,6 +140,32 @@ def test_piped_input_with_binary_and_oversized_lines_is_answered_to_the_end():
     assert not run.stderr
 
 
+@pytest.mark.parametrize(
+    "start", [b"position startpos moves ", b" " * 200_000 + b"position "], ids=["moves", "spaces"]
+)
+def test_go_after_an_oversized_position_does_not_answer_for_the_one_before(start):
+    oversized = start + b"g1f3 g8f6 f3g1 f6g8 " * 10_000
+    script = b"position startpos\n" + oversized + b"\ngo depth 1\nposition startpos\ngo depth 1\n"
+    said = subprocess.run(COMMAND, input=script, capture_output=True, check=True).stdout.decode()
+    refused, played = (line for line in said.splitlines() if line.startswith("bestmove"))
+    assert "ignored a line of more than" in said
+    assert refused == "bestmove (none)" != played
+
+
+@pytest.mark.parametrize(("chess960", "answer"), [("false", "e1g1"), ("true", "e1h1")])
+@pytest.mark.parametrize("rights", ["AH", "KQ"])
+@pytest.mark.parametrize("castling", ["e1g1", "e1h1"])
+def test_castling_is_read_in_both_spellings_and_written_in_the_guis(
+    uci, chess960, answer, rights, castling
+):
+    uci.session.handle(f"setoption name UCI_Chess960 value {chess960}")
+    position = f"position fen 5k2/8/8/8/8/8/8/R3K2R w {rights} - 0 1"
+    lines = uci.ask(f"{position}\ngo depth 1 searchmoves {castling} a2a3", until="bestmove")
+    assert lines[-1].split()[1] == answer
+    counts = uci.ask(f"{position} moves {castling} f8e8\ngo perft 1", until="Nodes")
+    assert {"g1h1: 1", "f1f8: 1"} <= set(counts)
+
+
 def test_a_weights_file_changes_the_evaluation_and_a_bad_one_changes_nothing(uci):
     assert "cannot read" in uci.ask("setoption name WeightsFile value no such", until="info")[0]
     uci.session.handle("setoption name WeightsFile value material-only")
