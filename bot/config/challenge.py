@@ -1,8 +1,8 @@
 """The settings for the challenges that others send."""
 
 import math
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import Annotated, ClassVar
 
 from bot.config.section import Remark, Section, setting
 from bot.config.values import Bound, OneOrMore, Seconds, Urls, Users, Variant, one_of
@@ -50,13 +50,32 @@ class ChallengeSettings(Section):
     online_block_list: Urls = setting((), "URLs of more, one name a line. Fetched every hour.")
     allow_list: Users = setting((), "When not empty, the only users to accept.")
 
+    mistaken_keys: ClassVar[Mapping[str, str | None]] = {
+        **{
+            f"{end}_{name}": f"{end}_base"
+            for end in ("min", "max")
+            for name in ("time", "initial", "initial_time", "base_time")
+        },
+        "blacklist": "block_list",
+        "bullet_with_increment_only": "bullet_requires_increment",
+        "challenge_mode": "modes",
+        "challenge_variant": "variants",
+        "opponent_max_rating": "max_rating",
+        "opponent_min_rating": "min_rating",
+        "opponent_rating_difference": "rating_difference",
+        "whitelist": "allow_list",
+    }
+
     @property
     def bot_slots(self) -> int:
         return max(0, self.concurrency - self.games_reserved_for_humans)
 
     def conflicts(self) -> Iterator[Remark]:
-        for name in ("base", "increment", "days", "rating"):
+        for name in ("base", "increment", "rating"):
             yield from self._swapped(f"min_{name}", f"max_{name}")
+        # Many files say `max_days: 0` for no correspondence, and leave `min_days` at 1.
+        if "correspondence" in self.time_controls and self.max_days:
+            yield from self._swapped("min_days", "max_days")
         if self.only_bot and not self.accept_bot:
             yield "only_bot", "nobody could play; set accept_bot: true as well"
 
@@ -66,6 +85,8 @@ class ChallengeSettings(Section):
                 yield "variants", f"Zeitnot does not play {variant}, and will decline it"
         if "ultraBullet" in self.time_controls:
             yield "time_controls", "Lichess does not let bots play ultraBullet"
+        if "correspondence" in self.time_controls and not self.max_days:
+            yield "max_days", "at 0, every correspondence game will be declined"
         if self.accept_bot and not self.bot_slots:
             yield "games_reserved_for_humans", "this is every slot, so all bots will be declined"
         if (self.max_recent_bot_challenges is None) != (self.recent_bot_challenge_age is None):

@@ -3,7 +3,6 @@
 Scalars stay text, so that the model decides what they are: a user may be called `No` or `007`.
 """
 
-import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 import yaml
 
 from bot.errors import SetupError
+from engine.text_files import decode_text
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
@@ -51,21 +51,6 @@ def read_text(path: Path) -> str:
     return decode_text(raw)
 
 
-def decode_text(raw: bytes) -> str:
-    try:
-        return raw.decode(_encoding(raw))
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
-
-
-def _encoding(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in raw[:2]:
-        return "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
 def read_document(path: Path) -> Table:
     # Text copied from a web page has no-break spaces.
     text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
@@ -87,6 +72,8 @@ def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
         line = error.problem_mark.line + 1
         if "'\\t'" in str(error.problem):
             return line, "YAML does not allow a tab here; use spaces"
+        if "expected <block end>, but found '<block" in str(error.problem):
+            return line, "this line is not indented like the others of its section"
         # An unknown alias or tag is quoted as it was typed.
         problem = "an unknown *alias" if "undefined" in str(error.problem) else error.problem
         return line, f"this is not valid YAML: {problem}"

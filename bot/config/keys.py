@@ -1,33 +1,146 @@
-"""Tells a mistaken key from one that is merely unknown."""
+"""Tells a mistaken key, which stops the start, from one that is merely unknown or harmless."""
 
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
+from bot.config.document import Table
 from bot.config.model import Config
+from bot.config.reader import WHILE_OFF, Reader, UnknownKey
 from bot.config.section import KeyPath, Section, subsections
 
 MAX_EDITS = 2
+# Two edits turn a short key into any other word.
+LONGEST_SHORT_KEY = 5
+NO_SUCH_SETTING = "Zeitnot has no such setting"
 
 
-def diagnose_key(key: str, section: type[Section], path: KeyPath) -> str | None:
-    """The fix for a key that the section at `path` lacks, or None if it resembles none of ours."""
-    homes = [known[:-1] for known in _all_keys(Config) if known[-1] == key]
-    # An external engine may well have an option that is called like a key of ours.
-    if homes and "*" not in section.external_keys:
-        home = max(homes, key=lambda home: len(set(home) & set(path)))
-        place = f"under `{'.'.join(home)}:`" if home else "at the top level"
-        return f"this belongs {place}; move it there"
-    known_here = [*section.model_fields, *section.old_names, *section.external_keys]
-    nearest = min(known_here, key=lambda known: _edit_distance(key, known))
-    if nearest != "*" and _edit_distance(key, nearest) <= MAX_EDITS:
-        return f"no such key; did you mean {nearest}?"
-    return None
+class Diagnosis(NamedTuple):
+    message: str
+    is_fault: bool = False
 
 
-def _all_keys(section: type[Section], path: KeyPath = ()) -> Iterator[KeyPath]:
-    for key in (*section.model_fields, *section.old_names, *section.external_keys):
-        yield (*path, key)
+def diagnose_key(unknown: UnknownKey, config: Config, names_engine: bool) -> Diagnosis | None:
+    """`names_engine` tells whether the file has an external engine. None is an option of one."""
+    is_option = "*" in unknown.section.external_keys
+    if is_option:
+        found = _misspelt(unknown)
+    else:
+        found = _mistaken(unknown) or _misplaced(unknown, config) or _misspelt(unknown)
+    if not found or not found.is_fault:
+        return found or (None if is_option else Diagnosis(NO_SUCH_SETTING))
+    if not _is_on(config, unknown.path):
+        return Diagnosis(f"{found.message} {WHILE_OFF}")
+    if names_engine and unknown.section.external_keys and not _is_surely_ours(unknown):
+        return Diagnosis(f"{found.message} (ignored, as a setting of the external engine)")
+    return found
+
+
+def _is_surely_ours(unknown: UnknownKey) -> bool:
+    """Forks of lichess-bot add keys of any name beside those that set up their engine."""
+    if "*" in unknown.section.external_keys:
+        return False
+    is_slip = any(_edit_distance(unknown.key, key) == 1 for key in unknown.section.model_fields)
+    return is_slip or unknown.key in subsections(Config)
+
+
+def _mistaken(unknown: UnknownKey) -> Diagnosis | None:
+    """A key of another section, or of another program, in the place of one that has its meaning."""
+    if unknown.key not in unknown.section.mistaken_keys:
+        return None
+    if meant := unknown.section.mistaken_keys[unknown.key]:
+        return Diagnosis(f"no such key here; did you mean {meant}?", bool(_homes(unknown.key)))
+    return Diagnosis(NO_SUCH_SETTING)
+
+
+def _misplaced(unknown: UnknownKey, config: Config) -> Diagnosis | None:
+    homes, here = _homes(unknown.key), unknown.path
+    if len(homes) > 1:
+        # A name as common as `enabled` is ours only if one step of indentation would place it.
+        homes = [home for home in homes if here == home[:-1] or home == here[:-1]]
+    if not homes:
+        return None
+    if all(unknown.key in _sections()[home].external_keys for home in homes):
+        return Diagnosis("this is a setting of an external engine, so it is ignored")
+    places = (f"under `{'.'.join(home)}:`" if home else "at the top level" for home in homes)
+    fix = f"this belongs {' or '.join(places)}; move it there"
+    if all(_is_for_what_is_off(unknown, home, config) for home in homes):
+        return Diagnosis(f"{fix} {WHILE_OFF}")
+    if all(_changes_nothing(unknown, home, config) for home in homes):
+        return Diagnosis(f"{fix} (harmless, since its value is in effect anyway)")
+    return Diagnosis(fix, is_fault=True)
+
+
+def _is_for_what_is_off(unknown: UnknownKey, home: KeyPath, config: Config) -> bool:
+    if isinstance(value := _value_at(home, unknown), Section):
+        is_group = type(value).model_fields.keys() == subsections(type(value)).keys()
+        return not any(inner.is_on for _, inner in value) if is_group else not value.is_on
+    if unknown.key.startswith("pgn_"):
+        return config.pgn_directory is None
+    return not _is_on(config, home) and unknown.key not in _sections()[home].switches
+
+
+def _changes_nothing(unknown: UnknownKey, home: KeyPath, config: Config) -> bool:
+    *_, section = _sections_along(config, home)
+    in_effect: object = getattr(section, _field_of(home, unknown))
+    return _value_at(home, unknown) == in_effect
+
+
+def _value_at(home: KeyPath, unknown: UnknownKey) -> object:
+    """What the key would set there, or None for a faulty value."""
+    reader = Reader(Path())
+    section = reader.read(_sections()[home], Table((unknown.entry,)), home)
+    return None if reader.faults else getattr(section, _field_of(home, unknown))
+
+
+def _field_of(home: KeyPath, unknown: UnknownKey) -> str:
+    return _sections()[home].old_names.get(unknown.key, unknown.key)
+
+
+def _misspelt(unknown: UnknownKey) -> Diagnosis | None:
+    """A key that stands beside the one that it resembles was meant as another."""
+    key, section = unknown.key, unknown.section
+    opposites = (key.replace("min_", "max_"), key.replace("max_", "min_"))
+    near = {
+        known: distance
+        for known in (*section.model_fields, *section.old_names)
+        if known not in unknown.beside and known not in opposites
+        if (distance := _edit_distance(key, known)) <= _edits_allowed(known)
+    }
+    if not near:
+        return None
+    return Diagnosis(f"no such key; did you mean {min(near, key=near.__getitem__)}?", is_fault=True)
+
+
+def _edits_allowed(known: str) -> int:
+    return 1 if len(known) <= LONGEST_SHORT_KEY else MAX_EDITS
+
+
+def _is_on(config: Config, path: KeyPath) -> bool:
+    return all(section.is_on for section in _sections_along(config, path))
+
+
+def _sections_along(section: Section, path: KeyPath) -> Iterator[Section]:
+    yield section
+    if path and path[0] in subsections(type(section)):
+        yield from _sections_along(getattr(section, path[0]), path[1:])
+
+
+def _homes(key: str) -> list[KeyPath]:
+    return [
+        path
+        for path, section in _sections().items()
+        if key in (*section.model_fields, *section.old_names, *section.external_keys)
+    ]
+
+
+@cache
+def _sections(section: type[Section] = Config, path: KeyPath = ()) -> dict[KeyPath, type[Section]]:
+    found = {path: section}
     for key, inner in subsections(section).items():
-        yield from _all_keys(inner, (*path, key))
+        found |= _sections(inner, (*path, key))
+    return found
 
 
 def _edit_distance(typed: str, known: str) -> int:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from bot.config import botli
 from bot.config.challenge import ChallengeSettings
 from bot.config.document import read_document, read_text
 from bot.config.equipment import Equipment, Tell, open_equipment
+from bot.config.keys import diagnose_key
 from bot.config.model import Config
 from bot.config.reader import Finding, Reader, validate
 from bot.config.section import Section
@@ -19,6 +21,8 @@ S = TypeVar("S", bound=Section)
 TOKEN_VARIABLE = "LICHESS_BOT_TOKEN"
 TOKEN_FILE_VARIABLE = "LICHESS_BOT_TOKEN_FILE"
 WEB_VARIABLES = {key: f"ZEITNOT_WEB_{key.upper()}" for key in ("host", "port", "secret")}
+# Telling a misspelt key takes a millisecond, and nobody reads further than this anyway.
+MAX_UNKNOWN_KEYS = 100
 
 # A file keeps lichess-bot's default, which declines bots. Without one, nothing is to be kept.
 WITHOUT_A_FILE = Config(challenge=ChallengeSettings(accept_bot=True))
@@ -42,8 +46,9 @@ class LiveConfig:
 
 def load_config(path: Path | None, environment: Mapping[str, str]) -> LoadedConfig:
     """Raises `SetupError` with every fault of the file at once."""
-    loaded = _read_file(path) if path else LoadedConfig(WITHOUT_A_FILE)
     given = {name: value for name, value in environment.items() if value.strip()}
+    has_token = TOKEN_VARIABLE in given or TOKEN_FILE_VARIABLE in given
+    loaded = _read_file(path, has_token) if path else LoadedConfig(WITHOUT_A_FILE)
     return replace(loaded, config=_with_web(_with_token(loaded.config, path, given), given))
 
 
@@ -65,7 +70,7 @@ def override(section: S, key: str, value: str, source: str) -> S:
     return changed
 
 
-def _read_file(path: Path) -> LoadedConfig:
+def _read_file(path: Path, has_token: bool) -> LoadedConfig:
     reader = Reader(path.parent)
 
     def adding_to(findings: list[Finding]) -> Tell:
@@ -74,12 +79,34 @@ def _read_file(path: Path) -> LoadedConfig:
         )
 
     config = reader.read(Config, read_document(path))
+    if botli.is_botli(reader.unknown_keys):
+        raise SetupError(f"{path} {botli.ADVICE}")
+    has_engine_options = _judge_unknown_keys(reader, config)
+    if has_token:
+        # The file's own is not used, and is often a placeholder such as `${TOKEN}`.
+        reader.faults = [fault for fault in reader.faults if (*fault.path, fault.key) != ("token",)]
     equipment = open_equipment(config.engine, adding_to(reader.faults), adding_to(reader.warnings))
     if reader.faults:
         raise SetupError("\n".join(_describe(path, reader.faults)))
     notice = f"{path} sets up an external engine; Zeitnot's built-in engine plays instead"
-    notices = (notice,) if reader.has_external_engine else ()
+    notices = (notice,) if reader.names_engine or has_engine_options else ()
     return LoadedConfig(config, equipment, path, _describe(path, reader.warnings), notices)
+
+
+def _judge_unknown_keys(reader: Reader, config: Config) -> bool:
+    """Adds to the reader's findings, and tells whether any key is an external engine's option."""
+    has_engine_options, reported = False, 0
+    for unknown in reader.unknown_keys:
+        if not (diagnosis := diagnose_key(unknown, config, reader.names_engine)):
+            has_engine_options = True
+            continue
+        if (reported := reported + 1) > MAX_UNKNOWN_KEYS:
+            too_many = "too many unknown keys; is it the right file?"
+            reader.faults.append(Finding(1, (), "the file", too_many))
+            break
+        finding = Finding(unknown.entry.line, unknown.path, unknown.entry.key, diagnosis.message)
+        (reader.faults if diagnosis.is_fault else reader.warnings).append(finding)
+    return has_engine_options
 
 
 def _describe(path: Path, findings: list[Finding]) -> tuple[str, ...]:

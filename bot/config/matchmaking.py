@@ -52,6 +52,23 @@ class MatchTerms(Section):
     block_list: Users = setting((), "Bots not to challenge. An override adds to the list.")
 
     old_names: ClassVar[Mapping[str, str]] = {"delay_after_decline": "challenge_filter"}
+    mistaken_keys: ClassVar[Mapping[str, str | None]] = {
+        **{
+            f"{end}{name}": "challenge_initial_time"
+            for end in ("", "min_", "max_")
+            for name in ("base", "time", "initial_time")
+        },
+        **dict.fromkeys(("increment", "min_increment", "max_increment"), "challenge_increment"),
+        **dict.fromkeys(("days", "min_days", "max_days"), "challenge_days"),
+        **dict.fromkeys(("mode", "modes", "rated"), "challenge_mode"),
+        **dict.fromkeys(("variant", "variants"), "challenge_variant"),
+        "allow_list": None,
+        "enabled": "allow_matchmaking",
+        "max_rating": "opponent_max_rating",
+        "min_rating": "opponent_min_rating",
+        "rating_difference": "opponent_rating_difference",
+        "time_controls": "challenge_initial_time",
+    }
 
     @property
     def clocks(self) -> list[tuple[int, int]]:

@@ -4,10 +4,18 @@ import math
 from collections.abc import Iterator
 from typing import Annotated
 
+from pydantic import AfterValidator
+
 from bot.config.section import Remark, Section, setting
 from bot.config.values import Bound, one_of
 
-TableQuality = Annotated[str, one_of("best", "suggest")]
+
+def _present_name(quality: str) -> str:
+    """Older versions of lichess-bot say `good` for any move that keeps the result."""
+    return "suggest" if quality.casefold() == "good" else quality
+
+
+TableQuality = Annotated[str, AfterValidator(_present_name), one_of("best", "suggest")]
 
 
 class OnlineSource(Section):

@@ -8,13 +8,11 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from bot.config.document import Entry, Table, Value
-from bot.config.keys import diagnose_key
 from bot.config.section import KeyPath, Remark, Section, subsections, variations
 
 S = TypeVar("S", bound=Section)
 
-# Telling a misspelt key takes a millisecond, and nobody reads further than this anyway.
-MAX_FINDINGS = 100
+WHILE_OFF = "(harmless while this feature is off)"
 
 _EXPECTATIONS = {
     "bool": "true or false",
@@ -36,12 +34,27 @@ class Finding:
     message: str
 
 
+@dataclass(frozen=True)
+class UnknownKey:
+    """It is judged only once the whole file is read, since other sections bear on it."""
+
+    entry: Entry
+    section: type[Section]
+    path: KeyPath
+    beside: frozenset[str]  # the keys that its section has in the file
+
+    @property
+    def key(self) -> str:
+        return _key_of(self.entry)
+
+
 @dataclass
 class Reader:
     folder: Path  # the file's, where paths are looked for first
     faults: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
-    has_external_engine: bool = False
+    unknown_keys: list[UnknownKey] = field(default_factory=list)
+    names_engine: bool = False  # whether a key such as `dir` sets up an external engine
     _lines: dict[KeyPath, int] = field(default_factory=lambda: {(): 1})
 
     def read(self, kind: type[S], table: Table, path: KeyPath = ()) -> S:
@@ -68,10 +81,13 @@ class Reader:
 
     def _known_entries(self, kind: type[Section], table: Table, path: KeyPath) -> dict[str, Entry]:
         known: dict[str, Entry] = {}
+        beside = frozenset(map(_key_of, table.entries))
         for entry in table.entries:
-            key = entry.key.strip().casefold()
-            if key not in kind.model_fields and key not in kind.old_names:
-                self._unknown(kind, entry, path)
+            key = _key_of(entry)
+            if key in kind.external_keys:
+                self.names_engine = True
+            elif key not in kind.model_fields and key not in kind.old_names:
+                self.unknown_keys.append(UnknownKey(entry, kind, path, beside))
             elif key in known and not known[key].inherited:
                 self._repeated(entry, known[key], path)
             else:
@@ -85,20 +101,6 @@ class Reader:
     def _repeated(self, entry: Entry, first: Entry, path: KeyPath) -> None:
         message = f"repeats line {first.line}; keep one of them"
         self.faults.append(Finding(entry.line, path, entry.key, message))
-
-    def _unknown(self, kind: type[Section], entry: Entry, path: KeyPath) -> None:
-        key = entry.key.strip().casefold()
-        if len(self.faults) + len(self.warnings) >= MAX_FINDINGS:
-            too_many = Finding(1, (), "the file", "too many unknown keys; is it the right file?")
-            self.faults += [] if too_many in self.faults else [too_many]
-        elif key not in kind.external_keys and (fix := diagnose_key(key, kind, path)):
-            self.faults.append(Finding(entry.line, path, entry.key, fix))
-        elif {key, "*"}.intersection(kind.external_keys):
-            self.has_external_engine = True
-        else:
-            self.warnings.append(
-                Finding(entry.line, path, entry.key, "Zeitnot has no such setting")
-            )
 
     def _value(self, kind: type[Section], entries: dict[str, Entry], path: KeyPath) -> Any:
         key = path[-1]
@@ -155,8 +157,12 @@ class Reader:
         return (value.strip() or None) if value else None
 
 
+def _key_of(entry: Entry) -> str:
+    return entry.key.strip().casefold()
+
+
 def _excused(fault: Finding) -> Finding:
-    return replace(fault, message=f"{fault.message} (harmless while this feature is off)")
+    return replace(fault, message=f"{fault.message} {WHILE_OFF}")
 
 
 def validate(

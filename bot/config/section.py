@@ -21,6 +21,8 @@ class Section(BaseModel):
     external_keys: ClassVar[tuple[str, ...]] = ()
     # Keys of older versions of lichess-bot, with their present names.
     old_names: ClassVar[Mapping[str, str]] = {}
+    # Keys that people write here, each with the one that has that meaning, or None if none has.
+    mistaken_keys: ClassVar[Mapping[str, str | None]] = {}
     # The feature is on if any of these is. Without any, it always is.
     switches: ClassVar[tuple[str, ...]] = ()
 

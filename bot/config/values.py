@@ -22,6 +22,8 @@ def _yaml_infinity(value: Any) -> Any:
 
 def _token(value: SecretStr) -> SecretStr:
     text = value.get_secret_value().strip()
+    if text.startswith("$"):
+        raise ValueError("variables are not expanded here; put the token in LICHESS_BOT_TOKEN")
     if not re.fullmatch(r"[A-Za-z0-9_]*", text):
         raise ValueError("a token has only letters, digits and _; copy it again from Lichess")
     return SecretStr(text)

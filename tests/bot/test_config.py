@@ -363,3 +363,91 @@ def test_a_number_beyond_all_range_is_a_fault_with_its_line(load, line):
 def test_a_weakened_bot_that_plays_rated_games_is_warned_of_sandbagging(load, text, fix):
     warnings = [warning.partition("sandbagging; ")[2] for warning in load(text).warnings]
     assert warnings == ([fix] if fix else [])
+
+
+EXTERNAL = "dir: ./engines, name: mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (f"engine: {{{EXTERNAL}, sfname: other}}", "sfname: Zeitnot has no such setting"),
+        (f"engine: {{dir2: ./more, {EXTERNAL}}}", "dir2: Zeitnot has no such setting"),
+        (f"engine: {{{EXTERNAL}, sfponder: true}}", "a setting of the external engine"),
+        (f"engine: {{variants: [atomic], {EXTERNAL}}}", "a setting of the external engine"),
+        (f"engine: {{{EXTERNAL}, threads: 4}}", "under `engine.uci_options:`"),
+        (f"engine: {{{EXTERNAL}, uci_options: {{Threats: 1}}}}", "of the external engine"),
+        ("silence_stderr: false", "a setting of an external engine"),
+        ("challenge: {allow_during_games: true}", "under `matchmaking:`; move it there (harmless"),
+        ("engine: {resign_score: -500}", "while this feature is off"),
+        ("polyglot: {enabled: false, max_depth: 3}", "while this feature is off"),
+        ("lichess_bot_tbs: {syzygy: {max_pieces: 3}}", "while this feature is off"),
+        ("matchmaking: {concurrency: 2}", "while this feature is off"),
+        ("greeting: {pgn_directory: games}", "at the top level"),
+        ("accept_bot: false", "in effect anyway"),
+        ("greeting: {enabled: true}", "no such setting"),
+        ("greeting: {hello: a, hello2: b}", "no such setting"),
+        ("db: games.sqlite", "no such setting"),
+        ("engine: {polyglot: {max_weight: 9}}", "no such setting"),
+        ("matchmaking: {allow_matchmaking: true, allow_list: [a]}", "no such setting"),
+        ("challenge: {max_initial: 600}", "did you mean max_base?"),
+        ("challenge: {max_days: 0, time_controls: correspondence}", "will be declined"),
+    ],
+)
+def test_a_key_that_a_fork_added_or_that_does_no_harm_is_a_warning(load, text, warning):
+    loaded = load(text)
+    assert [warning in line for line in loaded.warnings] == [True]
+    assert bool(loaded.notices) == (EXTERNAL in text)
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("challenge: {min_time: 60}", "did you mean min_base?"),
+        ("challenge: {max_time: 60}", "did you mean max_base?"),
+        ("challenge: {opponent_min_rating: 9}", "did you mean min_rating?"),
+        ("matchmaking: {allow_matchmaking: true, min_rating: 9}", "mean opponent_min_rating?"),
+        ("matchmaking: {allow_matchmaking: true, modes: rated}", "did you mean challenge_mode?"),
+        ("allow_matchmaking: true", "under `matchmaking:`; move it there"),
+        ("polyglot: {enabled: true}", "under `engine:`; move it there"),
+        ("block_list: ann", "under `challenge:` or under `matchmaking:`; move it there"),
+        ("engine: {threads: 4}", "under `engine.uci_options:`; move it there"),
+        ("engine: {uci_options: {Treads: 4}}", "did you mean threads?"),
+        (f"engine: {{{EXTERNAL}, pondr: true}}", "did you mean ponder?"),
+        (f"engine: {{{EXTERNAL}, challenge: {{modes: casual}}}}", "top level; move it there"),
+        ("challenge: {max_days: 2, min_days: 3, time_controls: correspondence}", "swap them"),
+        ("token: ${TOKEN}", "put the token in LICHESS_BOT_TOKEN"),
+        ("engine:\n  level: 3\n ponder: true", "not indented like the others of its section"),
+    ],
+)
+def test_advice_for_a_wrong_key_names_what_was_meant(load, text, fix):
+    assert [fault.endswith(fix) for fault in faults(load, text)] == [True]
+
+
+def test_the_habits_of_real_files_need_no_remark(load):
+    text = """\
+token: ${TOKEN}
+challenge: {max_days: 0, min_days: 1}
+engine: {online_moves: {online_egtb: {enabled: true, move_quality: good}}}
+"""
+    loaded = load(text, LICHESS_BOT_TOKEN=TOKEN)
+    assert (loaded.warnings, loaded.config.token.get_secret_value()) == ((), TOKEN)
+    assert loaded.config.engine.online_moves.online_egtb.move_quality == "suggest"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "engines: {standard: {name: mine}}\nsyzygy: {standard: {enabled: false}}",
+        "engine: {name: mine, opening_books: {enabled: false}}",
+    ],
+)
+def test_a_botli_file_is_named_as_such(load, layout):
+    (fault,) = faults(load, f"{layout}\nchallenge: {{bot_modes: [rated], human_modes: [casual]}}")
+    assert "is a BotLi config" in fault
+
+
+def test_too_many_unknown_keys_are_refused_but_an_engines_options_do_not_count(load):
+    keys = ", ".join(f"option{number}: 1" for number in range(101))
+    assert "too many unknown keys" in faults(load, f"{{{keys}}}")[0]
+    assert len(load(f"engine: {{uci_options: {{{keys}}}}}").notices) == 1
