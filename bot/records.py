@@ -34,6 +34,12 @@ class MoveRecord:
     assessment: Assessment = field(default_factory=Assessment)
 
 
+@dataclass(frozen=True)
+class Ending:
+    result: Result
+    status: str  # Lichess's word for how it ended
+
+
 @dataclass(frozen=True, kw_only=True)
 class GameRecord:
     id: str
@@ -65,7 +71,8 @@ class GameRecord:
 
 
 def clock_text(initial_s: float | None, increment_s: float | None, days: int | None) -> str:
-    """As players write it: 3+2."""
+    """As players write it: 3+2 or 0.5+0, but 20s+1 where that is no quarter of a minute."""
     if initial_s is not None:
-        return f"{initial_s / 60:g}+{increment_s or 0:g}"
+        initial = f"{initial_s:g}s" if initial_s % 15 else f"{initial_s / 60:g}"
+        return f"{initial}+{increment_s or 0:g}"
     return f"{days} day{'s' * (days > 1)}" if days else "unlimited"

@@ -10,6 +10,7 @@ import chess
 
 from bot.events import Account, Challenge, GameFull, Player
 from bot.invitations import Invitation
+from bot.records import Ending
 from engine import SearchResult
 
 Mode = Literal["playing", "paused", "draining"]
@@ -27,8 +28,9 @@ class GameView:
     last_move: chess.Move | None
     our_ms: int
     their_ms: int
-    search: SearchResult | None  # the deepest iteration of the latest search
+    search: SearchResult | None  # of this position, or the one that found our last move
     connected: bool
+    ending: Ending | None = None
 
 
 @dataclass(frozen=True)
@@ -74,3 +76,4 @@ class Snapshot:
     lag_ms: int
     stuck_games: tuple[str, ...]  # whose search has ignored its limit and the order to stop
     cut_off_games: tuple[str, ...] = ()  # whose stream or move has long been failing
+    just_ended: tuple[GameView, ...] = ()  # no longer among `games`

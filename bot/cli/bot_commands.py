@@ -114,8 +114,11 @@ def sandbox(
     new_account: Annotated[
         bool, typer.Option("--new-account", help="Begin with an account for `zeitnot init`.")
     ] = False,
+    stay: Annotated[
+        bool, typer.Option("--stay", help="Stay up after the games, until Ctrl-C.")
+    ] = False,
 ) -> None:
     """Serve the stand-in for Lichess, and challenge the bot that connects to it."""
     from bot.cli.stand_in import run_stand_in
 
-    run_stand_in(games, port, new_account)
+    run_stand_in(games, port, new_account, stay)

@@ -37,7 +37,7 @@ def _rows(status: dict[str, Any]) -> dict[str, list[str]]:
             f"{_pairing(d)}: {d['reason']} ({d['cause']}), {duration(now - d['at'])} ago"
             for d in status["declines"][-SHOWN_DECLINES:]
         ],
-        "Matchmaking": [_matchmaking(status["next_matchmaking_at"], now)],
+        "Matchmaking": [_matchmaking(status["next_matchmaking_at"], status["mode"], now)],
         "Bot games": [_budget(status["bot_games"], "", now)],
         "Challenges": [_budget(status["challenge_points"], " points", now)],
         "Web": [status["web"]],
@@ -60,9 +60,11 @@ def _clock(milliseconds: int) -> str:
     return f"{minutes}:{seconds:02}" if minutes < 200 else duration(60 * minutes)
 
 
-def _matchmaking(next_at: float | None, now: float) -> str:
+def _matchmaking(next_at: float | None, mode: str, now: float) -> str:
     if next_at is None:
         return "off"
+    if mode != "playing":
+        return f"none while {mode}"
     return (
         "when a slot is free" if next_at <= now else f"in {duration(next_at - now)} at the earliest"
     )

@@ -91,13 +91,13 @@ class Client:
     async def account(self) -> Account:
         return await self._sender.fetch(_ACCOUNT, Request("GET", "/api/account"), Account)
 
-    async def log_in(self, has_worked_before: bool) -> Account:
+    async def log_in(self, has_worked_before: bool, on_failure: Callable[[str], None]) -> Account:
         """Tries until it is answered or cancelled, or until the caller would know better.
 
         If it has worked before, that is at a 429. If not, it is at a sign of the wrong address.
         """
         final_error = RateLimitError if has_worked_before else ForeignRefusalError
-        kind = replace(_LOG_IN, final_errors=(final_error,))
+        kind = replace(_LOG_IN, final_errors=(final_error,), on_failure=on_failure)
         return await self._sender.fetch(kind, Request("GET", "/api/account"), Account)
 
     async def upgrade_to_bot(self) -> None:

@@ -52,7 +52,7 @@ class Kind:
     attempts: float = 3
     pause_s: Callable[[int], float] = _usual_pause_s  # after so many failures
     # Ordinary requests go one at a time for each kind, and wait for room in the budget and after a
-    # 429. Urgent ones never wait. Neither do moves, which also have connections of their own.
+    # 429. Urgent ones go at once. So do moves, which also have connections of their own.
     priority: Literal["move", "urgent", "ordinary"] = "ordinary"
     # So many ordinary requests a minute are kept for other kinds.
     leaves_room_for: int = 0
@@ -64,6 +64,8 @@ class Kind:
     is_wanted: Callable[[], bool] = lambda: True
     # Not tried again, though they would be for other kinds.
     final_errors: tuple[type[RequestError], ...] = ()
+    # Given the cause of each failure that is followed by another attempt.
+    on_failure: Callable[[str], None] = lambda cause: None
 
 
 FOREVER = math.inf
@@ -174,6 +176,7 @@ def _attempts(kind: Kind, request: Request) -> tenacity.AsyncRetrying:
         error = state.outcome and state.outcome.exception()
         context = request.log_context
         log.warning("request failed; trying again", request=kind.name, error=str(error), **context)
+        kind.on_failure(str(error))
 
     return tenacity.AsyncRetrying(
         retry=tenacity.retry_if_exception(

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import structlog
 
 from bot.client import RequestError
-from bot.config.document import decode_text
 from bot.config.values import user_id
 from bot.game import GameContext
 from bot.tasks import wait_at_most
+from engine.text_files import decode_text
 
 log = structlog.get_logger()
 

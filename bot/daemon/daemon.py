@@ -73,6 +73,12 @@ class Daemon:
         self._dispatcher: Dispatcher | None = None
         self.logged_in = asyncio.Event()
         self.folder: Path | None = None  # the account's, once logged in
+        self.login_failure: str | None = None  # why the latest attempt to log in failed
+        self.has_finished = False  # whether it has drained, and has closed its store
+
+    @property
+    def mode(self) -> Mode:
+        return self._mode
 
     @property
     def config(self) -> Config:
@@ -90,6 +96,7 @@ class Daemon:
                 self._dispatcher.set_mode(self._mode)
                 self.logged_in.set()
                 await self._dispatcher.run()
+        self.has_finished = True
 
     def snapshot(self) -> Snapshot | None:
         """None until logged in. It waits for nothing, and costs one FEN for each game."""
@@ -155,12 +162,16 @@ class Daemon:
         if self._mode == "draining":
             return None
         token = self.config.token.get_secret_value()
-        self._login = asyncio.create_task(log_in(client, token, self._host.data_folder))
+        login = log_in(client, token, self._host.data_folder, self._note_login_failure)
+        self._login = asyncio.create_task(login)
         try:
             await asyncio.wait([self._login])
         finally:
             self._login.cancel()
         return None if self._login.cancelled() else self._login.result()
+
+    def _note_login_failure(self, cause: str) -> None:
+        self.login_failure = cause
 
     def _assemble(self, account: Account, client: Client, resources: ExitStack) -> Dispatcher:
         host, folder = self._host, account_folder(self._host.data_folder, client.origin, account.id)

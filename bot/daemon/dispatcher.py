@@ -106,6 +106,7 @@ class Dispatcher:
             lag_ms=context.lag.budget_ms,
             stuck_games=context.workshop.engines.stuck_games(context.clock.now()),
             cut_off_games=tuple(session.id for session in sessions if session.is_cut_off),
+            just_ended=self._roster.just_ended,
         )
 
     @property

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,9 @@ _NOTE = "login.json"
 _NOTE_VERSION = 1
 
 
-async def log_in(client: Client, token: str, data_folder: Path) -> Account:
+async def log_in(
+    client: Client, token: str, data_folder: Path, on_failure: Callable[[str], None]
+) -> Account:
     """Waits for the network for as long as it takes.
 
     The last run's games cannot wait out a 429, so each login leaves a note of whose token it was.
@@ -26,7 +29,7 @@ async def log_in(client: Client, token: str, data_folder: Path) -> Account:
     digest = hashlib.sha256(f"{client.origin} {token}".encode()).hexdigest()
     known = _noted_account(host_folder(data_folder, client.origin), digest)
     try:
-        account = await client.log_in(has_worked_before=known is not None)
+        account = await client.log_in(has_worked_before=known is not None, on_failure=on_failure)
     except RequestError as error:
         if known is None:
             raise not_lichess(client, error) from None

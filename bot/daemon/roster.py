@@ -18,11 +18,15 @@ from bot.game import Game, GameSession, Parting
 from bot.policy.patience import back_off_s
 from bot.policy.seating import Seat, pace_of
 from bot.records import GameRecord, MoveRecord
+from bot.snapshot import GameView
 from bot.store.games import GameStore, OngoingGame
 
 log = structlog.get_logger()
 
 UNREACHABLE_RETRY_S = 30.0
+# A finished game stays in view for this long, unless so many others end after it.
+JUST_ENDED_S = 30.0
+MOST_JUST_ENDED = 3
 
 
 class Roster:
@@ -39,6 +43,12 @@ class Roster:
         # A late `gameStart` or an old look-up must not bring these back.
         self._ended = deque((game.id for game in desk.recorder.latest), maxlen=REMEMBERED_GAMES)
         self._unlisted: set[str] = set()
+        self._last_views: deque[tuple[float, GameView]] = deque(maxlen=MOST_JUST_ENDED)
+
+    @property
+    def just_ended(self) -> tuple[GameView, ...]:
+        since = self._context.clock.now() - JUST_ENDED_S
+        return tuple(view for ended_at, view in self._last_views if ended_at > since)
 
     @property
     def holding_slots(self) -> set[str]:
@@ -184,7 +194,10 @@ class Roster:
 
     async def _attend(self, session: GameSession) -> None:
         parting = await self._outlast_faults(session)
-        del self.sessions[session.id]
+        # After a fault, another session may have taken this one's place.
+        last = self.sessions.pop(session.id)
+        if parting is Parting.FINISHED and (view := last.view()):
+            self._last_views.append((self._context.clock.now(), view))
         if parting is not Parting.PARKED:
             self._seats.pop(session.id, None)
             self._arenas.pop(session.id, None)

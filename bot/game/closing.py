@@ -1,4 +1,4 @@
-"""The record of a game that has ended."""
+"""The result and the record of a game that has ended."""
 
 import chess
 
@@ -6,12 +6,17 @@ from bot.events import STANDARD_START, GameSummary
 from bot.game.context import GameContext
 from bot.game.state import Game
 from bot.policy.duties import result_for
-from bot.records import GameRecord
+from bot.records import Ending, GameRecord
+
+
+def ending_of(game: Game, finish_event: GameSummary | None) -> Ending:
+    """Call once the game's own stream or `finish_event` has said that it is over."""
+    last_word = finish_event if finish_event and not game.is_over else game.state
+    return Ending(result_for(game.color, last_word.status, last_word.winner), last_word.status)
 
 
 def record_of(game: Game, finish_event: GameSummary | None, context: GameContext) -> GameRecord:
-    """Call once the game's own stream or `finish_event` has said that it is over."""
-    last_word = finish_event if finish_event and not game.is_over else game.state
+    ending = ending_of(game, finish_event)
     setup, now = game.setup, context.clock.wall()
     start = game.board.root().fen() if game.is_playable else setup.initial_fen
     return GameRecord(
@@ -34,7 +39,7 @@ def record_of(game: Game, finish_event: GameSummary | None, context: GameContext
         days=setup.days_per_turn,
         arena=setup.tournament_id,
         level=context.level_in(game.id),
-        result=result_for(game.color, last_word.status, last_word.winner),
-        status=last_word.status,
+        result=ending.result,
+        status=ending.status,
         plies=len(game.moves),
     )

@@ -90,16 +90,19 @@ class Conversation:
         return replies.HELP
 
     def _analysis(self, name: str) -> list[str]:
-        workshop, thought = self._context.workshop, self._thinker.thought
+        game, workshop, thought = self._game, self._context.workshop, self._thinker.thought
+        found = self._thinker.result_for(game.moves)
         if name == "why":
             try:
-                return replies.why(workshop.explain(self._game.board))
+                return replies.why(workshop.explain(game.board), found)
             except engine.PositionError:
                 return [replies.NO_OPINION]
-        if not thought or not (found := thought.deepest):
-            return [replies.NO_OPINION]
+        if not thought or not found:
+            moves = self._context.notebook.moves(game)
+            return [replies.no_search(moves[-1].source if moves else None)]
         if name == "eval":
-            return [replies.evaluation(found, workshop.equipment.evaluation)]
+            has_moved = not (game.our_turn or game.is_over)
+            return [replies.evaluation(found, workshop.explain(game.board), has_moved)]
         return [replies.line(thought.board, found)]
 
     def _level(self, argument: str, line: ChatLine) -> str:

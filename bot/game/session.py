@@ -10,7 +10,7 @@ import structlog
 
 from bot.client import RejectedError
 from bot.events import Challenge, ChatLine, GameSummary
-from bot.game.closing import record_of
+from bot.game.closing import ending_of, record_of
 from bot.game.context import GameContext
 from bot.game.controller import Controller
 from bot.game.conversation import Conversation
@@ -161,7 +161,8 @@ class GameSession:
             self._parting.set_result(parting)
 
     def view(self) -> GameView | None:
-        if (game := self.feed.game) is None:
+        """None until the game has been stated, and for one that is visited only for its record."""
+        if (game := self.feed.game) is None or self._was_over_on_arrival:
             return None
         now = self._context.clock.now()
         return GameView(
@@ -175,8 +176,9 @@ class GameSession:
             last_move=game.moves[-1] if game.moves else None,
             our_ms=round(game.remaining_ms(game.color, now)),
             their_ms=round(game.remaining_ms(not game.color, now)),
-            search=self.thinker.latest,
+            search=self.thinker.result_for(game.moves),
             connected=self.feed.is_connected,
+            ending=ending_of(game, self._told_finish) if self.is_over else None,
         )
 
     async def _stay(self) -> Parting:
@@ -200,9 +202,12 @@ class GameSession:
     def _is_weakened(self) -> bool:
         return self._context.level_in(self.id) < FULL_STRENGTH
 
+    @property
+    def _told_finish(self) -> GameSummary | None:
+        return self._finish_event.result() if self._finish_event.done() else None
+
     def _record(self, game: Game) -> None:
-        finish_event = self._finish_event.result() if self._finish_event.done() else None
-        record = record_of(game, finish_event, self._context)
+        record = record_of(game, self._told_finish, self._context)
         self._venue.on_end(record, self._context.notebook.moves(game))
         log_end(ended := GameEnded(game.id, record.result, record.status))
         self._context.report(ended)

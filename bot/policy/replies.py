@@ -7,6 +7,7 @@ import chess
 
 import engine
 from bot.lichess import MAX_CHAT_CHARACTERS
+from bot.records import Source
 from engine import FULL_STRENGTH, SearchResult
 
 if TYPE_CHECKING:
@@ -17,13 +18,27 @@ HELP = (
     " !wait before the first move; !name, !queue, !ping."
 )
 NO_ANALYSIS = "I keep my analysis to myself in a rated game."
-NO_OPINION = "I have not had to think yet."
+NO_OPINION = "I cannot judge this position."
 LEVEL_IS_FIXED = "Only my opponent can change my level, and only in a casual game."
 NO_SUCH_LEVEL = f"My levels go from 1, a beginner, to {FULL_STRENGTH}. Try !level 3."
 NO_NEED_TO_WAIT = "I only wait for my opponent's first move."
 NO_ABORT = "Take your time: I will not abort this game."
 
+_TABLE_RESULTS = {
+    2: "I win",
+    1: "the fifty-move rule saves my opponent",
+    0: "it is a draw",
+    -1: "the fifty-move rule saves me",
+    -2: "my opponent can win",
+}
 _EVALUATIONS = {"network": "neural network", "classical": "classical evaluation"}
+_UNSEARCHED_MOVES: dict[Source | None, str] = {
+    "forced": "was forced",
+    "book": "came from my opening book",
+    "cloud": "came from Lichess's cloud analysis",
+    "explorer": "came from Lichess's opening explorer",
+    "tablebase": "came from Lichess's tablebase",
+}
 
 MOST_REASONS = 4
 # A row that is worth less than this is noise to a person.
@@ -55,12 +70,24 @@ def queue(names: Sequence[str]) -> str:
     return _as_many_as_fit(f"{len(names)} waiting: ", names, ", ")
 
 
-def evaluation(found: SearchResult, plays_by: str) -> str:
-    if found.mate_in is not None:
-        verdict = f"{'I' if found.mate_in > 0 else 'My opponent can'} mate in {abs(found.mate_in)}"
-    else:
+def no_search(last_source: Source | None) -> str:
+    """`last_source` is that of the game's last move, if it was ours."""
+    cause = _UNSEARCHED_MOVES.get(last_source)
+    reason = f"My last move {cause}, so " if cause else ""
+    return f"{reason}I have no search of this position. Say !why for my first impression."
+
+
+def evaluation(found: SearchResult, explanation: "Explanation", has_moved: bool) -> str:
+    """`has_moved` tells that the search's move is on the board, and so no longer part of a mate."""
+    if found.mate_in is None:
         verdict = f"I make it {found.score_cp / 100:+.2f} pawns for me"
-    search = f"a search to depth {found.depth} with my {_EVALUATIONS[plays_by]}"
+    elif found.mate_in > 0:
+        verdict = f"I mate in {found.mate_in - has_moved}"
+    else:
+        verdict = f"My opponent can mate in {-found.mate_in}"
+    plays_by = "classical" if explanation.network.is_replaced else explanation.plays_by
+    means = _EVALUATIONS[plays_by] if found.table_result is None else "endgame tables"
+    search = f"a search to depth {found.depth} with my {means}"
     return f"{verdict}. That is the number I play by: {search}."
 
 
@@ -69,20 +96,25 @@ def line(board: chess.Board, found: SearchResult) -> str:
     return _as_many_as_fit("I expect ", words, " ")
 
 
-def why(explanation: "Explanation") -> list[str]:
+def why(explanation: "Explanation", found: SearchResult | None) -> list[str]:
     """The number that the bot plays by, and then the classical evaluation's largest rows."""
     plays_by = f"I play by my {_EVALUATIONS[explanation.plays_by]}. Before any search, it says"
     classical = _advantage(explanation.total)
+    second_opinion = _reasons(f"My classical evaluation says {classical}, mainly", explanation)
+    if found and found.table_result is not None:
+        result = _TABLE_RESULTS[found.table_result]
+        return [f"Here I play by my endgame tables, which say that {result}.", second_opinion]
     if explanation.plays_by == "classical":
         return [f"{plays_by} {classical}: {explanation.verdict}.", _reasons("Mainly", explanation)]
     network = explanation.network
     verdict = f"{_advantage(network.score)}: {network.verdict}."
-    return [
-        f"I play by what I know of this ending. Before any search, that says {verdict}"
-        if network.is_known_ending
-        else f"{plays_by} {verdict} It gives no reasons.",
-        _reasons(f"My classical evaluation says {classical}, mainly", explanation),
-    ]
+    if network.is_known_ending:
+        opening = f"I play by what I know of this ending. Before any search, that says {verdict}"
+    elif network.is_replaced:
+        opening = f"Here I play by my classical evaluation. Before any search, it says {verdict}"
+    else:
+        opening = f"{plays_by} {verdict} It gives no reasons."
+    return [opening, second_opinion]
 
 
 def _reasons(start: str, explanation: "Explanation") -> str:

@@ -18,6 +18,7 @@ class ChessClock:
         else:
             self.initial_s = terms.days * _DAY_S if terms.days else UNLIMITED_MS / 1000
         self._left_s = dict.fromkeys(chess.COLORS, self.initial_s)
+        self._before_moves: list[dict[chess.Color, float]] = []
         self._started_at = 0.0
         self.running: chess.Color | None = None
 
@@ -39,6 +40,7 @@ class ChessClock:
 
     def complete_move(self) -> None:
         """A move made before the clock runs costs nothing and earns nothing."""
+        self._before_moves.append(self._left_s.copy())
         if (mover := self.running) is None:
             return
         self.stop()
@@ -46,3 +48,13 @@ class ChessClock:
             self._left_s[mover] = self.initial_s
         else:
             self.add(mover, self._terms.increment_s)
+
+    def take_back(self, plies: int) -> None:
+        """Both clocks stop, at what they showed when the earlier position arose.
+
+        Lichess also rewinds them, but lets a player keep an increment. Against a bot that grants
+        every takeback, that would be time without end.
+        """
+        self.running = None
+        for _ in range(plies):
+            self._left_s = self._before_moves.pop()

@@ -111,7 +111,7 @@ class Game:
         self.announce()
 
     def take_back(self, plies: int) -> None:
-        self.clock.stop()
+        self.clock.take_back(plies)
         for _ in range(plies):
             self.board.pop()
             self.moves.pop()

@@ -40,6 +40,7 @@ class Site:
         self.event_feeds: dict[User, Feed] = {}
         self.challenge_feeds: dict[str, Feed] = {}  # of those that a stream keeps alive
         self.on_challenge: list[Callable[[Challenge], None]] = []
+        self.on_decline: list[Callable[[Challenge], None]] = []
         self.on_game_start: list[Callable[[Game], None]] = []
         self.games_played: Counter[str] = Counter()
         self._closed_games: deque[str] = deque()
@@ -138,6 +139,8 @@ class Site:
         offer = self._pending(challenge_id, challenged=user)
         offer.status, offer.decline_reason = "declined", reason
         self._announce(offer)
+        for listener in self.on_decline:
+            listener(offer)
 
     def cancel(self, challenge_id: str, user: User) -> None:
         offer = self.challenges.get(challenge_id)

@@ -37,12 +37,15 @@ class Selection:
     against_bots: bool | None = None
     since: float | None = None
     before: float | None = None
+    part_of_opponent: str | None = None
 
     def as_sql(self) -> tuple[str, list[object]]:
         special = {
             "against_bots": "(opponent_title = 'BOT') = ?",
             "since": "ended_at >= ?",
             "before": "ended_at < ?",
+            # LIKE would take the underscore of a name for any character.
+            "part_of_opponent": "instr(lower(opponent), lower(?))",
         }
         given = {name: value for name, value in vars(self).items() if value is not None}
         conditions = [special.get(name, f"{name} = ?") for name in given]
@@ -84,7 +87,7 @@ class Archive:
         return [move_from(row) for row in rows]
 
     def tallies(self, selection: Selection, by: Grouping | None = None) -> list[Tally]:
-        """Days and months in their order, and other groups with the most played last."""
+        """Local days and months in their order, and other groups with the most played last."""
         condition, values = selection.as_sql()
         sums = ", ".join(f"sum(result = '{result}')" for result in ("win", "draw", "loss"))
         # Grouping sorts every row, even by a constant.
@@ -107,6 +110,12 @@ class Archive:
             [*values, step_s],
         )
         return [(perf, at, rating) for perf, at, rating in rows]
+
+    def revision(self) -> tuple[object, ...]:
+        """It changes when a game is recorded, or one of the latest gets its rating change."""
+        latest = "SELECT rowid, rating_change FROM games ORDER BY rowid DESC LIMIT 500"
+        sql = f"SELECT max(rowid), count(rating_change) FROM ({latest})"
+        return tuple(self._db.execute(sql).fetchone())
 
     def close(self) -> None:
         self._db.close()

@@ -15,6 +15,7 @@ from bot.text import printable
 _VARIANTS = {"standard": "Standard", "chess960": "Chess960", "fromPosition": "From Position"}
 # In Lichess's words. Any other end is "Normal".
 _TERMINATIONS = {
+    "started": "Unterminated",
     "outoftime": "Time forfeit",
     "timeout": "Time forfeit",
     "noStart": "Abandoned",
@@ -30,6 +31,11 @@ def as_pgn(record: GameRecord, moves: Sequence[MoveRecord], site: str) -> str:
     # The moves of a variant that we do not play are not kept, and its FEN may not be readable.
     movetext = _movetext(record, moves) if moves else ()
     return f"{tags}\n{' '.join([*movetext, _result(record)])}\n\n"
+
+
+def termination_of(status: str) -> str:
+    """The `Termination` tag for one of Lichess's statuses."""
+    return _TERMINATIONS.get(status, "Normal")
 
 
 def _escaped(value: object) -> str:
@@ -71,7 +77,7 @@ def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
             "TimeControl",
             "-" if record.initial_s is None else f"{record.initial_s}+{record.increment_s}",
         ),
-        ("Termination", _TERMINATIONS.get(record.status, "Normal")),
+        ("Termination", termination_of(record.status)),
         *_for_each_side(record, "Elo", record.rating, record.opponent_rating),
         *_for_each_side(record, "Title", "BOT", record.opponent_title or None),
         *_for_each_side(record, "RatingDiff", change, None),

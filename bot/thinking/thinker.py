@@ -84,9 +84,15 @@ class Thinker:
         self._pondered: Thought | None = None
         self.thought: Thought | None = None  # about the latest move that needed a search
 
-    @property
-    def latest(self) -> SearchResult | None:
-        return self.thought.deepest if self.thought else None
+    def result_for(self, moves: tuple[chess.Move, ...]) -> SearchResult | None:
+        """The latest search, if the game is at its root, or has gone on only by the move it found.
+
+        A takeback, the opponent's move, or a move of ours from another source leaves it behind.
+        """
+        if not self.thought or not (found := self.thought.deepest):
+            return None
+        root = tuple(self.thought.board.move_stack)
+        return found if moves in (root, (*root, found.move)) else None
 
     async def choose(self, board: chess.Board, allowance: Allowance, brief: Brief) -> Choice:
         thought = self.thought = Thought(board.copy(), brief)

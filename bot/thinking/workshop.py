@@ -1,6 +1,7 @@
 """What all games share for thinking."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -44,7 +45,8 @@ class Workshop:
         """The engines and their hash tables are kept if the new ones would be the same."""
         if capacity != self._capacity or not equipment.makes_same_engine(self.equipment):
             # The first engine loads the network, which takes too long to leave to the first game.
-            self._explainer = equipment.make_engine(hash_mb=1, threads=1)
+            # This one answers on the event loop, which must not wait for a table on disk.
+            self._explainer = replace(equipment, tablebases=None).make_engine(hash_mb=1, threads=1)
             self.engines.renew(partial(self._make_searcher, capacity, equipment))
         self._capacity, self.equipment = capacity, equipment
         self.processor.resize(capacity.searches)

@@ -10,7 +10,7 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from bot.web.connections import Connections
-from bot.web.dashboard.page import dashboard_page
+from bot.web.dashboard.page import Dashboard
 from bot.web.explain.analyst import Analyst
 from bot.web.explain.page import explain_page
 from bot.web.guard import Guard, add_safety_headers
@@ -37,10 +37,10 @@ async def serving(
     app = web.Application(middlewares=[guard.check], client_max_size=MAX_BODY_BYTES)
     connections = _limit_connections(app)
     app.on_response_prepare.append(add_safety_headers)
-    dashboard = dashboard_page(link)
+    dashboard = Dashboard(link)
     with closing(Analyst(link)) as analyst:
-        pages = [*filter(None, [play]), explain_page(analyst), dashboard]
-        app.add_routes([*monitoring, *page_routes(pages, home=play or dashboard)])
+        pages = [*filter(None, [play]), explain_page(analyst), dashboard.page]
+        app.add_routes([*monitoring, *page_routes(pages, home=play or dashboard.page)])
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         assert runner.server
@@ -51,6 +51,7 @@ async def serving(
         finally:
             accepting.cancel()
             await asyncio.wait([accepting])
+            await dashboard.say_goodbye()
             await runner.cleanup()
 
 

@@ -16,7 +16,8 @@ T = TypeVar("T")
 class DaemonLink:
     """Make it on the daemon's loop. Its methods raise `TimeoutError` if that loop is stuck.
 
-    Of `daemon`, only `config` and `folder` may be read without `call`: each is an immutable value.
+    Of `daemon`, only these immutable values may be read without `call`: `config`, `folder`, `mode`,
+    `login_failure` and `has_finished`.
     """
 
     def __init__(self, daemon: Daemon, machine: Machine) -> None:

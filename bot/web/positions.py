@@ -6,6 +6,7 @@ from typing import Any
 import chess
 
 import engine
+from engine.notation import target_squares
 
 
 def step_at(board: chess.Board) -> dict[str, Any]:
@@ -28,7 +29,7 @@ def legal_steps(board: chess.Board) -> list[dict[str, Any]]:
     """Each has `targets`: the squares on which its piece may be dropped."""
     board, steps = board.copy(stack=False), []
     for move in list(board.legal_moves):
-        targets = [chess.square_name(square) for square in sorted(_targets(board, move))]
+        targets = [chess.square_name(square) for square in sorted(target_squares(board, move))]
         steps.append(take_step(board, move) | {"targets": targets})
         board.pop()
     return steps
@@ -38,13 +39,3 @@ def score_of(line: engine.Line, is_ours: bool) -> dict[str, int]:
     """`is_ours` tells whether it is wanted for the side that was to move."""
     sign = 1 if is_ours else -1
     return {"cp": sign * line.score_cp} if line.mate_in is None else {"mate": sign * line.mate_in}
-
-
-def _targets(board: chess.Board, move: chess.Move) -> set[chess.Square]:
-    """A king castles onto its rook, or onto its own square where no plain move could mean that."""
-    if not board.is_castling(move):
-        return {move.to_square}
-    rank, is_short = chess.square_rank(move.from_square), board.is_kingside_castling(move)
-    rook = move.to_square if board.chess960 else chess.square(7 if is_short else 0, rank)
-    king = chess.square(6 if is_short else 2, rank)
-    return {rook, king} if chess.square_distance(move.from_square, king) > 1 else {rook}

@@ -60,6 +60,9 @@ class Visit(ABC, Generic[Q]):
         if task := self._followed.pop(topic, None):
             task.cancel()
 
+    async def tell(self, topic: str, news: Json) -> None:
+        await self._socket.send_json({"topic": topic, "news": news})
+
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         await self._socket.prepare(request)
         for topic, news in {"pulse": _pulse(), **self.standing_news()}.items():
@@ -90,7 +93,7 @@ class Visit(ABC, Generic[Q]):
     async def _relay(self, topic: str, news: News) -> None:
         async with aclosing(news):
             async for item in news:
-                await self._socket.send_json({"topic": topic, "news": item})
+                await self.tell(topic, item)
 
 
 async def _pulse() -> News:

@@ -1,12 +1,11 @@
 """Every test with a `page` also fails if the browser's console shows an error."""
 
-import os
-
 import pytest
 from playwright.sync_api import expect
 
 from lab.browser import chromium, find_chromium, zeitnot_play
 from tests.web.backstage import backstage_in
+from tests.web.looking import give_up
 
 # Only a failure waits this long. Explain's helper is the last to get a busy processor.
 PATIENCE_MS = 60_000
@@ -21,7 +20,6 @@ def pytest_configure(config):
 def tab():
     """Not for the session: while Playwright runs, its thread can run no other event loop."""
     if not (path := find_chromium()):
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Chromium is not on the PATH, nor named in CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)
     with chromium(path) as browser:

@@ -5,11 +5,11 @@ import re
 import chess
 from playwright.sync_api import expect
 
-from bot.sandbox import Terms, User
+from bot.sandbox import Fault, Terms, User
 from bot.web.dashboard.history import PAGE_OF_GAMES
 from lab.simulation import ME
 from tests.web.backstage import past_game
-from tests.web.looking import MARKUP, button, expect_board, expect_to_fit_a_phone
+from tests.web.looking import MARKUP, button, click_again, expect_board, expect_to_fit_a_phone
 
 ANN = User("Ann", rating=1725)
 QUICK = {"level": 5}
@@ -44,6 +44,8 @@ def test_a_live_game_is_followed_and_its_record_opens_in_explain(backstage, page
     expect_to_fit_a_phone(page)
 
     backstage.do(game.resign, eve)
+    expect(live.first.locator(".thought")).to_have_text("Won by resignation")
+    expect(live.first.locator(".clock.running")).to_have_count(0)
     record = page.locator(".record", has_text=MARKUP)
     expect(record).to_contain_text("Won +6")
     expect(page.locator("#charts")).to_contain_text("Rapid 1506")
@@ -53,14 +55,15 @@ def test_a_live_game_is_followed_and_its_record_opens_in_explain(backstage, page
     expect(page.locator("#players bdi")).to_have_text([MARKUP, ME.name])
 
 
-def test_results_ratings_and_older_games(backstage, page):
+def test_results_ratings_and_the_readers_place_in_the_records(backstage, page):
     wins = [past_game(f"w{n}", 1 + n, rating=2000, rating_change=n) for n in range(PAGE_OF_GAMES)]
     loss = past_game("loss", 24 * 20, opponent="Bob", result="loss", rating=1900, speed="bullet")
     backstage.record([*wins, loss])
+    backstage.rig.environment["TZ"] = "<+1345>-13:45"
     backstage.start()
     page.goto(backstage.url)
     charts, records = page.locator("#charts"), page.locator(".record")
-    expect(charts).to_contain_text(f"{PAGE_OF_GAMES} won0 drawn1 lost")
+    expect(charts).to_contain_text(f"{PAGE_OF_GAMES} won0 drawn1 lostBy the bot's days, UTC+13:45")
     expect(charts).to_contain_text("Bullet 1900Blitz 2000")
     expect(page.locator("#vitals")).to_contain_text("Bot games left today100 of 100")
     page.get_by_label("Week").check()
@@ -69,34 +72,74 @@ def test_results_ratings_and_older_games(backstage, page):
 
     expect(records).to_have_count(PAGE_OF_GAMES)
     button(page, "Older games").click()
-    expect(records.last).to_contain_text("Bob")
-    page.get_by_label("Opponent").fill("bob")
+    bobs_game = records.filter(has_text="Bob")
+    expect(bobs_game).to_be_focused()
+    backstage.do(backstage.game_against(ANN, Terms()).abort)
+    expect(records.first).to_contain_text("AbortedAnn")
+    expect(records).to_have_count(PAGE_OF_GAMES + 2)
+    expect(bobs_game).to_be_focused()
+
+    search = page.get_by_label("Opponent")
+    search.fill("OB")
     expect(records).to_have_count(1)
+    expect(search).to_be_focused()
+    bobs_game.click()
+    page.wait_for_url("**/explain*")
+    page.go_back()
+    expect(bobs_game).to_be_focused()
+    expect(records).to_have_count(1)
+    expect(search).to_have_value("OB")
+    expect(page.get_by_label("Week")).to_be_checked()
     assert "2. g4 Qh4#" in page.request.get(f"{backstage.url}/games/loss.pgn").text()
     assert page.request.get(f"{backstage.url}/games/other.pgn").status == 404
 
 
-def test_pause_resume_drain_and_the_lost_connection(backstage, page, console):
-    backstage.start(engine=QUICK)
+def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page, console):
+    backstage.start(engine=QUICK, matchmaking={"allow_matchmaking": True})
     page.goto(backstage.url)
-    mode = page.locator("#mode")
+    mode, vitals = page.locator("#mode"), page.locator("#vitals")
+    lost = page.get_by_text("The connection to Zeitnot is lost")
+    expect(vitals).to_contain_text("Next challenge in")
     button(page, "Pause").click()
     expect(mode).to_have_text("Paused")
+    click_again(page)
+    button(page, "Drain").dblclick()
+    expect(button(page, "Finish the games and exit?")).to_be_visible()
     offer = backstage.do(backstage.site.challenge, ANN, ME, Terms())
     backstage.until(lambda: offer.status == "declined")
+    expect(page.locator("#declines")).to_contain_text("the bot is paused")
+    expect(vitals).to_contain_text("No new game while paused")
     button(page, "Resume").click()
     expect(mode).to_have_text("Taking games")
-    game = backstage.game_against(ANN, Terms())
+
+    game = backstage.game_against(ANN, Terms(rated=True))
+    play_a_move(backstage, game, "e2e4")
     button(page, "Drain").click()
     button(page, "Finish the games and exit?").click()
-    expect(mode).to_contain_text("Draining")
-    backstage.do(game.abort)
+    expect(mode).to_have_text("Draining")
+    backstage.do(game.resign, ANN)
     assert backstage.do(backstage.rig.exit_status) == 0
+    expect(page.get_by_text("The bot has finished and exited")).to_be_visible()
+    expect(page.locator(".record")).to_contain_text(re.compile(r"Won \+\d+Ann"))
+    expect(page.locator("#charts")).to_contain_text("1 won")
+    for gone in (lost, vitals, page.locator(".game")):
+        expect(gone).to_be_hidden()
 
-    expect(page.get_by_text("The connection to Zeitnot is lost")).to_be_visible()
-    backstage.start(web={"port": backstage.port})
+    faults = backstage.rig.sandbox.faults
+    faults.otherwise = lambda route: Fault.EMPTY_503
+    backstage.do(backstage.rig.launch, web={"port": backstage.port})
+    expect(page.locator("#trouble")).to_contain_text(re.compile("cannot reach 127.0.0.1.*503"))
+    expect(mode).to_have_text("Offline")
+    for gone in (vitals, page.locator(".record"), page.locator("#toast")):
+        expect(gone).to_be_hidden()
+    faults.otherwise = lambda route: None
     expect(mode).to_have_text("Taking games")
-    expect(page.get_by_text("The connection to Zeitnot is lost")).to_be_hidden()
+    expect(page.locator("a.record")).to_have_count(1)
+
+    backstage.rig.process.kill()
+    expect(lost).to_be_visible()
+    expect(mode).to_have_text("Out of reach")
+    expect(vitals).to_be_hidden()
     console[:] = [error for error in console if "net::ERR_CONNECTION" not in error]
 
 
@@ -106,7 +149,7 @@ def test_explain_waits_while_a_game_needs_every_core(backstage, page):
     play_a_move(backstage, game, "e2e4")
     page.goto(f"{backstage.url}/explain?moves=e2e4")
     expect(page.locator("#depth")).to_contain_text("the bot's games need every core")
-    expect(page.locator(".verdict", has_text="The bot plays by this")).to_contain_text("Rows")
+    expect(page.locator(".card", has_text="The bot plays by this")).to_contain_text("Rows")
     backstage.do(game.resign, ANN)
     expect(page.locator("#lines li")).to_have_count(3)
 

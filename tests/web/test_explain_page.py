@@ -6,7 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 import engine
-from bot.web.explain.pgn import MAX_CHARACTERS
+from bot.config.play import EngineSettings
+from bot.web.explain.helper import Helper
+from bot.web.explain.pgn_text import MAX_CHARACTERS
 from bot.web.pages import STATIC
 from lab.browser import centre_of, click_move
 from lab.pages_speed import time_the_rows
@@ -15,15 +17,31 @@ from tests.web.looking import (
     button,
     drag,
     expect_board,
+    expect_in_sight,
     expect_piece,
     expect_squares,
     expect_to_fit_a_phone,
+    paste,
     type_move,
 )
 
 EXAMPLES = json.loads((STATIC / "explain" / "examples.json").read_text())
 OPEN_FILE = "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w - - 0 1"
+QUEEN_AGAINST_PAWN = "8/8/8/1K6/8/8/Q4p2/6k1 w - - 0 1"
 SCHOLARS_MATE = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0"
+# The smallest gap between two numbers of a row, or between a line's score and its first move.
+NARROWEST_GAP = """() => {
+  const ink = (cell) => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return range.getBoundingClientRect();
+  };
+  const cells = [...document.querySelectorAll(".bar ~ span, .lines b")];
+  const pairs = cells.filter((cell) => cell.textContent && cell.nextSibling?.textContent);
+  const gap = (cell) => ink(cell.nextSibling).left - ink(cell).right;
+  const spills = (row) => row.scrollWidth > row.clientWidth;
+  return [...document.querySelectorAll(".row")].some(spills) ? -1 : Math.min(...pairs.map(gap));
+}"""
 
 
 def after(moves, fen=chess.STARTING_FEN):
@@ -71,24 +89,38 @@ def test_the_rows_are_the_engines_and_one_lights_its_squares(page, visit):
     expect_squares(page, "lit", [])
 
 
-def test_in_a_known_ending_the_network_is_not_said_to_play(page, visit):
+def test_only_a_solved_ending_is_called_known(page, visit):
     visit("8/8/3k4/8/8/8/Q7/K7 w - - 0 1")
-    played_by = page.locator(".verdict", has_text="The bot plays by this")
-    expect(played_by).to_contain_text("Known ending")
-    page.get_by_label("Each piece").check()
-    expect(page.get_by_text("does not ask the network in this ending")).to_be_visible()
+    page.get_by_label("Search", exact=True).uncheck()
+    expect(page.locator("#verdict")).to_contain_text("By what is known of this ending")
+    paste(page, QUEEN_AGAINST_PAWN)
+    expect_rows_of(page, QUEEN_AGAINST_PAWN)
+    expect(page.locator("#verdict")).to_contain_text("By the rows alone")
+    expect(page.locator(".card", has_text="The bot plays by this")).to_contain_text("Rows")
+    expect(page.locator("#comparison")).to_contain_text("does not ask the network")
+
+
+def test_the_verdict_is_that_of_the_bots_tables(outside_data):
+    tables = {
+        "lichess_bot_tbs": {"syzygy": {"enabled": True, "paths": [str(outside_data("syzygy"))]}}
+    }
+    helper = Helper(EngineSettings.model_validate(tables))
+    rows = helper.rows(QUEEN_AGAINST_PAWN, "")["explanation"]
+    assert (rows["tables"], rows["verdict"]) == ("the position is a draw", "White is winning")
+    assert helper.score(QUEEN_AGAINST_PAWN, "") == {"score": {"cp": 0}}
 
 
 def test_the_network_stands_beside_the_rows(page, visit):
     visit(OPEN_FILE)
     network = engine.explain(OPEN_FILE, search=False).network
-    played_by = page.locator(".verdict", has_text="The bot plays by this")
+    played_by = page.locator(".card", has_text="The bot plays by this")
     expect(played_by).to_contain_text("Network")
     expect(played_by).to_contain_text(pawns(network.score))
     gap = f"{abs(network.gap) / 100:.2f} more than the rows" if network.gap else "agrees with"
-    expect(page.locator("#remarks")).to_contain_text(gap)
+    expect(page.locator("#comparison")).to_contain_text(gap)
 
     page.get_by_label("Each piece").check()
+    expect(page.locator("#ledger .note")).to_contain_text("That misleads when")
     (rook,) = [pawns(man.worth).lstrip("+") for man in network.pieces if man.square == "e1"]
     expect(page.locator(".man", has_text="Rook e1")).to_contain_text(rook)
     labels = page.locator(".labels .cell")
@@ -212,6 +244,121 @@ def test_an_example_opens_its_row(page, visit):
     button(page, "Pawns").click()
     expect(page.locator("#lesson")).to_contain_text("No pawn can guard d4")
     expect_squares(page, "lit", ["d4"])
+
+
+def test_a_paste_replaces_the_last_one_and_leaves_the_arrow_keys_to_the_game(page, visit):
+    visit()
+    paste(page, SCHOLARS_MATE, into="#pgn")
+    expect(page.locator("#moves button")).to_have_count(7)
+    paste(page, "1. d4 d5 2. c4 e6", into="#pgn")
+    expect_board(page, after("d4 d5 c4 e6"))
+    page.keyboard.press("ArrowLeft")
+    expect_board(page, after("d4 d5 c4"))
+    page.get_by_label("Each piece").check()
+    page.keyboard.press("ArrowLeft")
+    expect_board(page, after("d4 d5"))
+    expect(page.get_by_label("Each piece")).to_be_checked()
+    for place in ("#file", "#move"):
+        page.focus(place)
+        page.keyboard.press("ArrowLeft")
+    expect_board(page, chess.STARTING_FEN)
+
+    paste(page, "nonsense", into="#fen")
+    expect(page.locator("#fen-message")).to_contain_text("Malformed FEN")
+    paste(page, OPEN_FILE)
+    expect_board(page, OPEN_FILE)
+    paste(page, after("a4"))
+    expect_board(page, after("a4"))
+    expect(page.locator("#pgn")).to_have_value("")
+
+
+def test_a_reload_and_back_keep_the_players_the_variations_and_an_example(page, url):
+    def expect_the_study():
+        expect_board(page, after("e4 c5 c3"))
+        expect(page.locator("#players bdi")).to_have_text(["Ann", "Bob"])
+        expect(page.locator("#moves > button")).to_have_text(["e4", "e5", "Nf3"])
+        expect(page.locator(".variations button")).to_have_text(re_of_each("c5 Nf3 c3 d5 e6"))
+        expect(page.locator("#lesson")).to_be_hidden()
+
+    def re_of_each(moves):
+        return [re.compile(f"{san}$") for san in moves.split()]
+
+    game = f"{url}/explain?moves=e2e4+e7e5+g1f3&White=Ann&Black=Bob"
+    page.goto(f"{game}&variation=1+c7c5+g1f3&variation=1+e7e6&line=1#2")
+    expect_rows_of(page, after("e4 c5"))
+    for count, move in enumerate(("c3", "d5"), 7):
+        type_move(page, move)
+        expect(page.locator("#moves button")).to_have_count(count)
+    page.keyboard.press("ArrowLeft")
+    variations = "variation=1+c7c5+g1f3&variation=2+c2c3+d7d5&variation=1+e7e6"
+    expect(page).to_have_url(f"{game}&{variations}&line=2#3")
+    page.reload()
+    expect_the_study()
+
+    example = EXAMPLES[2]
+    button(page, example["title"]).click()
+    expect(page).to_have_url(re.compile(f"&example={example['title'].lower()}$"))
+    page.reload()
+    expect(page.locator("#lesson")).to_contain_text(example["lesson"])
+    expect(page.locator(".description")).to_be_visible()
+    page.go_back()
+    expect_the_study()
+
+    page.goto(f"{game}&variation=1+e2e4&line=1&example=pawns")
+    expect(page.locator("#pgn-message")).to_contain_text("a variation that cannot be played")
+    expect_board(page, after("e4 e5 Nf3"))
+    expect(page.locator("#lesson")).to_be_hidden()
+
+
+@pytest.mark.own_tab
+def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page, visit):
+    held, is_slow = [], False
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        server.on_message(
+            lambda said: held.append((socket, said)) if is_slow else socket.send(said)
+        )
+
+    page.route_web_socket("**/socket", relay)
+    fen = "4k3/8/8/8/8/8/8/R3K3 w - - 98 80"
+    visit(fen)
+    expect(page.locator("#draw-notice")).to_contain_text("49 moves have passed")
+    page.get_by_label("Each piece").check()
+    expect(page.locator(".labels .cell")).to_have_count(1)
+    is_slow = True
+    click_move(page, "a1a2")
+    expect(page.get_by_text("for the previous position")).to_be_visible()
+    expect(page.locator("#ledger")).not_to_have_css("opacity", "1")
+    expect(page.locator(".labels .cell")).to_have_count(0)
+    while held:
+        socket, said = held.pop(0)
+        socket.send(said)
+    is_slow = False
+    expect_rows_of(page, after("Ra2", fen))
+    expect(page.get_by_text("for the previous position")).to_be_hidden()
+    expect(page.locator("#ledger")).to_have_css("opacity", "1")
+
+
+def test_long_numbers_stay_apart_and_a_phone_keeps_the_graph_under_the_finger(page, url):
+    fen, moves = "rnb1kbnr/pppppppp/8/8/8/8/PPQQPPPP/RNBQKBNR w KQkq - 0 1", "e4 a5 Qxa5 Nf6"
+    page.goto(f"{url}/explain?fen={fen}&moves={moves}")
+    expect_rows_of(page, after(moves, fen))
+    expect(page.locator(".total .score")).to_have_text(re.compile(r"\+\d\d\.\d\d"))
+    expect(page.locator("#lines li")).to_have_count(3)
+    assert page.evaluate(NARROWEST_GAP) >= 3
+    expect_in_sight(page, (667, 300), "#board", "#back", "#verdict")
+    page.set_viewport_size({"width": 320, "height": 640})
+    assert page.evaluate(NARROWEST_GAP) >= 3
+
+    graph = page.locator("#graph")
+    graph.hover()
+    box = graph.bounding_box()
+    page.mouse.down()
+    page.mouse.move(0, box["y"] + 50)
+    expect_rows_of(page, fen)
+    page.mouse.up()
+    assert graph.bounding_box() == box
 
 
 def test_the_examples_teach_every_group():

@@ -14,11 +14,17 @@ from tests.web.looking import (
     button,
     drag,
     expect_board,
+    expect_in_sight,
     expect_piece,
     expect_squares,
     expect_to_fit_a_phone,
+    losing_move,
+    paste,
     type_move,
 )
+
+# What the browser's own bars leave of a small phone's screen.
+UPRIGHT, SIDEWAYS = (375, 553), (667, 300)
 
 
 @pytest.fixture
@@ -65,10 +71,7 @@ def test_a_game_is_played_to_its_end_and_again(page, start):
 
     while not is_over():
         expect_my_turn(page, board.ply())
-        # The king walks up the board, which no king survives for long.
-        walk = [move for move in board.legal_moves if move.from_square == board.king(chess.WHITE)]
-        opening = [] if board.ply() else [chess.Move.from_uci("f2f3")]
-        move = max(opening or walk or board.legal_moves, key=lambda move: move.to_square)
+        move = losing_move(board)
         type_move(page, board.san(move))
         board.push(move)
         if not is_over():
@@ -78,6 +81,7 @@ def test_a_game_is_played_to_its_end_and_again(page, start):
     expect(page.locator("#chat")).to_contain_text("Good game!")
     game = downloaded(page)
     assert (game.end().board(), game.headers["Result"]) == (board, result)
+    assert (game.headers["Termination"], game.headers["BlackLevel"]) == ("Normal", "9")
     assert game.end().clock() > 0
 
     with page.expect_popup() as popup:
@@ -89,6 +93,8 @@ def test_a_game_is_played_to_its_end_and_again(page, start):
     expect(page.locator("#board .orientation-black")).to_be_visible()
     button(page, "Abort").click()
     expect(page.locator("#status")).to_have_text("Game aborted")
+    tags = downloaded(page).headers
+    assert (tags["Termination"], tags["WhiteLevel"]) == ("Abandoned", "9")
 
 
 def test_a_pawn_promotes_to_the_chosen_piece_and_mates(page, start):
@@ -158,14 +164,64 @@ def test_takeback_draw_chat_and_resignation(page, start):
     button(page, "Takeback").click()
     expect_my_turn(page, 2)
     expect(chat).to_contain_text("Takeback accepted")
+    expect(page.locator("#notice")).to_have_text("Takeback accepted")
+    say(page, "!level 4")
+    expect(page.locator("#top")).to_contain_text("Level 4")
     button(page, "Draw").click()
     button(page, "Offer?").click()
     expect(chat).to_contain_text("Draw offer sent")
+    expect(page.locator("#notice")).to_have_text("Draw offer declined")
+    expect_in_sight(page, UPRIGHT, "#board", "#notice", "#draw")
+    expect_in_sight(page, SIDEWAYS, "#board", "#notice", "#draw")
     type_move(page, "Nf3")
-    expect(chat).to_contain_text("Draw offer declined")
+    expect(page.locator("#notice")).to_be_hidden()
     button(page, "Resign").click()
     button(page, "Resign?").click()
     expect(page.locator("#status")).to_contain_text("White resigned · Black wins")
+    game = downloaded(page)
+    assert game.headers["BlackLevel"] == "4"
+    assert [node.comments for node in game.mainline()][:3] == [[], ["Level 3 up to here."], []]
+
+
+@pytest.mark.own_tab
+def test_nothing_on_the_page_outlasts_its_cause(page, start):
+    """A FEN's notice, a refusal, an increment, and a clock that has lost its server."""
+    sockets, is_down = [], False
+
+    def relay(socket):
+        sockets.append(socket)
+        socket.close() if is_down else socket.connect_to_server()
+
+    page.route_web_socket("**/socket", relay)
+    start(fen="rnbqkbn1/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1")
+    expect(page.locator("#notice")).to_contain_text("Dropped the castling rights k:")
+    type_move(page, "Ke2")
+    expect(page.locator("#move-message")).to_have_text("That is not a legal move.")
+    click_move(page, "g1f3")
+    expect_my_turn(page, 2)
+    expect(page.locator("#move-message")).to_be_empty()
+    expect(page.locator("#move")).to_have_value("")
+    expect(page.locator("#notice")).to_be_hidden()
+
+    type_move(page, "Nc3")
+    expect_my_turn(page, 4)
+    button(page, "Takeback").click()
+    expect_my_turn(page, 2)
+    expect(page.locator("#top .clock")).to_have_text("05:00")
+    for size in (UPRIGHT, SIDEWAYS, (568, 280), (915, 412)):
+        expect_in_sight(page, size, "#board", "#top .clock", "#bottom .clock", "#resign")
+
+    is_down = True
+    sockets[0].close()
+    expect(page.locator("#status")).to_have_text("No connection")
+    expect(page.locator(".clock.running")).to_have_count(0)
+    stopped_at, attempts = page.inner_text("#bottom .clock"), len(sockets)
+    while len(sockets) == attempts:
+        page.wait_for_timeout(20)
+    assert page.inner_text("#bottom .clock") == stopped_at
+    is_down = False
+    expect(page.locator("#bottom .clock.running")).to_be_visible()
+    expect_my_turn(page, 2)
 
 
 @pytest.mark.parametrize(
@@ -198,3 +254,7 @@ def test_a_position_that_cannot_be_played_is_refused_beside_its_field(page, star
     start(fen="7k/5Q2/6K1/8/8/8/8/8 b")
     expect(page.locator("#fen-message")).to_have_text(re.compile("the game is already over"))
     expect(page.get_by_label("FEN")).to_have_attribute("aria-invalid", "true")
+    paste(page, chess.STARTING_FEN, into="[name=fen]")
+    expect(page.get_by_label("FEN")).to_have_value(chess.STARTING_FEN)
+    expect(page.locator("#fen-message")).to_be_empty()
+    expect_in_sight(page, SIDEWAYS, "[aria-label=Variant]", "#start")

@@ -6,6 +6,7 @@ import chess
 import chess.pgn
 
 from bot.sandbox import Game
+from bot.store.pgn import termination_of
 from bot.web.positions import step_at, take_step
 from bot.web.visit import Json
 
@@ -13,8 +14,12 @@ _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess
 
 
 class Scoresheet:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, bots_color: chess.Color, level: int) -> None:
         self._game = game
+        self._bots_color = bots_color
+        self.level = level
+        # Each change by `!level`, as the number of plies before it and the level until then.
+        self._earlier_levels: list[tuple[int, int]] = []
         self._board = game.board.root()
         self.steps = [step_at(self._board) | _material(self._board)]
         self._clocks_s: list[float] = []
@@ -25,6 +30,11 @@ class Scoresheet:
         if self._game.status in ("started", "aborted"):
             return "*"
         return {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[self._game.winner]
+
+    def note_level(self, level: int) -> None:
+        if level != self.level and self._clocks_s:
+            self._earlier_levels.append((len(self._clocks_s), self.level))
+        self.level = level
 
     def ending(self) -> str:
         game = self._game
@@ -51,10 +61,17 @@ class Scoresheet:
             Black=game.players[chess.BLACK].name,
             Result=self.result,
             TimeControl="-" if terms.limit_s is None else f"{terms.limit_s}+{terms.increment_s}",
+            Termination=termination_of(game.status),
         )
+        record.headers[f"{chess.COLOR_NAMES[self._bots_color].title()}Level"] = str(self.level)
+        # Of several changes between two moves, the first tells the level that played.
+        earlier_levels = dict(reversed(self._earlier_levels))
         node: chess.pgn.GameNode = record
-        for move, clock_s in zip(self._board.move_stack, self._clocks_s, strict=True):
+        timed_moves = zip(self._board.move_stack, self._clocks_s, strict=True)
+        for plies, (move, clock_s) in enumerate(timed_moves, 1):
             node = node.add_variation(move)
+            if plies in earlier_levels:
+                node.comments = [f"Level {earlier_levels[plies]} up to here."]
             node.set_clock(None if terms.limit_s is None else int(clock_s))
         return f"{record}\n"
 
@@ -64,6 +81,7 @@ class Scoresheet:
         while len(self._clocks_s) > len(moves):
             self._board.pop()
             del self.steps[-1], self._clocks_s[-1]
+            self._earlier_levels = [(min(at, len(moves)), was) for at, was in self._earlier_levels]
         for move in moves[len(self._clocks_s) :]:
             self._clocks_s.append(self._game.clock.left_s(self._board.turn))
             self.steps.append(take_step(self._board, move) | _material(self._board))

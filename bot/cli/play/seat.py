@@ -38,13 +38,14 @@ class Ear(Feed):
 class Seat:
     """Methods raise `InputError` or the sandbox's `RefusalError`."""
 
-    def __init__(self, room: Room, clock: Clock, on_change: Callable[[], None]) -> None:
+    def __init__(self, room: Room, clock: Clock, level: int, on_change: Callable[[], None]) -> None:
         self.game = room.game
-        self.sheet = Scoresheet(self.game)
         self._room = room
         self._color = self.game.color_of(PERSON)
+        self.sheet = Scoresheet(self.game, not self._color, level)
         self._on_change = on_change
         self._chat: list[Json] = []
+        self._notice: str | None = None
         self._has_offered_draw = False
         self._asked_takeback_at: int | None = None
         room.join(PERSON, Ear(clock, self._hear))
@@ -53,6 +54,13 @@ class Seat:
         if after_plies != len(self.game.moves):
             raise InputError("the position has changed")
         self.game.move(PERSON, uci)
+        if not self._has_offered_draw:
+            self._notice = None
+
+    def notify(self, text: str) -> None:
+        """It goes into the chat, and also stands beside the board until the person's next move."""
+        self._notice = text
+        self._note(text)
 
     def say(self, text: str) -> None:
         if len(text) > MAX_CHAT_CHARACTERS:
@@ -67,7 +75,7 @@ class Seat:
         self.game.answer_draw(PERSON, yes=True)
         if self._color in self.game.draw_offers and not self._has_offered_draw:
             self._has_offered_draw = True
-            self._note("Draw offer sent")
+            self.notify("Draw offer sent")
         elif not self.game.is_over:
             raise InputError("a draw can be offered once in ten moves")
 
@@ -86,6 +94,7 @@ class Seat:
         return {
             "id": game.id,
             "color": chess.COLOR_NAMES[self._color],
+            "level": self.sheet.level,
             "variant": game.terms.variant,
             "limit_s": game.terms.limit_s,
             "increment_s": game.terms.increment_s,
@@ -97,6 +106,7 @@ class Seat:
             "bot_offers_draw": not game.is_over and (not self._color) in game.draw_offers,
             "result": self.sheet.result,
             "ending": self.sheet.ending() if game.is_over else None,
+            "notice": None if game.is_over else self._notice,
             "chat": self._chat,
         }
 
@@ -111,11 +121,11 @@ class Seat:
         game = self.game
         if self._has_offered_draw and self._color not in game.draw_offers:
             self._has_offered_draw = False
-            self._note("Draw offer declined")
+            self.notify("Draw offer declined")
         if self._asked_takeback_at is not None and self._color not in game.takeback_offers:
             is_granted = len(game.moves) < self._asked_takeback_at
             self._asked_takeback_at = None
-            self._note("Takeback accepted" if is_granted else "Takeback declined")
+            self.notify("Takeback accepted" if is_granted else "Takeback declined")
 
     def _note(self, text: str, speaker: str | None = None) -> None:
         number = self._chat[-1]["number"] + 1 if self._chat else 0

@@ -26,7 +26,9 @@ class Table:
         self._clock = clock
         self._snapshot = snapshot
         self._set_level = set_level
+        # The level and the FEN's notices are those of the game that was asked for last.
         self._level = FULL_STRENGTH
+        self._notices: tuple[str, ...] = ()
         self._problem: str | None = None
         self._changed = asyncio.Event()
         self.seat: Seat | None = None
@@ -35,11 +37,11 @@ class Table:
 
     def start(self, wish: Wish) -> None:
         terms = wish.draw_terms()
-        self._prepare(wish.level)
+        self._prepare(wish.level, wish.notices())
         self._site.challenge(PERSON, BOT, terms, wish.draw_color())
 
     def rematch(self, game: Game) -> None:
-        self._prepare(self._level)
+        self._prepare(self._level, notices=())
         self._site.offer_rematch(game, PERSON)
 
     async def news(self) -> News:
@@ -48,22 +50,23 @@ class Table:
             yield {
                 "game": self.seat and self.seat.view(),
                 "bot": BOT.name,
-                "level": self._level,
                 "is_waiting": bool(self._site.pending()),
                 "problem": self._problem,
             }
             await changed.wait()
 
-    def _prepare(self, level: int) -> None:
+    def _prepare(self, level: int, notices: tuple[str, ...]) -> None:
         if self.seat and not self.seat.game.is_over:
             raise InputError("a game is going on")
         for earlier in self._site.pending():
             self._site.cancel(earlier.id, PERSON)
-        self._level, self._problem = level, None
+        self._level, self._notices, self._problem = level, notices, None
         self._set_level(level)
 
     def _sit_down(self, game: Game) -> None:
-        self.seat = Seat(self._site.rooms[game.id], self._clock, self._announce)
+        self.seat = Seat(self._site.rooms[game.id], self._clock, self._level, self._announce)
+        if self._notices:
+            self.seat.notify(" ".join(f"{text[0].upper()}{text[1:]}." for text in self._notices))
 
     def _hear(self, event: Json) -> None:
         if event["type"] == "challengeDeclined":
@@ -78,5 +81,6 @@ class Table:
         for view in snapshot.games if snapshot else ():
             if self.seat and view.id == self.seat.game.id and not self.seat.game.is_over:
                 self._level = view.level
+                self.seat.sheet.note_level(view.level)
         self._changed.set()
         self._changed = asyncio.Event()

@@ -35,6 +35,10 @@ class Wish(Question):
             raise InputError("the shortest clock that Lichess allows a bot is half a minute")
         return terms
 
+    def notices(self) -> tuple[str, ...]:
+        """What was dropped from the FEN, or assumed about it."""
+        return engine.parse_fen(self.fen).notices if self.variant == "fromPosition" else ()
+
     def _draw_fen(self) -> str | None:
         if self.variant == "standard":
             return None

@@ -1,8 +1,8 @@
 """The records as the Dashboard shows them. These functions wait for the disk."""
 
 from collections import defaultdict
-from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from dataclasses import asdict, replace
+from datetime import date, datetime, time, timedelta
 
 from bot.lichess import DAY_S
 from bot.records import GameRecord, clock_text
@@ -16,29 +16,33 @@ RATING_POINTS = 200
 MOST_DAYS_SHOWN_SINGLY = 90
 
 
-def latest_game(archive: Archive) -> Json:
-    return {"id": next((game.id for game in archive.games(Selection(), most=1)), None)}
-
-
 def results(archive: Archive, now: float, days: int) -> Json:
-    """Of so many days in UTC, today included."""
-    since = (now // DAY_S - days + 1) * DAY_S
+    """Of so many days, today included. They are this machine's days, as the archive's are."""
+    dates = [date.fromtimestamp(now) - timedelta(days=ago) for ago in reversed(range(days))]
+    since = datetime.combine(dates[0], time.min).timestamp()
     selection, is_by_day = Selection(since=since), days <= MOST_DAYS_SHOWN_SINGLY
     played = {t.group: t for t in archive.tallies(selection, "day" if is_by_day else "month")}
-    dates = (datetime.fromtimestamp(since, UTC) + timedelta(days=day) for day in range(days))
-    periods = dict.fromkeys(f"{date:%Y-%m-%d}" if is_by_day else f"{date:%Y-%m}" for date in dates)
+    periods = dict.fromkeys(f"{day:%Y-%m-%d}" if is_by_day else f"{day:%Y-%m}" for day in dates)
     ratings = defaultdict(list)
     for perf, at, rating in archive.ratings(selection, step_s=days * DAY_S / RATING_POINTS):
         ratings[perf].append((at, rating))
     tallies = [played.get(period) or Tally(period, 0, 0, 0, 0, 0) for period in periods]
-    return {"tallies": [asdict(tally) for tally in tallies], "ratings": ratings}
+    utc_offset = f"{datetime.fromtimestamp(now).astimezone():%z}"
+    return {"tallies": list(map(asdict, tallies)), "ratings": ratings, "utc_offset": utc_offset}
 
 
-def games(archive: Archive, opponent: str, before: float | None) -> Json:
-    """The latest first."""
-    selection = Selection(opponent=opponent.strip().lstrip("@") or None, before=before)
-    found = list(archive.games(selection, most=PAGE_OF_GAMES + 1))[::-1]
-    return {"games": list(map(_game, found[:PAGE_OF_GAMES])), "more": len(found) > PAGE_OF_GAMES}
+def games(archive: Archive, opponent: str, since: float | None) -> Json:
+    """The latest first: one page of them, or all that ended `since` if those are more.
+
+    `older` is the `since` that adds one more page, if there is one.
+    """
+    name = opponent.strip().lstrip("@")
+    selection = Selection(part_of_opponent=name or None)
+    totals = [] if since is None else archive.tallies(replace(selection, since=since))
+    shown = max([PAGE_OF_GAMES, *(total.games for total in totals)])
+    found = list(archive.games(selection, most=shown + PAGE_OF_GAMES))[::-1]
+    older = found[-1].ended_at if len(found) > shown else None
+    return {"games": list(map(_game, found[:shown])), "older": older, "name": name}
 
 
 def pgn_of(archive: Archive, game_id: str, site: str) -> str | None:

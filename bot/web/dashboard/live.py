@@ -14,9 +14,12 @@ from bot.web.visit import Json
 
 SHOWN_DECLINES = 10
 
+_FRACTIONS = {"0.25": "¼", "0.5": "½", "0.75": "¾"}
+
 
 def live_view(snapshot: Snapshot, site: str) -> Json:
     return {
+        "stage": "running",
         "at": snapshot.at,
         "account": snapshot.account.username,
         "site": site,
@@ -27,7 +30,7 @@ def live_view(snapshot: Snapshot, site: str) -> Json:
         "slots": snapshot.slots,
         "slots_taken": snapshot.slots_taken,
         "correspondence_waiting": snapshot.correspondence_waiting,
-        "games": [_game(game) for game in snapshot.games],
+        "games": [_game(game) for game in (*snapshot.just_ended, *snapshot.games)],
         "queue": [_challenge(challenge) for challenge in snapshot.queue],
         "declines": [_decline(decline) for decline in snapshot.declines[::-1][:SHOWN_DECLINES]],
         "invitations": [
@@ -46,6 +49,8 @@ def live_view(snapshot: Snapshot, site: str) -> Json:
 
 def terms_of(clock: str, is_rated: bool, variant: str) -> str:
     names = {"standard": "", "chess960": "Chess960", "fromPosition": "From Position"}
+    minutes, *increment = clock.partition("+")
+    clock = "".join([_FRACTIONS.get(minutes, minutes), *increment])
     parts = (clock, "Rated" if is_rated else "Casual", names.get(variant, variant))
     return " · ".join(filter(None, parts))
 
@@ -68,10 +73,11 @@ def _game(game: GameView) -> Json:
         "step": {"fen": game.fen, "uci": game.last_move and game.last_move.uci()},
         "our_ms": game.our_ms if is_timed else None,
         "their_ms": game.their_ms if is_timed else None,
-        "clock_runs": game.ply >= OPENING_PLIES,
+        "clock_runs": game.ply >= OPENING_PLIES and not game.ending,
         "score": search and score_of(search.lines[0], is_ours=True),
         "depth": search and search.depth,
         "connected": game.connected,
+        "ending": game.ending and asdict(game.ending),
     }
 
 

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from datetime import date
 from typing import Literal, TypeVar
 
 from aiohttp import web
@@ -21,8 +22,11 @@ from engine import InputError
 
 LIVE_S = 0.25
 RECORDS_S = 1.0
+# A page that has stopped reading holds up the exit for no longer than this.
+GOODBYE_S = 5.0
 
 T = TypeVar("T")
+Query = Callable[[Archive], Json]
 
 
 class Order(Question):
@@ -37,59 +41,109 @@ class Results(Question):
 class Games(Question):
     ask: Literal["games"]
     opponent: str = ""
-    before: float | None = None
+    since: float | None = None
 
 
 class DashboardVisit(Visit[Order | Results | Games]):
+    """A question about the records is answered as news, and again whenever they change."""
+
     questions = TypeAdapter(Order | Results | Games)
 
-    def __init__(self, link: DaemonLink) -> None:
+    def __init__(self, link: DaemonLink, open_visits: set["DashboardVisit"]) -> None:
         super().__init__()
         self._link = link
+        self._open_visits = open_visits
+        self._queries: dict[str, Query] = {}
 
     def standing_news(self) -> dict[str, News]:
-        return {"live": self._live(), "recorded": self._recorded()}
+        return {"live": self._live()}
 
-    async def answer(self, question: Order | Results | Games) -> Json | None:
+    async def answer(self, question: Order | Results | Games) -> None:
         match question:
             case Order():
                 try:
                     await self._link.call(getattr(self._link.daemon, question.ask))
                 except CommandError as error:
                     raise InputError(str(error)) from None
-                return None
             case Results(days=days):
-                return await _read(self._link, lambda a: history.results(a, time.time(), days))
-            case Games(opponent=opponent, before=before):
-                return await _read(self._link, lambda a: history.games(a, opponent, before))
+                self._watch("results", lambda archive: history.results(archive, time.time(), days))
+            case Games(opponent=opponent, since=since):
+                self._watch("games", lambda archive: history.games(archive, opponent, since))
+
+    async def say_goodbye(self) -> None:
+        """The page can ask nothing after the exit, so it gets the final records now."""
+        queries = dict(self._queries)
+        for topic in ("live", *queries):
+            self.drop(topic)
+        with suppress(ConnectionError, InputError):
+            await self.tell("live", {"stage": "finished"})
+            for topic, query in queries.items():
+                await self.tell(topic, await _read(self._link, query))
+
+    def _watch(self, topic: str, query: Query) -> None:
+        self._queries[topic] = query
+        self.follow(topic, self._records(query))
 
     async def _live(self) -> News:
-        while True:
-            try:
-                snapshot = await self._link.snapshot()
-            except TimeoutError:
-                yield {"trouble": "the daemon is stuck"}
-            else:
-                site = self._link.daemon.config.url
-                yield live_view(snapshot, site) if snapshot else {"trouble": "not logged in yet"}
-            await asyncio.sleep(LIVE_S)
+        self._open_visits.add(self)
+        try:
+            while True:
+                yield await self._state()
+                await asyncio.sleep(LIVE_S)
+        finally:
+            self._open_visits.discard(self)
 
-    async def _recorded(self) -> News:
-        """Tells of each new record, and of the latest one at the start."""
-        last = None
+    async def _state(self) -> Json:
+        daemon, site = self._link.daemon, self._link.daemon.config.url
+        try:
+            snapshot = await self._link.snapshot()
+        except TimeoutError:
+            return {"stage": "stuck"}
+        if snapshot:
+            return live_view(snapshot, site)
+        return {"stage": "login", "mode": daemon.mode, "site": site, "cause": daemon.login_failure}
+
+    async def _records(self, query: Query) -> News:
+        """The query can take a while, so it is run only when its answer may have changed."""
+        told: object = None
         while True:
             try:
-                latest = await _read(self._link, history.latest_game)
+                state: object = (date.today(), await _read(self._link, Archive.revision))
+                if state != told:
+                    yield await _read(self._link, query)
             except InputError as error:
-                latest = {"refusal": str(error)}
-            if latest != last:
-                yield (last := latest)
+                if (state := str(error)) != told:
+                    yield {"refusal": state}
+            told = state
             await asyncio.sleep(RECORDS_S)
+
+
+class Dashboard:
+    def __init__(self, link: DaemonLink) -> None:
+        self._link = link
+        self._visits: set[DashboardVisit] = set()
+        downloads = [web.get("/games/{id:[A-Za-z0-9_-]+}.pgn", self._download)]
+        self.page = Page("dashboard", lambda: DashboardVisit(link, self._visits), downloads)
+
+    async def say_goodbye(self) -> None:
+        """Call before the server stops. Only so can a page tell a drain from a crash."""
+        if self._link.daemon.has_finished:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(GOODBYE_S):
+                    await asyncio.gather(*(visit.say_goodbye() for visit in self._visits))
+
+    async def _download(self, request: web.Request) -> web.Response:
+        link, game_id = self._link, request.match_info["id"]
+        site = link.daemon.config.url
+        with suppress(InputError):
+            if text := await _read(link, lambda archive: history.pgn_of(archive, game_id, site)):
+                return pgn_download(text, game_id)
+        raise web.HTTPNotFound(text="There is no record of that game.")
 
 
 async def _read(link: DaemonLink, query: Callable[[Archive], T]) -> T:
     if not (folder := link.daemon.folder):
-        raise InputError("the bot has not logged in yet")
+        raise InputError("the records are shown once the bot has logged in")
 
     def read() -> T:
         with closing(Archive(folder)) as archive:
@@ -99,15 +153,3 @@ async def _read(link: DaemonLink, query: Callable[[Archive], T]) -> T:
         return await asyncio.to_thread(read)
     except (sqlite3.Error, OSError) as error:
         raise InputError(f"the records cannot be read: {error}") from None
-
-
-def dashboard_page(link: DaemonLink) -> Page:
-    async def download(request: web.Request) -> web.Response:
-        game_id, site = request.match_info["id"], link.daemon.config.url
-        with suppress(InputError):
-            if text := await _read(link, lambda archive: history.pgn_of(archive, game_id, site)):
-                return pgn_download(text, game_id)
-        raise web.HTTPNotFound(text="There is no record of that game.")
-
-    downloads = [web.get("/games/{id:[A-Za-z0-9_-]+}.pgn", download)]
-    return Page("dashboard", lambda: DashboardVisit(link), downloads)

@@ -17,7 +17,8 @@ import chess
 import engine
 from bot.config.equipment import open_equipment
 from bot.config.play import EngineSettings
-from bot.web.explain.pgn import play, read_study
+from bot.web.explain.draw_rules import draw_notice
+from bot.web.explain.pgn import play, read_study, text_of_file
 from bot.web.positions import legal_steps, score_of, step_at, steps_along
 
 Json = dict[str, Any]
@@ -89,17 +90,16 @@ class Helper:
             "notices": study.notices,
         }
 
+    def decode(self, file: bytes) -> Json:
+        return {"text": text_of_file(file)}
+
     def rows(self, fen: str, moves: str) -> Json:
-        board = _board_after(fen, moves)
-        explanation, legal, before = (
-            self._judge.explain(board, search=False),
-            legal_steps(board),
-            None,
-        )
+        board, before = _board_after(fen, moves), None
         if board.move_stack:
-            board.pop()
+            last = board.pop()
             before = self._judge.explain(board, search=False)
-        return {"explanation": explanation.as_dict(before), "legal": legal}
+            board.push(last)
+        return {"explanation": self._explain(board, before), "legal": legal_steps(board)}
 
     def preview(self, fen: str, moves: str, candidates: list[str]) -> Json:
         """The explanation after each candidate move."""
@@ -107,7 +107,7 @@ class Helper:
         before = self._judge.explain(board, search=False)
         for candidate in candidates:
             play(board, [candidate])
-            explanations[candidate] = self._judge.explain(board, search=False).as_dict(before)
+            explanations[candidate] = self._explain(board, before)
             board.pop()
         return explanations
 
@@ -134,6 +134,10 @@ class Helper:
         if self._search:
             self._search.stop()
         self._search = None
+
+    def _explain(self, board: chess.Board, before: engine.Explanation | None) -> Json:
+        fields = self._judge.explain(board, search=False).as_dict(before)
+        return fields | {"draw_notice": draw_notice(board)}
 
 
 def _board_after(fen: str, moves: str) -> chess.Board:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Base64Bytes, Field, TypeAdapter
 
 from bot.web.explain.analyst import Analyst
 from bot.web.pages import Page
@@ -17,6 +17,13 @@ class Read(Question):
     ask: Literal["read"]
     fen: str | None = None
     pgn: str | None = None
+
+
+class Decode(Question):
+    """The text of a file, whatever its encoding."""
+
+    ask: Literal["decode"]
+    file: Base64Bytes
 
 
 class AboutPosition(Question):
@@ -40,17 +47,19 @@ class Rest(Question):
     ask: Literal["rest"]
 
 
-class ExplainVisit(Visit[Read | Consult | Preview | Rest]):
-    questions = TypeAdapter(Read | Consult | Preview | Rest)
+class ExplainVisit(Visit[Read | Decode | Consult | Preview | Rest]):
+    questions = TypeAdapter(Read | Decode | Consult | Preview | Rest)
 
     def __init__(self, analyst: Analyst) -> None:
         super().__init__()
         self._analyst = analyst
 
-    async def answer(self, question: Read | Consult | Preview | Rest) -> Json | None:
+    async def answer(self, question: Read | Decode | Consult | Preview | Rest) -> Json | None:
         match question:
             case Read(fen=fen, pgn=pgn):
                 return await self._analyst.ask("read", fen, pgn)
+            case Decode(file=file):
+                return await self._analyst.ask("decode", file)
             case Preview(fen=fen, moves=moves, candidates=candidates):
                 return await self._analyst.ask("preview", fen, moves, candidates)
             case Consult(ask="rows", fen=fen, moves=moves):

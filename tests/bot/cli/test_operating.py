@@ -22,7 +22,7 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
     residents.add(User("Picky", "BOT"), Temper.DECLINES, "tooFast")
     residents.add(User("Rival", "BOT"))
     stage.token = stage.site.issue_token(ME, ("bot:play", "tournament:write"))
-    await stage.start(abort_time=600)
+    await stage.start(abort_time=600, matchmaking={"allow_matchmaking": True})
     await asyncio.sleep(0.3)
     (socket,) = stage.folder.rglob(channel.SOCKET_NAME)
     assert stat.S_IMODE(socket.stat().st_mode) == 0o600
@@ -31,6 +31,7 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
     offer = stage.site.challenge(User("Ann\x1b[2J"), ME, BLITZ)
     await stage.until(lambda: offer.decline_reason == "later")
     assert (await command("challenge", "Rival")).status == 1
+    assert re.search("(?m)^Matchmaking +none while paused", (await command("status")).out)
     assert (await command("resume", "--config", stage.config)).status == 0
 
     declined = await command("challenge", "@Picky", "--clock", "1/2+0")

@@ -15,6 +15,11 @@ from tests.bot.stage import ANN, BLITZ
 RATED = Terms(rated=True)
 WATCHER = User("Watcher")
 A_ROOK_UP = Terms(variant="fromPosition", fen="4k3/pppp4/8/8/8/8/PPPP4/R3K3 w - - 0 1")
+A_CORNERED_KING = Terms(variant="fromPosition", fen="kr6/8/8/8/8/8/P6P/7K w - - 0 1")
+
+
+async def analysis_of(stage, game):
+    return [" ".join(await stage.say(game, command)) for command in ("!eval", "!pv")]
 
 
 async def test_each_command_is_answered_and_help_names_them_all(stage):
@@ -62,6 +67,64 @@ async def test_why_does_not_credit_the_network_with_a_known_ending(stage):
     game = stage.game(Terms(variant="fromPosition", fen="4k3/8/8/8/8/8/8/R3K3 w - - 0 1"))
     await stage.our_move(game)
     assert (await stage.say(game, "!why"))[0].startswith("I play by what I know of this ending.")
+
+
+async def test_after_a_takeback_no_answer_is_for_the_position_that_was_taken_back(stage):
+    game = await stage.game_in_progress(max_takebacks_accepted=1)
+    why = await stage.say(game, "!why")
+    stage.reply(game, "d8h4")
+    await stage.our_move(game)
+    assert await stage.say(game, "!why") != why
+    game.answer_takeback(ANN, yes=True)
+    await stage.until(lambda: len(game.moves) == 3)
+    assert await analysis_of(stage, game) == [replies.no_search(None)] * 2
+    assert await stage.say(game, "!why") == why
+    assert stage.snapshot().games[0].search is None
+
+
+@pytest.mark.parametrize(
+    ("source", "reply", "words"),
+    [
+        ("forced", "b8b1", "was forced"),
+        ("tablebase", "b8c8", "tablebase"),
+        ("cloud", "b8d8", "cloud analysis"),
+        ("explorer", "b8e8", "opening explorer"),
+    ],
+)
+async def test_a_move_without_a_search_does_not_leave_the_last_search_standing(
+    stage, source, reply, words
+):
+    stage.script("a2a3")
+    names = ("online_egtb", "lichess_cloud_analysis", "lichess_opening_explorer")
+    await stage.start(engine={"online_moves": {name: {"enabled": True} for name in names}})
+    game = stage.game(A_CORNERED_KING)
+    await stage.our_move(game)
+    assert (await stage.say(game, "!pv"))[0].startswith("I expect 1.a3")
+    stage.reply(game, reply)
+    answers = {
+        "tablebase": {"category": "loss", "moves": [{"uci": "h2h3", "category": "win"}]},
+        "cloud": {"depth": 30, "knodes": 9, "pvs": [{"moves": "h2h3", "cp": 0}]},
+        "explorer": {"moves": [{"uci": "h2h3", "white": 40, "draws": 20, "black": 40}]},
+    }
+    if source in answers:
+        getattr(stage.site.library, source)[game.board.board_fen()] = answers[source]
+    await stage.our_move(game)
+    assert await analysis_of(stage, game) == [replies.no_search(source)] * 2
+    assert words in replies.no_search(source)
+
+
+async def test_a_book_move_is_named_as_one(stage):
+    await stage.start(engine={"shipped_book": True})
+    game = stage.game()
+    await stage.our_move(game)
+    assert all("my opening book" in said for said in await analysis_of(stage, game))
+
+
+async def test_a_mate_is_counted_from_the_position_on_the_board(stage):
+    await stage.start()
+    game = stage.game(Terms(variant="fromPosition", fen="7k/8/8/8/8/8/R7/1R2K3 w - - 0 1"))
+    await stage.our_move(game)
+    assert (await stage.say(game, "!eval"))[0].startswith("I mate in 1.")
 
 
 @pytest.mark.parametrize("command", ["!eval", "!pv", "!why"])

@@ -5,6 +5,8 @@ import asyncio
 import chess
 import pytest
 
+from bot.daemon.roster import JUST_ENDED_S
+from bot.records import Ending
 from bot.reports import GameEnded, MovePlayed
 from bot.sandbox import Break, Fault, Terms, User
 from engine import Engine, Limits
@@ -245,6 +247,29 @@ async def test_a_fault_of_ours_in_one_game_is_outlived(stage):
     await stage.our_move(game)
     assert [error["game"] for error in stage.take_errors()] == [game.id]
     assert stage.slots_taken == 1
+
+
+async def test_a_finished_game_is_shown_with_its_result_for_a_while(stage):
+    game = await stage.game_in_progress(greeting={"goodbye": "Good game!"})
+    stage.faults.plan("chat", Fault.HANG)
+    game.resign(ANN)
+    await asyncio.sleep(1)
+    ending = Ending("win", "resign")
+    assert [view.ending for view in stage.snapshot().games] == [ending]
+    await stage.until(lambda: not stage.snapshot().games)
+    assert [view.ending for view in stage.snapshot().just_ended] == [ending]
+    await asyncio.sleep(JUST_ENDED_S + 1)
+    assert stage.snapshot().just_ended == ()
+
+
+async def test_a_game_that_ended_while_the_bot_was_down_is_not_shown(stage):
+    game = await stage.game_in_progress()
+    await stage.kill()
+    game.resign(ANN)
+    await stage.start()
+    await stage.until(lambda: stage.reported(GameEnded))
+    await asyncio.sleep(1)
+    assert stage.snapshot().games + stage.snapshot().just_ended == ()
 
 
 async def test_a_game_in_an_unknown_variant_is_given_up_at_once(stage):

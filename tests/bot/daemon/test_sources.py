@@ -86,6 +86,18 @@ async def test_local_tables_decide_an_ending_and_a_certain_loss_is_resigned(stag
     assert stage.reported(MovePlayed)[0].choice.assessment.table_result == 2
 
 
+@pytest.mark.parametrize(
+    ("has_tables", "means"), [(True, "endgame tables"), (False, "classical evaluation")]
+)
+async def test_the_chat_names_what_decides_an_ending(stage, outside_data, has_tables, means):
+    tables = {"SyzygyPath": str(outside_data("syzygy"))} if has_tables else {}
+    await stage.start(engine={"uci_options": tables})
+    game = stage.game(Terms(variant="fromPosition", fen="8/8/8/4k3/8/8/8/KBN5 w - - 0 1"))
+    await stage.our_move(game)
+    for command in ("!eval", "!why"):
+        assert f"my {means}" in (await stage.say(game, command))[0]
+
+
 async def test_no_online_source_is_asked_by_default(stage):
     stage.site.library.cloud[START] = CLOUD
     await first_move(stage, {})

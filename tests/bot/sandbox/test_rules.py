@@ -51,6 +51,17 @@ async def test_an_accepted_takeback_returns_the_move_to_the_one_who_asked(stage)
     assert game.moves == ["e2e4"]
 
 
+@pytest.mark.parametrize(("plies", "left_s"), [(1, [100, 80]), (2, [80, 80]), (5, [60, 60])])
+async def test_a_takeback_undoes_the_increments_and_the_time_of_its_moves(stage, plies, left_s):
+    game = stage.game(Terms(60, 30))
+    for uci in ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6"):
+        await asyncio.sleep(10)
+        stage.reply(game, uci)
+    await asyncio.sleep(5)
+    game.take_back(plies)
+    assert [game.clock.left_s(color) for color in chess.COLORS] == pytest.approx(left_s)
+
+
 async def test_cancelling_an_accepted_challenge_aborts_its_game(stage):
     offer = stage.site.challenge(ME, ANN, BLITZ)
     game = stage.site.accept(offer.id, ANN)

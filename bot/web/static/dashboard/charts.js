@@ -1,17 +1,19 @@
 // Results by day or month, and the rating at each speed.
 
 import { byId, fill, h, svg } from "../shared/dom.js";
-import { capital, count } from "../shared/format.js";
-import { dateText } from "./times.js";
+import { capital, count, sentence } from "../shared/format.js";
+import { keep, place } from "./place.js";
+import { dateText, zoneText } from "./times.js";
 
 const RESULTS = { wins: "win", draws: "draw", losses: "loss" };
 const PERFS = ["bullet", "blitz", "rapid", "classical", "correspondence", "chess960"];
-const DAY = { day: "numeric", month: "short", timeZone: "UTC" };
-const MONTH = { month: "short", year: "numeric", timeZone: "UTC" };
+const DAY = { day: "numeric", month: "short" };
+const MONTH = { month: "short", year: "numeric" };
 
 const decided = (tally) => tally.wins + tally.draws + tally.losses;
-const startOf = (tally) => Date.parse(tally.group) / 1000;
-const labelOf = (tally) => dateText(startOf(tally), tally.group.length > 7 ? DAY : MONTH);
+// A bare date is parsed as UTC, so only UTC writes it out as the same date.
+const labelOf = ({ group }) =>
+  dateText(Date.parse(group) / 1000, { ...(group.length > 7 ? DAY : MONTH), timeZone: "UTC" });
 const key = (name, ...text) => h(`span.key.${name}`, text);
 
 /** `scale` labels the top, the middle and the bottom, and `ends` the two ends. */
@@ -30,7 +32,7 @@ function chart({ legend, scale, ends, plot }) {
   );
 }
 
-function resultsChart(tallies) {
+function resultsChart(tallies, utcOffset) {
   const total = (result) => tallies.reduce((sum, tally) => sum + tally[result], 0);
   const [wins, draws, losses] = Object.keys(RESULTS).map(total);
   const games = wins + draws + losses;
@@ -44,12 +46,14 @@ function resultsChart(tallies) {
     return h("div", { title }, Object.entries(RESULTS).map(part));
   };
   const share = Math.round((100 * (wins + draws / 2)) / games);
+  const zone = zoneText(utcOffset);
   return chart({
     legend: [
-      h("b", `${share}% from ${count(games, "game")}`),
+      h("b", `Scored ${share}% in ${count(games, "game")}`),
       key("win", `${wins} won`),
       key("draw", `${draws} drawn`),
       key("loss", `${losses} lost`),
+      zone && h("span.dim", `By the bot's days, ${zone}`),
     ],
     scale: [top, top / 2, 0],
     ends: [tallies[0], tallies.at(-1)].map(labelOf),
@@ -65,13 +69,13 @@ function ratingChart(ratings) {
   const [first, last] = [Math.min(...moments), Math.max(...moments)];
   const low = Math.floor((Math.min(...values) - 1) / 20) * 20;
   const high = Math.ceil((Math.max(...values) + 1) / 20) * 20;
-  const place = ([moment, rating]) => {
+  const pointAt = ([moment, rating]) => {
     const x = last > first ? (moment - first) / (last - first) : 0.5;
     return `${100 * x},${(100 * (high - rating)) / (high - low)}`;
   };
   const curve = (perf) => [
-    svg(`path.${perf}`, { d: `M${ratings[perf].map(place).join(" ")}` }),
-    svg(`path.dot.${perf}`, { d: `M${place(ratings[perf].at(-1))}h0` }),
+    svg(`path.${perf}`, { d: `M${ratings[perf].map(pointAt).join(" ")}` }),
+    svg(`path.dot.${perf}`, { d: `M${pointAt(ratings[perf].at(-1))}h0` }),
   ];
   const view = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true };
   return chart({
@@ -82,6 +86,20 @@ function ratingChart(ratings) {
   });
 }
 
-export function showCharts({ tallies, ratings }) {
-  fill(byId("charts"), resultsChart(tallies), ratingChart(ratings));
+function show({ tallies, ratings, utc_offset: utcOffset, refusal }) {
+  if (refusal) fill(byId("charts"), h("p.empty", sentence(refusal)));
+  else fill(byId("charts"), resultsChart(tallies, utcOffset), ratingChart(ratings));
+}
+
+/** `ask` is for each new connection, and `show` for each answer. */
+export function charts(askResults) {
+  const ask = () => askResults({ days: place.days });
+  for (const choice of document.getElementsByName("days")) {
+    choice.checked = Number(choice.value) === place.days;
+  }
+  byId("periods").onchange = ({ target }) => {
+    keep({ days: Number(target.value) });
+    ask();
+  };
+  return { ask, show };
 }

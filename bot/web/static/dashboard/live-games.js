@@ -1,10 +1,20 @@
-// A small board for each running game, with the bot at the bottom.
+// A small board for each game that is running or has just ended, with the bot at the bottom.
 
 import { Board } from "../shared/board.js";
 import { Clock } from "../shared/clock.js";
 import { byId, h, refill } from "../shared/dom.js";
 import { scoreText, turnOf } from "../shared/format.js";
 import { playerName } from "../shared/player.js";
+import { causeOf, resultWord } from "./endings.js";
+
+function remarkOn({ ending, connected, score, depth }) {
+  if (ending) {
+    return h(`b.${ending.result}`, `${resultWord(ending.result)} ${causeOf(ending.status)}`.trim());
+  }
+  if (!connected) return h("span.loss", "The game's stream is down");
+  if (!score) return h("span.dim", "No search of this position");
+  return [h("b", scoreText(score)), h("span.dim", ` for the bot, depth ${depth}`)];
+}
 
 class LiveGame {
   #clocks = { ours: new Clock(), theirs: new Clock() };
@@ -29,16 +39,15 @@ class LiveGame {
     this.#board.orient(color);
   }
 
-  show({ step, color, score, depth, connected, clock_runs: runs, our_ms: ours, their_ms: theirs }) {
+  show(game) {
+    const { step, color, clock_runs: runs, our_ms: ours, their_ms: theirs } = game;
     if (step.fen !== this.#fen) this.#board.show(step);
     this.#fen = step.fen;
     this.#explain.search = new URLSearchParams({ fen: step.fen, color });
     this.#clocks.ours.set(ours, runs && turnOf(step) === color);
     this.#clocks.theirs.set(theirs, runs && turnOf(step) !== color);
-    const thought = score
-      ? [h("b", scoreText(score)), h("span.dim", ` for the bot, depth ${depth}`)]
-      : h("span.dim", "No search yet");
-    refill(this.#thought, connected ? thought : h("span.loss", "The game's stream is down"));
+    refill(this.#thought, remarkOn(game));
+    this.element.classList.toggle("over", Boolean(game.ending));
   }
 
   stop() {
@@ -59,9 +68,5 @@ export function showGames(games, site) {
     if (!shown.has(game.id)) shown.set(game.id, new LiveGame(game, site));
     shown.get(game.id).show(game);
   }
-  byId("idle").hidden = games.length > 0;
-}
-
-export function stopClocks() {
-  for (const view of shown.values()) view.stop();
+  byId("idle").hidden = games.some((game) => !game.ending);
 }

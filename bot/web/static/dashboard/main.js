@@ -1,48 +1,44 @@
-// The Dashboard: the daemon's state as the server sends it, and its records on request.
+// The Dashboard: the daemon's state and its records, as the server sends them.
 
 import { Connection } from "../shared/connection.js";
-import { byId, refill } from "../shared/dom.js";
-import { sentence } from "../shared/format.js";
+import { byId } from "../shared/dom.js";
 import { onConfirmed, toast } from "../shared/notices.js";
-import { showCharts } from "./charts.js";
-import { showGames, stopClocks } from "./live-games.js";
-import { records } from "./records.js";
+import { charts } from "./charts.js";
+import { showHeading } from "./heading.js";
+import { showGames } from "./live-games.js";
+import { Records } from "./records.js";
 import { showVitals } from "./vitals.js";
 
-const connection = new Connection({ live: showLive, recorded, lost: stopClocks });
-const loadRecords = records((question) => connection.ask("games", question));
-const order = (name) => () => connection.ask(name).catch(toast);
+const ask = (name, fields) => connection.ask(name, fields).catch(toast);
+const records = new Records((fields) => ask("games", fields));
+const results = charts((fields) => ask("results", fields));
+const connection = new Connection({
+  open() {
+    records.ask();
+    results.ask();
+  },
+  live: showLive,
+  games: (found) => records.show(found),
+  results: results.show,
+  lost: () => showLive({ stage: "lost" }),
+});
 
-byId("pause").onclick = order("pause");
-byId("resume").onclick = order("resume");
-onConfirmed(byId("drain"), () => "Finish the games and exit?", order("drain"));
-byId("periods").onchange = loadCharts;
+byId("pause").onclick = () => ask("pause");
+byId("resume").onclick = () => ask("resume");
+onConfirmed(
+  byId("drain"),
+  () => "Finish the games and exit?",
+  () => ask("drain"),
+);
 
+/** What is no longer known to be true is taken away, and not left standing. */
 function showLive(live) {
-  const troubles = live.trouble ? [live.trouble] : live.ailments;
-  refill(byId("trouble"), troubles.map(sentence).join(" "));
-  byId("trouble").hidden = troubles.length === 0;
-  if (live.trouble) return stopClocks();
-  showOrders(live.mode);
-  showVitals(live);
-  showGames(live.games, live.site);
-}
-
-function showOrders(mode) {
-  const [pause, resume, drain] = ["pause", "resume", "drain"].map(byId);
-  const [shown, hidden] = mode === "paused" ? [resume, pause] : [pause, resume];
-  const hadFocus = document.activeElement === hidden;
-  [shown.hidden, hidden.hidden] = [false, true];
-  pause.disabled = drain.disabled = mode === "draining";
-  if (hadFocus) shown.focus();
-}
-
-function recorded() {
-  loadRecords();
-  loadCharts();
-}
-
-function loadCharts() {
-  const days = Number(document.querySelector("[name=days]:checked").value);
-  connection.ask("results", { days }).then(showCharts, toast);
+  const [isRunning, hasFinished] = [live.stage === "running", live.stage === "finished"];
+  if (hasFinished) connection.expectEnd();
+  showHeading(live);
+  byId("vitals").hidden = byId("activity").hidden = !isRunning;
+  if (isRunning) showVitals(live);
+  showGames(isRunning ? live.games : [], live.site);
+  byId("periods").inert = byId("opponent").disabled = hasFinished;
+  records.freeze(hasFinished);
 }

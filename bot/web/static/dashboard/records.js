@@ -1,19 +1,13 @@
 // The recorded games, each of which opens in Explain.
 
 import { byId, h, refill } from "../shared/dom.js";
-import { capital, count, signed } from "../shared/format.js";
-import { toast } from "../shared/notices.js";
+import { capital, count, sentence, signed } from "../shared/format.js";
 import { playerName } from "../shared/player.js";
+import { causeOf, resultWord } from "./endings.js";
+import { keep, place } from "./place.js";
 import { dateText } from "./times.js";
 
-const RESULTS = { win: "Won", loss: "Lost", draw: "Drawn" };
-const ENDINGS = {
-  mate: "checkmate",
-  resign: "resignation",
-  outoftime: "on time",
-  timeout: "abandoned",
-  stalemate: "stalemate",
-};
+const TYPING_MS = 250;
 const WHEN = {
   day: "numeric",
   month: "short",
@@ -22,42 +16,71 @@ const WHEN = {
   minute: "2-digit",
 };
 
-function record({ id, at, color, player, terms, result, status, rating_change: change, plies }) {
+/** Its key keeps the focus on the same game when a new one comes in above it. */
+function record(game, isFrozen) {
+  const { id, at, color, player, terms, result, status, rating_change: change, plies } = game;
   const href = `/explain?${new URLSearchParams({ game: id, color })}`;
-  const ending = [count(Math.ceil(plies / 2), "move"), ENDINGS[status]].filter(Boolean).join(", ");
+  const length = plies && count(Math.ceil(plies / 2), "move");
+  const ending = [`As ${capital(color)}`, length, causeOf(status)];
   const cells = [
-    h(`b.result.${result}`, RESULTS[result] ?? capital(result), change ? ` ${signed(change)}` : ""),
+    h(`b.result.${result}`, resultWord(result), change ? ` ${signed(change)}` : ""),
     playerName(player),
     h("span.terms.dim", terms),
-    h("span.ending.dim", `${capital(color)}, ${ending}`),
+    h("span.ending.dim", ending.filter(Boolean).join(", ")),
     h("span.aside.dim", dateText(at, WHEN)),
   ];
-  return h(
-    "li",
-    plies ? h("a.record", { href, title: "Open in Explain" }, cells) : h("div.record", cells),
-  );
+  const link = { href, title: "Open in Explain", onclick: () => keep({ opened: id }) };
+  const row = plies && !isFrozen ? h("a.record", link, cells) : h("div.record", cells);
+  return h("li", { key: id }, row);
 }
 
-/** Returns the function to call when there is a new record. */
-export function records(askGames) {
-  const [list, older, opponent] = ["records", "older", "opponent"].map(byId);
-  let games = [];
-  let isPaged = false;
-  const load = (before) =>
-    askGames({ opponent: opponent.value, before }).then((found) => {
-      isPaged = Boolean(before);
-      games = [...(isPaged ? games.filter((game) => game.at >= before) : []), ...found.games];
-      const none = opponent.value ? "No game against that name." : "No game has been recorded yet.";
-      refill(list, games.length ? games.map(record) : h("li.empty", none));
-      older.hidden = !found.more;
-    }, toast);
+export class Records {
+  #askGames;
+  #found;
+  #isFrozen = false;
+  #returnTo = place.opened;
 
-  let typing;
-  opponent.oninput = () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => load(null), 250);
-  };
-  older.onclick = () => load(games.at(-1).at);
-  // Someone who has gone back through the games keeps their place.
-  return () => isPaged || load(null);
+  constructor(askGames) {
+    this.#askGames = askGames;
+    const field = Object.assign(byId("opponent"), { value: place.opponent });
+    let typing;
+    field.oninput = () => {
+      clearTimeout(typing);
+      typing = setTimeout(() => this.ask({ opponent: field.value, since: null }), TYPING_MS);
+    };
+    byId("older").onclick = () => this.ask({ since: this.#found.older });
+  }
+
+  ask(changes = {}) {
+    keep(changes);
+    this.#askGames({ opponent: place.opponent, since: place.since });
+  }
+
+  show(found) {
+    const [list, older] = ["records", "older"].map(byId);
+    const { games = [], name, refusal } = found;
+    const none = name ? `no opponent's name contains “${name}”` : "no game has been recorded yet";
+    const rows = games.map((game) => record(game, this.#isFrozen));
+    const [firstNew, wasOnOlder] = [list.children.length, document.activeElement === older];
+    this.#found = found;
+    refill(list, rows.length ? rows : h("li.empty", sentence(refusal ?? none)));
+    older.hidden = !found.older || this.#isFrozen;
+    if (wasOnOlder && older.hidden) focusRow(list.children[firstNew]);
+    if (this.#returnTo && !refusal) {
+      focusRow([...list.children].find((row) => row.key === this.#returnTo));
+      this.#returnTo = null;
+      keep({ opened: null });
+    }
+  }
+
+  /** Once the bot has exited, no server is left to open a game or to find older ones. */
+  freeze(isFrozen) {
+    if (isFrozen === this.#isFrozen) return;
+    this.#isFrozen = isFrozen;
+    if (this.#found) this.show(this.#found);
+  }
+}
+
+function focusRow(row) {
+  row?.querySelector("a")?.focus();
 }

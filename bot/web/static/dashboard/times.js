@@ -11,4 +11,12 @@ export function fromNow(moment, now) {
   return moment > now ? "within a minute" : "just now";
 }
 
+/** "UTC+05:30" for an `offset` of "+0530", or nothing if that is this browser's own. */
+export function zoneText(offset) {
+  const [sign, hours, minutes] = [offset[0], offset.slice(1, 3), offset.slice(3, 5)];
+  const ahead = Number(`${sign}1`) * (60 * Number(hours) + Number(minutes));
+  if (ahead === -new Date().getTimezoneOffset()) return "";
+  return ahead ? `UTC${sign}${hours}:${minutes}` : "UTC";
+}
+
 export const dateText = (moment, parts) => new Date(moment * 1000).toLocaleString("en-GB", parts);

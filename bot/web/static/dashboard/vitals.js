@@ -1,15 +1,10 @@
-// The daemon's mode, health, budgets and challenges.
+// The daemon's health, budgets and challenges.
 
 import { byId, h, refill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { playerName } from "../shared/player.js";
 import { fromNow } from "./times.js";
 
-const MODES = {
-  playing: "Taking games",
-  paused: "Paused",
-  draining: "Draining: it exits when its games are over",
-};
 // Lichess's reasons name what the bot would accept instead.
 const REASONS = {
   generic: "Not accepted",
@@ -34,11 +29,26 @@ function budget(name, { left, most, renews_at: renewsAt }, now) {
   return vital(name, [left, h("span.dim", ` of ${most}`)], meter, renewal);
 }
 
-function plans({ arena, next_matchmaking_at: next, at }) {
-  if (arena) return `In the arena ${arena}`;
+/** A time is named only if nothing else holds the next challenge back. */
+function plans({
+  mode,
+  connected,
+  slots,
+  slots_taken: taken,
+  arena,
+  next_matchmaking_at: next,
+  at,
+}) {
+  if (arena && mode === "playing") return `In the arena ${arena}`;
+  if (mode !== "playing") return `No new game while ${mode}`;
   if (next === null) return "Matchmaking is off";
-  return next > at ? `Next challenge ${fromNow(next, at)}` : "Matchmaking is on";
+  if (!connected) return "No challenge while offline";
+  if (taken >= slots) return "Matchmaking waits for a slot";
+  return next > at && !taken ? `Next challenge ${fromNow(next, at)}` : "Matchmaking is on";
 }
+
+/** A cause is a key of the config, or a few words. */
+const causeText = (cause) => (cause.includes(" ") ? cause : h("code", cause));
 
 function showList(id, items, none) {
   refill(byId(id), items.length ? items : h("li.empty", none));
@@ -54,10 +64,7 @@ const challenge = ({ player, terms }, aside, detail) =>
   );
 
 export function showVitals(live) {
-  const { mode, connected, at } = live;
-  refill(byId("account"), playerName({ name: live.account, title: "BOT" }));
-  refill(byId("mode"), MODES[mode]);
-  byId("mode").dataset.mode = mode;
+  const { connected, at } = live;
   const waiting = live.correspondence_waiting;
   refill(
     byId("vitals"),
@@ -84,7 +91,7 @@ export function showVitals(live) {
   const declined = (one) =>
     challenge(
       one,
-      [REASONS[one.reason] ?? one.reason, ": ", h("code", one.cause)],
+      [REASONS[one.reason] ?? one.reason, ": ", causeText(one.cause)],
       fromNow(one.at, at),
     );
   showList("declines", live.declines.map(declined), "No challenge has been declined.");

@@ -7,6 +7,7 @@ import { lineFrom } from "../shared/tree.js";
 
 const FEWEST_NODES = 5;
 const BUSY_RETRY_MS = 2000;
+const SLIDE_PX = 10;
 
 export class Graph {
   #element = byId("graph");
@@ -18,14 +19,29 @@ export class Graph {
 
   constructor({ askScore, onPick }) {
     this.#askScore = askScore;
-    const point = (event) => {
+    const point = (event, picks) => {
       const { left, width } = this.#element.getBoundingClientRect();
-      const index = Math.round(((event.clientX - left) / width) * (this.#line.length - 1));
-      this.#hovered = this.#line[index];
-      if (event.buttons && this.#hovered && this.#hovered !== this.#current) onPick(this.#hovered);
+      const share = Math.min(1, Math.max(0, (event.clientX - left) / width));
+      this.#hovered = this.#line[Math.round(share * (this.#line.length - 1))];
+      if (picks && this.#hovered !== this.#current) onPick(this.#hovered);
       else this.#draw();
     };
-    this.#element.onpointerdown = this.#element.onpointermove = point;
+    // A finger may only mean to scroll the page, so it picks once it slides sideways or lifts.
+    let press;
+    this.#element.onpointerdown = (event) => {
+      if (event.button) return;
+      press = { x: event.clientX, picks: event.pointerType !== "touch" };
+      this.#element.setPointerCapture(event.pointerId);
+      point(event, press.picks);
+    };
+    this.#element.onpointermove = (event) => {
+      if (press) press.picks ||= Math.abs(event.clientX - press.x) > SLIDE_PX;
+      point(event, press?.picks);
+    };
+    this.#element.onpointerup = (event) => void (press && point(event, true));
+    this.#element.onlostpointercapture = () => {
+      press = undefined;
+    };
     this.#element.onpointerleave = () => {
       this.#hovered = undefined;
       this.#draw();

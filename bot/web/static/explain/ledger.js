@@ -6,6 +6,9 @@ import { capital, numbered, pawns } from "../shared/format.js";
 const GROUPS = ["material", "pieces", "pawns", "king", "threats", "space", "endgame"];
 const ROLES = { q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
 const LEVEL = "The sides are level in every row. Move a piece, paste a game, or try an example.";
+const WORTH =
+  "What its side would lose, in pawns and by the network, if the piece were lifted off the board. " +
+  "That misleads when it opens a line or ends a threat, and when one side is far ahead.";
 
 const sum = (rows, key) => rows.reduce((total, row) => total + row[key], 0);
 const plain = (centipawns) => pawns(centipawns).replace("+", "");
@@ -34,6 +37,7 @@ export class Ledger {
   #pressed;
   #node;
   #explanation;
+  #isStale = false;
 
   constructor(board) {
     this.#board = board;
@@ -44,13 +48,23 @@ export class Ledger {
         this.#element.scrollTop = 0;
         this.#draw();
       };
+      // After a click the arrow keys are for the game. Whoever came by Tab needs them here.
+      tab.onclick = (event) => void (event.detail && tab.blur());
     }
   }
 
   show(node, explanation) {
     this.#node = node;
     this.#explanation = explanation;
+    this.#isStale = false;
     this.#draw();
+  }
+
+  /** The board has moved on, so the lit squares and the pieces' labels no longer belong on it. */
+  leaveBoard() {
+    this.#isStale = true;
+    this.#board.light([]);
+    this.#board.label([]);
   }
 
   /** Opens the row `id`, or none. It stays open from one position to the next. */
@@ -67,6 +81,7 @@ export class Ledger {
     const isPieces = this.#view === "pieces";
     const rows = this.#view === "rows" ? terms : (changes ?? []);
     refill(this.#element, isPieces ? this.#pieces(network) : this.#rows(rows));
+    if (this.#isStale) return;
     const pressedMan = network.pieces.filter((man) => man.square === this.#pressed);
     const pressedRow = rows.find((row) => row.id === this.#pressed);
     this.#board.light(isPieces ? pressedMan.map((man) => man.square) : (pressedRow?.squares ?? []));
@@ -106,7 +121,7 @@ export class Ledger {
     const share = Math.round(phase * 100);
     const stage = share > 66 ? "middlegame" : share > 33 ? "towards the endgame" : "endgame";
     const hasChange = before && !isChanges;
-    return h(
+    const table = h(
       `div.rows.${hasChange ? "" : "unchanged"}`,
       h(
         "div.row.head",
@@ -123,6 +138,11 @@ export class Ledger {
       rows.length ? GROUPS.map(group) : h("p.note", isChanges ? "No row has changed." : LEVEL),
       h("div.row.total", cells(isChanges ? "Change" : "Total", rows, changed(Boolean))),
     );
+    // Each row is a grid of its own, so all must be told how wide the longest number is.
+    const numbers = [...table.querySelectorAll(".bar ~ span")];
+    const longest = Math.max(...numbers.map((cell) => cell.textContent.length));
+    table.style.setProperty("--characters", Math.max(longest, "+0.00".length));
+    return table;
   }
 
   #row(row, change) {
@@ -135,7 +155,7 @@ export class Ledger {
     );
   }
 
-  #pieces({ pieces: men, is_known_ending: isKnown }) {
+  #pieces({ pieces: men }) {
     const roleOf = (man) => ROLES[man.piece.toLowerCase()];
     const rank = (man) => Object.values(ROLES).indexOf(roleOf(man));
     const army = (color) => {
@@ -149,10 +169,6 @@ export class Ledger {
       own.sort((one, other) => rank(one) - rank(other) || other.worth - one.worth);
       return h("div", h("h2", capital(color)), own.map(line));
     };
-    const note = "What each side would lose, by the network, without that piece. In pawns.";
-    return [
-      h("p.note", note, isKnown && " The bot does not ask the network in this ending."),
-      h("div.armies.cg-wrap", army("white"), army("black")),
-    ];
+    return [h("p.note", WORTH), h("div.armies.cg-wrap", army("white"), army("black"))];
   }
 }

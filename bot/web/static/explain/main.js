@@ -2,20 +2,20 @@
 
 import { Board } from "../shared/board.js";
 import { Connection } from "../shared/connection.js";
-import { byId, fill, h, painted } from "../shared/dom.js";
+import { byId, fill, h, painted, refill } from "../shared/dom.js";
 import { opposite, resultText, turnOf } from "../shared/format.js";
 import { moveEntry } from "../shared/move-entry.js";
 import { showMoves } from "../shared/move-list.js";
-import { toast } from "../shared/notices.js";
+import { clearRefusals, toast } from "../shared/notices.js";
 import { playerName } from "../shared/player.js";
 import { stepper } from "../shared/stepper.js";
-import { grow, growAll, lineFrom, movesOf, pathTo, plant } from "../shared/tree.js";
+import { grow, growAll, movesOf, pathTo, plant } from "../shared/tree.js";
 import { writeAddress } from "./address.js";
 import { Graph } from "./graph.js";
 import { Ledger } from "./ledger.js";
 import { Lines } from "./lines.js";
 import { Sources } from "./sources.js";
-import { showRemarks, showVerdicts } from "./verdicts.js";
+import { showEvaluations, showVerdict } from "./verdicts.js";
 
 let study;
 let current;
@@ -32,7 +32,11 @@ const board = new Board(byId("board"), { onMove: play, onLift: prepare });
 const ledger = new Ledger(board);
 const lines = new Lines(board, (steps) => goTo(growAll(current, steps)));
 const graph = new Graph({ askScore: (node) => consult("score", node), onPick: goTo });
-const sources = new Sources({ read: (question) => connection.ask("read", question), open });
+const sources = new Sources({
+  read: (question) => connection.ask("read", question),
+  decode: (file) => connection.ask("decode", { file }),
+  open,
+});
 const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
 const connection = new Connection({
   open: () => (study ? goTo(current) : sources.loadAddress()),
@@ -45,18 +49,18 @@ moveEntry(byId("entry"), {
   onLift: prepare,
 });
 byId("searching").onchange = () => current && goTo(current);
-addEventListener("hashchange", () => sources.loadAddress());
 addEventListener("focus", () => searched?.wasDisplaced && goTo(current));
 
-async function open({ fen, steps, tags }, how) {
+async function open({ fen, steps, tags, variations = [] }, how) {
   const root = plant(steps[0]);
-  growAll(root, steps.slice(1));
-  study = { fen, root, tags: { ...tags, ...how.tags } };
+  const leaves = [steps, ...variations].map((line) => growAll(root, line.slice(1)));
+  study = { fen, root, tags: { ...tags, ...how.tags }, example: how.example?.id };
   showPlayers(study.tags);
-  goTo(lineFrom(root)[Math.min(how.plies ?? Infinity, steps.length - 1)]);
+  const path = pathTo(leaves[how.line] ?? leaves[0]);
+  goTo(path[how.plies] ?? path.at(-1));
   orient(how.color ?? board.orientation);
   await explaining;
-  ledger.press(how.row);
+  ledger.press(how.example?.row);
 }
 
 function showPlayers({ White, Black, WhiteElo, BlackElo, Result }) {
@@ -76,12 +80,14 @@ function orient(color) {
 
 function goTo(node) {
   if (explained) connection.ask("rest").catch(toast);
+  if (node !== current) clearRefusals();
   current = node;
   explained = searched = undefined;
   explaining ??= explain();
   board.show(node);
   board.allow(turnOf(node), node.legal);
   if (node.explanation) showExplanation(node);
+  else showStale();
   lines.show({ state: byId("searching").checked ? "searching" : "off" });
   showStepper(node);
   sources.showFen(node.fen);
@@ -127,10 +133,18 @@ async function prepare(steps) {
 
 function showExplanation(node) {
   const { explanation } = node;
-  showVerdicts(explanation);
-  showRemarks(explanation);
+  showVerdict(explanation);
+  showEvaluations(explanation);
+  refill(byId("draw-notice"), explanation.draw_notice).hidden = !explanation.draw_notice;
   ledger.show(node, explanation);
   byId("evaluation").dataset.fen = node.fen;
+  byId("evaluation").ariaBusy = false;
+}
+
+/** The old rows stay until the new ones come, since an empty box would flicker with each move. */
+function showStale() {
+  ledger.leaveBoard();
+  byId("evaluation").ariaBusy = true;
 }
 
 async function search() {
@@ -151,5 +165,5 @@ function hearLines(report) {
   if (!searched) return;
   searched.wasDisplaced = report.state === "displaced";
   lines.show(report);
-  showRemarks(explained, report.opinion);
+  showVerdict(explained, report.opinion);
 }

@@ -7,7 +7,8 @@ import { minutesText } from "./setup.js";
 
 const VARIANTS = { standard: "Standard", chess960: "Chess960", fromPosition: "From Position" };
 
-function status({ game, problem, is_waiting: isWaiting }) {
+function status({ game, problem, is_waiting: isWaiting, isLost }) {
+  if (isLost && !game?.ending) return "No connection";
   if (problem) return sentence(problem);
   if (isWaiting) return "Waiting for the bot…";
   if (!game) return "";
@@ -19,13 +20,15 @@ export function showDesk(table) {
   const { game } = table;
   const isRunning = Boolean(game && !game.ending);
   refill(byId("status"), status(table));
+  refill(byId("notice"), game?.notice).hidden = !game?.notice;
   document.title = `${isRunning ? status(table) : "Play"} · Zeitnot`;
   byId("during").hidden = byId("entry").hidden = !isRunning;
   byId("after").hidden = isRunning;
   byId("rematch").hidden = byId("about").hidden = !game;
-  byId("offer").hidden = !game?.bot_offers_draw;
+  byId("offer").hidden = !game?.bot_offers_draw || table.isLost;
   if (!game) return;
-  byId("takeback").disabled = byId("draw").disabled = game.is_abortable;
+  byId("takeback").disabled = byId("draw").disabled = game.is_abortable || table.isLost;
+  byId("resign").disabled = byId("rematch").disabled = table.isLost;
   if (!byId("resign").matches(".confirming")) {
     byId("resign").querySelector("span").textContent = game.is_abortable ? "Abort" : "Resign";
   }

@@ -6,7 +6,7 @@ import { byId, fill } from "../shared/dom.js";
 import { opposite } from "../shared/format.js";
 import { moveEntry } from "../shared/move-entry.js";
 import { showMoves } from "../shared/move-list.js";
-import { onConfirmed, toast } from "../shared/notices.js";
+import { clearRefusals, onConfirmed, toast } from "../shared/notices.js";
 import { stepper } from "../shared/stepper.js";
 import { growAll, lineFrom, movesOf, plant } from "../shared/tree.js";
 import { chat } from "./chat.js";
@@ -24,7 +24,7 @@ let current = line[0];
 let isMoveOnItsWay = false;
 
 const act = (ask, fields) => connection.ask(ask, { game: game.id, ...fields });
-const isLive = () => game && !game.ending && current === line.at(-1);
+const isLive = () => game && !game.ending && !table.isLost && current === line.at(-1);
 const legal = () => (isLive() && !isMoveOnItsWay ? game.legal : []);
 
 const board = new Board(byId("board"), { onMove: move, premoves: true });
@@ -32,7 +32,7 @@ const sides = { white: new Side(), black: new Side() };
 const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
 const showChat = chat((text) => act("say", { text }));
 const dialog = setup((wish) => connection.ask("start", wish));
-const connection = new Connection({ table: hear, lost: () => board.allow(undefined) });
+const connection = new Connection({ table: hear, lost });
 
 moveEntry(byId("entry"), { legal, onMove: move });
 const ORDERS = {
@@ -56,7 +56,7 @@ byId("new").onclick = () => dialog.showModal();
 
 function hear(news) {
   const [earlier, isFirst] = [game, !table];
-  table = news;
+  table = { ...news, isLost: false };
   game = news.game;
   const isSameGame = !isFirst && game?.id === earlier?.id;
   if (!isSameGame) {
@@ -75,6 +75,15 @@ function hear(news) {
   showMoves(byId("moves"), line[0], current, goTo);
 }
 
+/** The page cannot know how the game goes on, so nothing on it may seem to. */
+function lost() {
+  if (!table) return;
+  table.isLost = true;
+  for (const { clock } of Object.values(sides)) clock.stop();
+  allowMoves();
+  showDesk(table);
+}
+
 function follow(steps, isSameGame) {
   const isOnward = isSameGame && steps.length > line.length;
   const lookedBackAt = isOnward && current !== line.at(-1) ? line.indexOf(current) : -1;
@@ -82,6 +91,7 @@ function follow(steps, isSameGame) {
   growAll(root, steps.slice(1));
   line = lineFrom(root);
   isMoveOnItsWay = false;
+  clearRefusals();
   if (!isOnward) board.cancelPremove();
   goTo(line.at(lookedBackAt));
   if (legal().length) board.playPremove();
@@ -118,7 +128,7 @@ function orient(color) {
 }
 
 function showSides() {
-  const bot = { name: table.bot, title: "BOT", rating: game && `Level ${table.level}` };
+  const bot = { name: table.bot, title: "BOT", rating: game && `Level ${game.level}` };
   for (const [color, side] of Object.entries(sides)) {
     side.show(color, color === (game?.color ?? "white") ? { name: "You" } : bot, current);
   }

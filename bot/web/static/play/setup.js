@@ -2,6 +2,7 @@
 
 import { byId, fill, h } from "../shared/dom.js";
 import { tell } from "../shared/notices.js";
+import { replaceOnPaste } from "../shared/paste.js";
 
 const MINUTES = [0.5, 1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 45, 60, 90, 120, 180];
 const INCREMENTS = [0, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60];
@@ -33,7 +34,8 @@ export function setup(start) {
     for (const field of [fields.fen, byId("start")]) tell(field);
   };
   reflect();
-  form.oninput = reflect;
+  form.oninput = dialog.onclose = reflect;
+  replaceOnPaste(fields.fen);
   byId("cancel").onclick = () => dialog.close();
 
   form.onsubmit = (event) => {

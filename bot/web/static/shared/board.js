@@ -40,8 +40,12 @@ export class Board {
     // chessground's own event for a move comes on a timer, which is a frame too late.
     for (const type of onMove ? MOVING_EVENTS : [])
       addEventListener(type, () => this.#noticeDrop());
-    // chessground remembers where it is, and a notice above it may have moved it since.
-    wrap.addEventListener("pointerdown", () => this.#ground.state.dom.bounds.clear());
+    wrap.addEventListener("pointerdown", () => {
+      // chessground remembers where it is, and a notice above it may have moved it since.
+      this.#ground.state.dom.bounds.clear();
+      // It also cancels the press, which would leave the arrow keys with a field.
+      if (onMove) document.activeElement?.blur();
+    });
   }
 
   get orientation() {

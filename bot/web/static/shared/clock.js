@@ -34,6 +34,7 @@ export class Clock {
 
   stop() {
     clearInterval(this.#timer);
+    this.element.classList.remove("running");
   }
 
   #draw(ms) {

@@ -14,6 +14,7 @@ export class Connection {
   #silence;
   #waiting = new Map();
   #lastId = 0;
+  #isEndExpected = false;
 
   /** `handlers` has one function for each topic, and may have `open` and `lost`. */
   constructor(handlers) {
@@ -30,10 +31,16 @@ export class Connection {
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
   }
 
+  /** The server has said that it will stop, so the loss of this socket gets no alarm. */
+  expectEnd() {
+    this.#isEndExpected = true;
+  }
+
   #connect() {
     const origin = location.origin.replace("http", "ws");
     this.#socket = Object.assign(new WebSocket(`${origin}${location.pathname}/socket`), {
       onopen: () => {
+        this.#isEndExpected = false;
         this.#showConnected(true);
         this.#handlers.open?.();
       },
@@ -61,8 +68,10 @@ export class Connection {
     Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     for (const { reject } of this.#waiting.values()) reject(new Offline(OFFLINE));
     this.#waiting.clear();
-    this.#showConnected(false);
-    this.#handlers.lost?.();
+    if (!this.#isEndExpected) {
+      this.#showConnected(false);
+      this.#handlers.lost?.();
+    }
     this.#retry();
   }
 

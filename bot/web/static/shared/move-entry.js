@@ -2,17 +2,14 @@
 
 import { fill, h } from "./dom.js";
 import { Refusal, tell } from "./notices.js";
+import { stepsNamed } from "./typed-move.js";
 
-const bare = (text) => text.replace(/[\sx=+#!?-]/g, "").replaceAll("0", "O");
+const either = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
-/** `bc4` is the pawn's move if there is one, and else the bishop's. */
-function find(legal, text) {
-  const exact = legal.filter((step) => bare(step.san) === bare(text));
-  const spellings = ({ san, uci, targets }) => [
-    bare(san).toLowerCase(),
-    ...targets.map((target) => uci.slice(0, 2) + target + uci.slice(4)),
-  ];
-  return exact[0] ?? legal.find((step) => spellings(step).includes(bare(text).toLowerCase()));
+function refusal(steps, named) {
+  if (!steps.length) return "you cannot move now";
+  if (!named.length) return "that is not a legal move";
+  return `that could be ${either.format(named.map(({ san }) => san).sort())}: say which`;
 }
 
 export function moveEntry(form, { legal, onMove, onLift }) {
@@ -26,8 +23,8 @@ export function moveEntry(form, { legal, onMove, onLift }) {
     spellcheck: false,
     oninput: async () => {
       tell(input);
-      const step = find(await legal(), input.value);
-      if (step) onLift?.([step]);
+      const named = stepsNamed(await legal(), input.value);
+      if (named.length) onLift?.(named);
     },
     onkeydown: (event) => event.key === "Escape" && input.blur(),
   });
@@ -38,10 +35,10 @@ export function moveEntry(form, { legal, onMove, onLift }) {
     if (!text) return;
     input.value = "";
     const steps = await legal();
-    const step = find(steps, text);
-    if (step) return onMove(step);
+    const named = stepsNamed(steps, text);
+    if (named.length === 1) return onMove(named[0]);
     input.value ||= text;
     input.select();
-    tell(input, new Refusal(steps.length ? "that is not a legal move" : "you cannot move now"));
+    tell(input, new Refusal(refusal(steps, named)));
   });
 }

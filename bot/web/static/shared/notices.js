@@ -21,6 +21,14 @@ export function toast(error) {
   toastTimer = setTimeout(() => element.toggleAttribute("hidden", true), TOAST_MS);
 }
 
+/** Takes away the refusal of a typed move, with its text, and the toast. */
+export function clearRefusals() {
+  const field = byId("move");
+  if (field.ariaInvalid === "true") field.value = "";
+  tell(field);
+  byId("toast").hidden = true;
+}
+
 /** Fills the message that describes `field`: with a refusal, with remarks, or with nothing. */
 export function tell(field, what = []) {
   const isRefusal = what instanceof Refusal;
@@ -42,7 +50,10 @@ export function onConfirmed(button, question, act) {
     button.classList.remove("confirming");
     asked = undefined;
   };
-  button.addEventListener("blur", withdraw);
+  // On "blur" the shorter label would move the next button away from under a click that has begun.
+  for (const type of ["click", "keyup"]) {
+    document.addEventListener(type, (event) => button.contains(event.target) || withdraw());
+  }
   button.addEventListener("click", () => {
     if (asked || !question()) {
       withdraw();

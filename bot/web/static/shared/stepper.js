@@ -11,7 +11,15 @@ const KEYS = {
   Home: "first",
   End: "last",
   f: "flip",
+  F: "flip",
 };
+
+/** Whether the key is for the focused control. An empty field has no use for an arrow. */
+function isTaken({ target, key }) {
+  if (target.closest("dialog, [type=radio]")) return true;
+  if (!target.matches("textarea, input:not([type=checkbox], [type=file])")) return false;
+  return target.value !== "" || !key.startsWith("Arrow");
+}
 
 /** Returns the function to call with each node that is shown. */
 export function stepper({ goTo, flip }) {
@@ -21,7 +29,7 @@ export function stepper({ goTo, flip }) {
 
   document.addEventListener("keydown", (event) => {
     const isChord = event.ctrlKey || event.metaKey || event.altKey;
-    if (isChord || event.target.closest("input:not([type=checkbox]), textarea, dialog")) return;
+    if (isChord || isTaken(event)) return;
     if (KEYS[event.key]) press(KEYS[event.key]);
     else if (event.key === "Enter" && event.target === document.body) byId("move").focus();
     else return;

@@ -27,4 +27,15 @@ export function lineFrom(node) {
   return line;
 }
 
+/** The end of each line: the main line's first, and each variation's after that of its parent. */
+export function leavesOf(root) {
+  const [leaves, waiting] = [[], [root]];
+  while (waiting.length) {
+    const node = waiting.pop();
+    if (node.children.length) waiting.push(...node.children.toReversed());
+    else leaves.push(node);
+  }
+  return leaves;
+}
+
 export const movesOf = (nodes) => nodes.flatMap((node) => node.uci ?? []).join(" ");
