@@ -12,7 +12,7 @@ from typing import Annotated
 import chess
 import typer
 
-from bot.records import Assessment, GameRecord, MoveRecord, Result
+from bot.model.records import Assessment, GameRecord, MoveRecord, Result
 from bot.store.database import Database
 from bot.store.games import GameStore
 from bot.store.schema import FILE_NAME
@@ -89,7 +89,7 @@ def _moves(rng: random.Random) -> list[MoveRecord]:
 def measure(games: int, runs: int) -> list[Figure]:
     with TemporaryDirectory() as scratch:
         environment = private_environment(Path(scratch))
-        find = "from bot.home import data_folder; print(data_folder())"
+        find = "from bot.store.data_dir import data_folder; print(data_folder())"
         root = subprocess.check_output([ZEITNOT[0], "-c", find], env=environment, text=True)
         fill(Path(root.strip(), "example.test", "zeitnot"), games)
         return [_time(query, runs, environment) for query in QUERIES]

@@ -12,7 +12,7 @@ from typing import Any, Self
 import aiohttp
 import yaml
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox import Sandbox
 from lab.simulation import ME
 

@@ -13,11 +13,11 @@ from typing import Annotated, NoReturn
 import structlog
 import typer
 
-from bot.lichess import DAY_S
+from bot.common.tasks import Scope
+from bot.lichess.limits import DAY_S
 from bot.sandbox import Game, Residents, SparringPartner, Temper, Terms, User
 from bot.sandbox.model import Challenge
 from bot.sandbox.server import Call
-from bot.tasks import Scope
 from lab.errors import run_command
 from lab.simulation import ME, SimulatedClock, World
 

@@ -8,14 +8,17 @@ import typer
 
 import engine
 from bot.cli import bot_commands, engine_commands, operator_commands, record_commands
-from bot.cli.options import printable
-from bot.errors import CommandError, SetupError
+from bot.common.errors import CommandError, SetupError
+from bot.common.text import printable
 from bot.process.standard_error import open_closed_streams
 
 app = typer.Typer(
     help="A Lichess bot with its own chess engine inside.",
     add_completion=False,
     no_args_is_help=True,
+    # With Rich, Typer shows every flag as an option that takes a <bool>.
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
     pretty_exceptions_enable=False,
 )
 app.add_typer(bot_commands.app)
@@ -59,6 +62,6 @@ def main() -> None:
 
 
 def _fail(error: Exception, status: int) -> NoReturn:
-    """The message may quote a server or a file."""
+    """The message may quote a server or a file, so it is made printable."""
     print(*map(printable, f"error: {error}".split("\n")), sep="\n", file=sys.stderr)
     sys.exit(status)

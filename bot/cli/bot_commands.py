@@ -1,12 +1,8 @@
 """The commands that set the bot up and let it play: on Lichess, and against the sandbox."""
 
-import gc
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,29 +11,6 @@ from bot.cli.options import DEFAULT_CONFIG, ConfigFile, config_or_default
 app = typer.Typer()
 
 Games = Annotated[int, typer.Option(min=1, help="How many games to play.")]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """What imports make lives for ever. Scanning it would slow the start, and later a move."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-@contextmanager
-def _rich_hidden() -> Iterator[None]:
-    """structlog loads Rich if it can, for tracebacks that we do not use: a tenth of the start."""
-    hidden: dict[str, Any] = {} if "rich" in sys.modules else {"rich": None}
-    sys.modules.update(hidden)
-    try:
-        yield
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 @app.command()
@@ -75,10 +48,9 @@ def run(
     ] = False,
 ) -> None:
     """Play on Lichess."""
-    with _collector_paused(), _rich_hidden():
-        from bot.config import load_config
-        from bot.process.logs import queue_logs
-        from bot.process.service import run_service, this_host
+    from bot.config import load_config
+    from bot.process.logs import queue_logs
+    from bot.process.service import run_service, this_host
 
     queue_logs()
     run_service(load_config(config_or_default(config), os.environ), this_host(), verbose)
@@ -101,8 +73,7 @@ def play(
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
     """Play against the bot in your browser, with no account."""
-    with _collector_paused():
-        from bot.cli.play.command import run_play
+    from bot.play.server import run_play
 
     run_play(config, port, browser)
 
@@ -119,6 +90,6 @@ def sandbox(
     ] = False,
 ) -> None:
     """Serve the stand-in for Lichess, and challenge the bot that connects to it."""
-    from bot.cli.stand_in import run_stand_in
+    from bot.cli.sandbox_command import run_sandbox
 
-    run_stand_in(games, port, new_account, stay)
+    run_sandbox(games, port, new_account, stay)

@@ -12,13 +12,13 @@ from pydantic import SecretStr
 
 import engine
 from bot.cli.demo_display import Display, LiveBoard, PlainLines
+from bot.common.tasks import Scope
 from bot.config import Config
 from bot.daemon import Daemon, Host
 from bot.process.logs import configure_logs
 from bot.process.service import this_host
 from bot.sandbox import Game, Sandbox
 from bot.sandbox.series import BOT, describe_result, series
-from bot.tasks import Scope
 
 FRAME_S = 0.1
 

@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from bot.reports import assess
+from bot.model.reports import assess
 from bot.sandbox import Game
 from bot.sandbox.series import BOT
 from engine import SearchResult
@@ -53,7 +53,7 @@ class PlainLines:
 
 
 class LiveBoard:
-    """From the bot's side."""
+    """The board is drawn from the bot's side."""
 
     def __init__(self, game: Game) -> None:
         self._game = game

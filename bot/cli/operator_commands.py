@@ -9,36 +9,33 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from bot.cli.options import (
-    WhichAccount,
-    WhichConfig,
-    last_part,
-    printable,
-    read_clock,
-    read_days,
-)
-from bot.errors import CommandError, SetupError
-from bot.lichess import ID_PATTERN
+import engine
+from bot.cli.options import WhichAccount, WhichConfig, last_part, read_clock, read_days
+from bot.cli.status_view import status_lines
+from bot.common.errors import CommandError, SetupError
+from bot.common.text import duration, printable
+from bot.control import protocol
+from bot.lichess.limits import ID_PATTERN
+from bot.model.challenges import GameTerms
+from bot.store import data_dir
 
 app = typer.Typer()
 
 ANSWER_S = 10.0
-# For orders that wait for Lichess, an opponent or the disk.
+# This is for commands that wait for Lichess, an opponent or the disk.
 SLOW_ANSWER_S = 180.0
 USUAL_CLOCK = "3+2"
 
 
-def _order(
+def _send(
     command: str, account: str | None, config: Path | None, wait_s: float = ANSWER_S, **rest: object
 ) -> Any:
-    from bot import channel, home
-
-    if not (folder := home.find_folder(account, config, channel.is_listening)):
+    if not (folder := data_dir.find_folder(account, config, protocol.is_listening)):
         which = "no such bot" if account or config else "no bot"
         raise CommandError(
-            f"{which} is running, or it has not logged in yet (looked in {home.data_folder()})"
+            f"{which} is running, or it has not logged in yet (looked in {data_dir.data_folder()})"
         )
-    return channel.ask(folder, {"command": command, **rest}, wait_s)
+    return protocol.ask(folder, {"command": command, **rest}, wait_s)
 
 
 def _running_games(status: Any) -> str:
@@ -52,37 +49,35 @@ def status(
     config: WhichConfig = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Show the running bot's games, queue and daily budgets."""
-    from bot.cli.status_view import status_lines
-
-    state = _order("status", account, config)
+    """Show the running bot's games, queue and daily quotas."""
+    state = _send("status", account, config)
     print(json.dumps(state) if as_json else "\n".join(map(printable, status_lines(state))))
 
 
 @app.command()
 def pause(account: WhichAccount = None, config: WhichConfig = None) -> None:
     """Take no new game until `resume`. Running games go on."""
-    state = _order("pause", account, config)
+    state = _send("pause", account, config)
     print(f"{state['account']} is paused, with {_running_games(state)}.")
 
 
 @app.command()
 def resume(account: WhichAccount = None, config: WhichConfig = None) -> None:
     """Take new games again."""
-    print(f"{_order('resume', account, config)['account']} takes new games.")
+    print(f"{_send('resume', account, config)['account']} takes new games.")
 
 
 @app.command()
 def drain(account: WhichAccount = None, config: WhichConfig = None) -> None:
     """Take no new game, finish the running ones, and exit."""
-    state = _order("drain", account, config)
+    state = _send("drain", account, config)
     print(f"{state['account']} is draining, and will exit after {_running_games(state)}.")
 
 
 @app.command()
 def reload(account: WhichAccount = None, config: WhichConfig = None) -> None:
     """Read the config again. If it has a fault, the old settings stay."""
-    for warning in _order("reload", account, config, SLOW_ANSWER_S):
+    for warning in _send("reload", account, config, SLOW_ANSWER_S):
         print(f"warning: {warning}", file=sys.stderr)
     print("The new settings are in force.")
 
@@ -109,11 +104,9 @@ def challenge(
     config: WhichConfig = None,
 ) -> None:
     """Have the running bot challenge somebody."""
-    from bot.invitations import GameTerms
-
     name = last_part(name)
     if stop:
-        if not _order("stop_series", account, config, name=name):
+        if not _send("stop_series", account, config, name=name):
             raise SetupError(f"there is no series against {name}")
         print(f"No more challenges go to {name}.")
         return
@@ -131,13 +124,11 @@ def challenge(
     )
     if rated and not terms.can_be_rated:
         raise SetupError(f"--rated: Lichess rates no {variant} by the day or at 0+1")
-    order: dict[str, Any] = {"name": name, "terms": asdict(terms), "games": games}
-    _tell_outcome(_order("challenge", account, config, SLOW_ANSWER_S, **order), name, games)
+    fields: dict[str, Any] = {"name": name, "terms": asdict(terms), "games": games}
+    _tell_outcome(_send("challenge", account, config, SLOW_ANSWER_S, **fields), name, games)
 
 
 def _starting_fen(fen: str, variant: str, rated: bool) -> str:
-    import engine
-
     if rated or variant != "standard":
         raise SetupError("--fen goes with neither --rated nor --variant")
     if (board := engine.parse_fen(fen).board).is_game_over():
@@ -173,15 +164,13 @@ def join(
     config: WhichConfig = None,
 ) -> None:
     """Have the running bot play in an arena that allows bots."""
-    from bot.cli.status_view import duration
-
     if leave:
-        if not _order("leave", account, config):
+        if not _send("leave", account, config):
             raise SetupError("the bot is in no arena")
         print("The bot is leaving the arena.")
         return
     if not re.fullmatch(ID_PATTERN, arena_id := last_part(arena or "")):
         raise SetupError("give the arena's id or its address, as in `zeitnot join Ab3dEf7h`")
     entry = {"id": arena_id, "password": password, "team": team}
-    wait_s = _order("join", account, config, SLOW_ANSWER_S, entry=entry)["seconds_to_start"]
+    wait_s = _send("join", account, config, SLOW_ANSWER_S, entry=entry)["seconds_to_start"]
     print(f"Joined {arena_id}, which {f'starts in {duration(wait_s)}' if wait_s else 'has begun'}.")

@@ -6,9 +6,14 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import SetupError
-from bot.lichess import DAYS_PER_MOVE, INCREMENTS_S, INITIAL_TIMES_S, require_offered, speed_of
-from bot.text import printable as printable
+from bot.common.errors import SetupError
+from bot.lichess.limits import (
+    DAYS_PER_MOVE,
+    INCREMENTS_S,
+    INITIAL_TIMES_S,
+    require_offered,
+    speed_of,
+)
 
 DEFAULT_CONFIG = Path("config.yml")
 
@@ -31,7 +36,7 @@ def config_or_default(config: Path | None) -> Path | None:
 
 
 def read_clock(text: str) -> tuple[int, int]:
-    """Seconds and increment, from minutes and seconds as players write them: 3+2."""
+    """Read minutes and increment as players write them, such as 3+2, into seconds."""
     minutes, _, increment = (part.strip() for part in text.replace("|", "+").partition("+"))
     minutes, increment = _FRACTIONS.get(minutes, minutes).replace(",", "."), increment or "0"
     if not re.fullmatch(r"\d{0,6}\.?\d{1,6}\+\d{1,6}", f"{minutes}+{increment}"):
@@ -56,7 +61,7 @@ def read_days(days: int) -> int:
 
 
 def last_part(name_or_url: str) -> str:
-    """A user's name or an arena's id, also from a pasted address."""
+    """Return a user's name or an arena's id, which may be pasted as an address."""
     path = re.split(r"[?#]", name_or_url.strip())[0]
     last = path.rstrip("/").rpartition("/")[2].removeprefix("@")
     # SQLite refuses an argument that was typed in another encoding.

@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 import typer
 
 from bot.cli.options import WhichAccount, WhichConfig, last_part
-from bot.errors import CommandError, SetupError
-from bot.lichess import DAY_S
+from bot.common.errors import CommandError, SetupError
+from bot.lichess.limits import DAY_S
 
 app = typer.Typer()
 
@@ -56,8 +56,8 @@ def games(
     """List, sum up and export the recorded games. The bot need not be running."""
     import sqlite3
 
-    from bot import home
     from bot.cli import records_view as view
+    from bot.store import data_dir
     from bot.store.archive import Archive, Selection
     from bot.store.schema import FILE_NAME
 
@@ -75,13 +75,13 @@ def games(
         since=read_moment(since, "--since"),
         before=read_moment(before, "--before"),
     )
-    folder = home.find_folder(account, config, lambda folder: (folder / FILE_NAME).exists())
+    folder = data_dir.find_folder(account, config, lambda folder: (folder / FILE_NAME).exists())
     if folder is None:
         raise CommandError(f"{'no such bot' if account or config else 'no bot'} has run here yet")
     try:
         with closing(Archive(folder)) as archive:
             if by:
-                view.print_tallies(archive.tallies(selection, by), by, form, last)
+                view.print_totals(archive.totals(selection, by), by, form, last)
             elif form == "table":
                 view.print_table(archive, selection, LISTED_GAMES if last is None else last)
             else:

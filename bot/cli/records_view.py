@@ -7,34 +7,44 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
 
-from bot.records import GameRecord, clock_text
-from bot.store.archive import Archive, Selection, Tally
-from bot.text import printable
+from bot.common.text import clock_text, printable
+from bot.model.records import GameRecord
+from bot.store.archive import Archive, Selection, Totals
 
-_GAME_HEADINGS = ("Ended", "Game", "Opponent", "As", "Clock", "Kind", "Result", "Moves", "Rating")
-_TALLY_HEADINGS = ("Games", "Won", "Drawn", "Lost", "Score", "Rating")
+_GAME_HEADINGS = (
+    "Ended",
+    "Game",
+    "Opponent",
+    "As",
+    "Clock",
+    "RequestPolicy",
+    "Result",
+    "Moves",
+    "Rating",
+)
+_TOTALS_HEADINGS = ("Games", "Won", "Drawn", "Lost", "Score", "Rating")
 
 
 def print_table(archive: Archive, selection: Selection, most: int) -> None:
-    if not (totals := archive.tallies(selection)):
+    if not (totals := archive.totals(selection)):
         print("No game matches.")
         return
     if rows := [_game_row(game) for game in archive.games(selection, most)]:
         _print_columns([_GAME_HEADINGS, *rows])
-    games, won, drawn, lost, score, change = _tally_row(totals[0])
+    games, won, drawn, lost, score, change = _totals_row(totals[0])
     noun = "game" if games == "1" else "games"
     print(f"{games} {noun}: {won} won, {drawn} drawn, {lost} lost; score {score}, rating {change}")
 
 
-def print_tallies(tallies: list[Tally], by: str, form: str, most: int | None) -> None:
-    tallies = tallies if most is None else tallies[max(0, len(tallies) - most) :]
+def print_totals(groups: list[Totals], by: str, form: str, most: int | None) -> None:
+    groups = groups if most is None else groups[max(0, len(groups) - most) :]
     if form == "table":
-        rows = [(printable(tally.group), *_tally_row(tally)) for tally in tallies]
-        _print_columns([(by.title(), *_TALLY_HEADINGS), *rows])
+        rows = [(printable(totals.group), *_totals_row(totals)) for totals in groups]
+        _print_columns([(by.title(), *_TOTALS_HEADINGS), *rows])
     elif form == "csv":
-        _print_csv([field.name for field in fields(Tally)], map(vars, tallies))
+        _print_csv([field.name for field in fields(Totals)], map(vars, groups))
     else:
-        sys.stdout.writelines(json.dumps(vars(tally)) + "\n" for tally in tallies)
+        sys.stdout.writelines(json.dumps(vars(totals)) + "\n" for totals in groups)
 
 
 def export(archive: Archive, selection: Selection, most: int | None, form: str, site: str) -> None:
@@ -45,7 +55,7 @@ def export(archive: Archive, selection: Selection, most: int | None, form: str, 
         for game in games:
             print(json.dumps(vars(game) | {"moves": list(map(asdict, archive.moves(game.id)))}))
     else:
-        from bot.store.pgn import as_pgn
+        from bot.model.pgn import as_pgn
 
         sys.stdout.writelines(as_pgn(game, archive.moves(game.id), site) for game in games)
 
@@ -68,10 +78,10 @@ def _game_row(game: GameRecord) -> tuple[str, ...]:
     return tuple(map(printable, cells))
 
 
-def _tally_row(tally: Tally) -> tuple[str, ...]:
-    counts = (f"{count:,}" for count in (tally.games, tally.wins, tally.draws, tally.losses))
-    score = "-" if tally.score is None else f"{tally.score:.1%}"
-    return *counts, score, f"{tally.rating_change:+d}"
+def _totals_row(totals: Totals) -> tuple[str, ...]:
+    counts = (f"{count:,}" for count in (totals.games, totals.wins, totals.draws, totals.losses))
+    score = "-" if totals.score is None else f"{totals.score:.1%}"
+    return *counts, score, f"{totals.rating_change:+d}"
 
 
 def _print_columns(rows: Sequence[Sequence[str]]) -> None:

@@ -10,10 +10,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from bot.cli.options import DEFAULT_CONFIG, printable
+from bot.cli.options import DEFAULT_CONFIG
 from bot.client import Client, RejectedError, RequestError, TokenError
 from bot.client.errors import TOKEN_PAGE
-from bot.clock import Clock
+from bot.common.clock import Clock
+from bot.common.errors import CommandError, SetupError
+from bot.common.text import printable
 from bot.config import Config, LoadedConfig, load_config
 from bot.config.loader import (
     TOKEN_FILE_VARIABLE,
@@ -25,8 +27,7 @@ from bot.config.loader import (
 from bot.config.starter import starter_config
 from bot.config.writer import as_yaml
 from bot.daemon.login import not_lichess, require_bot
-from bot.errors import CommandError, SetupError
-from bot.events import Account
+from bot.lichess.events import Account
 from bot.policy.capacity import fit_capacity
 from bot.process.logs import configure_logs
 from bot.process.machine import measure_machine
@@ -80,7 +81,7 @@ def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
     print(f"The token is {name}'s, and has the scope bot:play.")
     if not account.is_bot:
         _require_consent(account, may_upgrade)
-    # First, so that a folder that cannot be written stops us before what cannot be undone.
+    # This comes before the upgrade, so that an unwritable folder stops what cannot be undone.
     _save(config, path, with_token=is_new)
     if not account.is_bot:
         _with_client(config, lambda client: _upgrade(client, name))
@@ -109,7 +110,7 @@ def _settings_so_far(path: Path, url: str | None) -> Config:
 
 
 def _with_a_token(config: Config, path: Path) -> tuple[Config, bool]:
-    """Also whether it is to be saved. One that was saved before may be replaced."""
+    """Return the config with a token, and whether that token is new and must be saved."""
     if os.environ.get(TOKEN_VARIABLE, "").strip():
         return config, True
     known = config.token.get_secret_value()
@@ -127,14 +128,14 @@ def _with_a_token(config: Config, path: Path) -> tuple[Config, bool]:
 
 
 def _how_to_replace(path: Path) -> str:
-    """A token that was found, and not given: `init` would only find it again."""
+    """Say how to replace a token that was found, since `init` would only find it again."""
     if file := os.environ.get(TOKEN_FILE_VARIABLE, "").strip():
         return f" Then put it in {file}."
     return f" Then take any `token` line out of {path}, and run `zeitnot init` again."
 
 
 def _ask(prompt: str, is_secret: bool = False) -> str:
-    """Without a terminal, the next line of standard input, if there is one."""
+    """Prompt for a line. Without a terminal, read the next line of standard input."""
     try:
         if not (sys.stdin and sys.stdin.isatty()):
             return sys.stdin.readline(1000).strip().removeprefix("\ufeff") if sys.stdin else ""

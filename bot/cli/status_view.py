@@ -3,16 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bot.lichess import DAY_S
+from bot.common.text import duration
 
 SHOWN_DECLINES = 5
-
-
-def duration(seconds: float) -> str:
-    for unit_s, unit in ((DAY_S, "days"), (3600, "h"), (60, "min")):
-        if seconds >= 2 * unit_s:
-            return f"{seconds / unit_s:.0f} {unit}"
-    return f"{max(0, seconds):.0f} s"
 
 
 def status_lines(status: dict[str, Any]) -> Iterator[str]:
@@ -38,8 +31,8 @@ def _rows(status: dict[str, Any]) -> dict[str, list[str]]:
             for d in status["declines"][-SHOWN_DECLINES:]
         ],
         "Matchmaking": [_matchmaking(status["next_matchmaking_at"], status["mode"], now)],
-        "Bot games": [_budget(status["bot_games"], "", now)],
-        "Challenges": [_budget(status["challenge_points"], " points", now)],
+        "Bot games": [_quota(status["bot_games"], "", now)],
+        "Challenges": [_quota(status["challenge_points"], " points", now)],
         "Web": [status["web"]],
     }
 
@@ -70,6 +63,6 @@ def _matchmaking(next_at: float | None, mode: str, now: float) -> str:
     )
 
 
-def _budget(budget: dict[str, Any], unit: str, now: float) -> str:
-    more = f", and more in {duration(budget['renews_at'] - now)}" if budget["renews_at"] else ""
-    return f"{budget['left']} of the day's {budget['most']}{unit} left{more}"
+def _quota(quota: dict[str, Any], unit: str, now: float) -> str:
+    more = f", and more in {duration(quota['renews_at'] - now)}" if quota["renews_at"] else ""
+    return f"{quota['left']} of the day's {quota['most']}{unit} left{more}"

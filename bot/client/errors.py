@@ -2,8 +2,8 @@
 
 from http import HTTPStatus
 
-from bot.errors import SetupError
-from bot.lichess import DAY_S
+from bot.common.errors import SetupError
+from bot.lichess.limits import DAY_S
 
 TOKEN_PAGE = "/account/oauth/token/create?scopes[]=bot:play&scopes[]=tournament:write"
 _UNSTATED_CAP_S = 3600.0
@@ -11,12 +11,12 @@ _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOU
 
 
 class RequestError(Exception):
-    # Set when a daily cap on games between bots is the cause: for how long it still holds.
+    # If a daily limit on games between bots is the cause, this is how long it still holds.
     capped_for_s: float | None = None
 
 
 class RejectedError(RequestError):
-    """The server understood, and said no. Asking again will not help. A cap is the opponent's."""
+    """Lichess refused, and would again. If a daily limit is the cause, it is the opponent's."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(f"HTTP {status}: {message}")
@@ -37,8 +37,8 @@ class UnreachableError(UnavailableError):
     """No connection could be made, so the server never saw the request."""
 
 
-class ForeignRefusalError(UnavailableError):
-    """A refusal that is not in Lichess's JSON: a proxy's, or that of some other site."""
+class ForeignReplyError(UnavailableError):
+    """The reply is not in Lichess's form, so it comes from a proxy or from some other site."""
 
 
 class UnwantedError(RequestError):
@@ -46,15 +46,15 @@ class UnwantedError(RequestError):
 
 
 class RateLimitError(RequestError):
-    """A 429. The request had no effect. A cap is ours."""
+    """Lichess answered 429 and did nothing. If a daily limit is the cause, it is ours."""
 
 
 class TokenError(SetupError):
-    """The token is no good. Nothing can go on, so this is no `RequestError`."""
+    """The token does not work. This is no `RequestError`, since the bot cannot go on."""
 
 
 def quotable(text: str, token: str) -> str:
-    """A server's words, fit to show. A proxy may quote our headers back."""
+    """Make a server's words fit to show. A proxy may quote the token back."""
     return (text.replace(token, "(the token)") if token else text)[:200]
 
 
@@ -63,7 +63,7 @@ def error_for(status: int, body: object, origin: str, token: str) -> RequestErro
     fields = body if isinstance(body, dict) else {}
     message = quotable(str(fields.get("error", "no reason given")), token)
     if status in _REFUSALS and not isinstance(body, dict):
-        return ForeignRefusalError(f"HTTP {status}: {message}")
+        return ForeignReplyError(f"HTTP {status}: {message}")
     fix = f"Make a new one at {origin}{TOKEN_PAGE} while logged in as the bot."
     if status == HTTPStatus.UNAUTHORIZED:
         return TokenError(f"{origin} does not know the token: it is wrong or revoked. {fix}")
@@ -77,7 +77,7 @@ def error_for(status: int, body: object, origin: str, token: str) -> RequestErro
     elif is_forbidden or status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
         error = RejectedError(status, message)
     else:
-        # Lichess refuses with the codes above. Any other is its trouble, or a proxy's.
+        # Lichess refuses with the codes above. Any other means a fault of the server or a proxy.
         return UnavailableError(f"HTTP {status}: {message}")
     error.capped_for_s = _cap_s(fields.get("ratelimit"))
     return error

@@ -2,29 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 from urllib.parse import urlsplit
 
 import chess
+from berserk.types import VariantKey
 
-from bot.answers import CloudEvaluation, ExplorerPosition, TablePosition
 from bot.client.connection import Request, Server
 from bot.client.errors import RateLimitError, RejectedError, TokenError, UnavailableError
-from bot.client.formats import Format
-from bot.client.rate_limit import RequestBudget, SourceRest
-from bot.client.retry import Kind, Sender
-from bot.clock import Clock
-from bot.lichess import service_origin
-from bot.reports import Listener
+from bot.client.rate_limit import RateLimiter, SourceBackOff
+from bot.client.retry import RequestPolicy, Sender
+from bot.common.clock import Clock
+from bot.lichess.limits import service_origin
+from bot.lichess.responses import CloudEvaluation, ExplorerPosition, TablebasePosition
+from bot.model.reports import Listener
 
 OnlineSourceName = Literal["cloud", "explorer", "tablebase"]
 
-_FILE = Kind("block list", attempts=1)
+_FILE = RequestPolicy("block list", attempts=1)
 
 
 class LookUpClient:
-    """Of the other hosts, only the explorer gets the token. The caller has the deadline."""
+    """Of the other hosts, only the explorer gets the token. The caller sets the deadline."""
 
     def __init__(self, server: Server, sender: Sender, clock: Clock, report: Listener) -> None:
         self._clock = clock
@@ -34,7 +33,9 @@ class LookUpClient:
             "explorer": self._other_host(service_origin(server.origin, "explorer"), server.token),
             "tablebase": self._other_host(service_origin(server.origin, "tablebase")),
         }
-        self._rests = {name: SourceRest(name, clock, report) for name in get_args(OnlineSourceName)}
+        self._back_offs = {
+            name: SourceBackOff(name, clock, report) for name in get_args(OnlineSourceName)
+        }
 
     def close(self) -> None:
         self._senders["explorer"].close()
@@ -42,49 +43,52 @@ class LookUpClient:
 
     def is_available(self, source: OnlineSourceName) -> bool:
         """Whether a look-up would be sent at once."""
-        return not self._rests[source].is_on and self._senders[source].budget.has_room
+        return not self._back_offs[source].is_on and self._senders[source].rate_limit.has_room
 
     async def cloud(
         self, board: chess.Board, variant: str, lines: int, tries: int
     ) -> CloudEvaluation:
-        params = {"fen": board.fen(), "variant": variant, "multiPv": str(lines)}
-        with self._asking("cloud", tries) as kind:
-            request = Request("GET", "/api/cloud-eval", params)
-            return await self._senders["cloud"].fetch(kind, request, CloudEvaluation)
+        fen, key = board.fen(), cast(VariantKey, variant)
+        request = Request(lambda http: http.analysis.get_cloud_evaluation(fen, lines, key))
+        with self._asking("cloud", tries) as policy:
+            return await self._senders["cloud"].fetch(policy, request, CloudEvaluation)
 
     async def explorer(
         self, board: chess.Board, variant: str, source: str, player: str, tries: int
     ) -> ExplorerPosition:
-        sender = self._senders["explorer"]
+        sender, path = self._senders["explorer"], f"/{source}"
         params = {"fen": board.fen(), "variant": variant, "topGames": "0", "recentGames": "0"}
-        request = Request("GET", f"/{source}", params, form_of_reply=Format.JSON_LINES)
-        with self._asking("explorer", tries) as kind:
+        with self._asking("explorer", tries) as policy:
             if source != "player":
-                first, *_ = await sender.send(kind, request)
+                request = Request(lambda http: http.get_lines(path, params))
+                first, *_ = await sender.send(policy, request)
                 return ExplorerPosition.model_validate(first)
             # More lines follow for as long as it takes to index that player's latest games.
             params |= {"player": player, "color": chess.COLOR_NAMES[board.turn]}
-            request = replace(request, params=params, form_of_reply=Format.FIRST_JSON_LINE)
+            request = Request(lambda http: http.first_line("GET", path, params))
             with closing(sender.private_pool()) as pool:
-                return await sender.fetch(kind, request, ExplorerPosition, pool)
+                return await sender.fetch(policy, request, ExplorerPosition, pool)
 
-    async def tablebase(self, board: chess.Board, tries: int) -> TablePosition:
-        request = Request("GET", "/standard", {"fen": board.fen()})
-        with self._asking("tablebase", tries) as kind:
-            return await self._senders["tablebase"].fetch(kind, request, TablePosition)
+    async def tablebase(self, board: chess.Board, tries: int) -> TablebasePosition:
+        fen = board.fen()
+        request = Request(lambda http: http.tablebase.standard(fen))
+        with self._asking("tablebase", tries) as policy:
+            return await self._senders["tablebase"].fetch(policy, request, TablebasePosition)
 
     async def file(self, url: str) -> bytes:
         parts = urlsplit(url)
         sender = self._other_host(f"{parts.scheme}://{parts.netloc}")
-        with closing(sender), _sparing_the_daemon():
-            return bytes(await sender.send(_FILE, Request("GET", url, form_of_reply=Format.BYTES)))
+        # The address of a file on another site may hold a secret.
+        request = Request(lambda http: http.get_bytes(url), hides_path=True)
+        with closing(sender), _never_fatal():
+            return bytes(await sender.send(_FILE, request))
 
     @contextmanager
-    def _asking(self, source: OnlineSourceName, tries: int) -> Iterator[Kind]:
-        rest = self._rests[source]
+    def _asking(self, source: OnlineSourceName, tries: int) -> Iterator[RequestPolicy]:
+        back_off = self._back_offs[source]
         try:
-            with _sparing_the_daemon():
-                yield Kind(
+            with _never_fatal():
+                yield RequestPolicy(
                     source,
                     attempts=tries,
                     pause_s=lambda _: 0.05,
@@ -92,20 +96,20 @@ class LookUpClient:
                     final_errors=(RateLimitError,),
                 )
         except RateLimitError:
-            rest.begin()
+            back_off.begin()
             raise
         except RejectedError:
-            rest.note_answer()
+            back_off.note_answer()
             raise
-        rest.note_answer()
+        back_off.note_answer()
 
     def _other_host(self, origin: str, token: str = "") -> Sender:
-        return Sender(Server(origin, token), self._clock, RequestBudget(self._clock, self._report))
+        return Sender(Server(origin, token), self._clock, RateLimiter(self._clock, self._report))
 
 
 @contextmanager
-def _sparing_the_daemon() -> Iterator[None]:
-    """What a look-up makes of the token is no reason to stop."""
+def _never_fatal() -> Iterator[None]:
+    """A host's refusal of the token, or an unreadable answer, only fails this look-up."""
     try:
         yield
     except TokenError:

@@ -1,11 +1,11 @@
-"""Keeps connections warm between requests, and holds each request to its deadline."""
+"""Keeps connections open between requests, and holds each request to its deadline."""
 
 import asyncio
 from typing import Any
 
 from bot.client.connection import Connection, Request, Server
 from bot.client.errors import NoAnswerError, UnavailableError
-from bot.clock import Clock
+from bot.common.clock import Clock
 
 # Routers forget an idle connection without telling either end.
 LONGEST_IDLE_S = 50.0

@@ -1,39 +1,39 @@
-"""Keeps within Lichess's limit on all requests from one address, and rests after a 429."""
+"""Keeps within Lichess's limit on all requests from one address, and pauses after a 429."""
 
 import math
 from bisect import bisect_right
 
 import structlog
 
-from bot.clock import Clock
-from bot.lichess import REQUESTS_A_MINUTE
-from bot.reports import Listener, Throttled
+from bot.common.clock import Clock
+from bot.lichess.limits import REQUESTS_A_MINUTE
+from bot.model.reports import Listener, Throttled
 
 log = structlog.get_logger()
 
 # Lichess counts a request when it arrives, which is a little after it was sent.
 WINDOW_S = 62.0
-# A request that can wait needs the last minute to hold fewer than this many requests in all, and
-# fewer than this many of its own sort. The rest of the limit is kept for the running games.
+# An ordinary request waits until the last minute holds fewer than `MOST_IN_ALL` requests, and fewer
+# than `MOST_ORDINARY` ordinary ones. The rest of the limit is kept for running games.
 MOST_IN_ALL = REQUESTS_A_MINUTE * 2 // 3
 MOST_ORDINARY = REQUESTS_A_MINUTE * 2 // 9
 # Moves are spaced to stay below this. The rest is for streams, and for moves that cannot wait.
 MOST_WITH_MOVES = REQUESTS_A_MINUTE - 20
 ASSUMED_BUSY = REQUESTS_A_MINUTE * 5 // 9
 # Lichess asks for this much silence after a 429.
-QUIET_S = 60.0
-LONGEST_REST_S = 6 * 3600.0
+PAUSE_AFTER_429_S = 60.0
+LONGEST_BACK_OFF_S = 6 * 3600.0
 
 
-class RequestBudget:
-    """The requests of the last minute to one host. Urgent ones are counted, and do not queue."""
+class RateLimiter:
+    """Counts the last minute's requests to one host. Urgent ones are counted but never wait."""
 
     def __init__(self, clock: Clock, report: Listener) -> None:
         self._clock = clock
         self._report = report
         self._all_at: list[float] = []
         self._ordinary_at: list[float] = []
-        self._quiet_until = -math.inf
+        self._paused_until = -math.inf
         self.is_counting = True
 
     @property
@@ -44,7 +44,7 @@ class RequestBudget:
     @property
     def is_tight(self) -> bool:
         """Whether the running games should be slow to repeat a request that failed."""
-        return max(self._quiet_until, self._busy_until) > self._clock.now()
+        return max(self._paused_until, self._busy_until) > self._clock.now()
 
     def spend(self, is_urgent: bool) -> None:
         now = self._clock.now()
@@ -59,30 +59,30 @@ class RequestBudget:
         self._all_at = sorted(self._all_at + assumed)
 
     def refund(self, is_urgent: bool) -> None:
-        """For a request that never reached the host."""
+        """Stop counting a request that never reached the host."""
         for sent_at in self._windows(is_urgent):
             del sent_at[-1:]
 
     def note_429(self, request: str) -> None:
-        if self._clock.now() >= self._quiet_until:
+        if self._clock.now() >= self._paused_until:
             log.warning("rate limited; only running games go on for a minute", request=request)
-        self._quiet_until = self._clock.now() + QUIET_S
+        self._paused_until = self._clock.now() + PAUSE_AFTER_429_S
         self._report(Throttled(request))
 
     async def wait_for_room(self, leaving: int = 0) -> None:
-        """Waits until there is room for one ordinary request and `leaving` more."""
+        """Wait until there is room for one ordinary request and `leaving` more."""
         while (room_at := self._room_at(leaving)) > self._clock.now():
             await self._clock.sleep_until(room_at)
 
     async def pace_move(self, longest_s: float) -> None:
-        """Near the limit, a move keeps its distance from the last request, if its clock allows."""
+        """Near the limit, delay a move by up to `longest_s` to space the requests out."""
         give_up_at = self._clock.now() + longest_s
         while (due_at := min(self._move_due_at(), give_up_at)) > self._clock.now():
             await self._clock.sleep_until(due_at)
 
     async def wait_out_429(self) -> None:
-        while self._clock.now() < self._quiet_until:
-            await self._clock.sleep_until(self._quiet_until)
+        while self._clock.now() < self._paused_until:
+            await self._clock.sleep_until(self._paused_until)
 
     @property
     def _busy_until(self) -> float:
@@ -91,10 +91,10 @@ class RequestBudget:
 
     def _room_at(self, leaving: int = 0) -> float:
         ordinary_at = _below(MOST_ORDINARY - leaving, self._ordinary_at)
-        return max(self._quiet_until, self._busy_until, ordinary_at)
+        return max(self._paused_until, self._busy_until, ordinary_at)
 
     def _move_due_at(self) -> float:
-        """Uses the shortest even spacing at which no future request exceeds `MOST_WITH_MOVES`."""
+        """Find the shortest even spacing that keeps every minute within `MOST_WITH_MOVES`."""
         if self._busy_until <= self._clock.now():
             return -math.inf
         recent, last_at = self._all_at[-MOST_WITH_MOVES:], self._all_at[-1]
@@ -111,14 +111,14 @@ class RequestBudget:
 
 
 def _below(most: int, sent_at: list[float]) -> float:
-    """From when the window holds fewer than `most` of these."""
+    """Return the moment from which the window holds fewer than `most` of these requests."""
     return sent_at[-most] + WINDOW_S if len(sent_at) >= most else -math.inf
 
 
-class SourceRest:
-    """An online source's own rest after a 429, which holds up nothing else.
+class SourceBackOff:
+    """After a 429, an online source is not asked for a while. Other requests go on.
 
-    The answer does not say whether a minute's quota or a day's is used up. So the rest is a minute
+    The answer does not say whether a minute's quota or a day's is used up. So the pause is a minute
     at first, and four times as long after each 429 in a row.
     """
 
@@ -126,7 +126,7 @@ class SourceRest:
         self._source = source
         self._clock = clock
         self._report = report
-        self._next_s = QUIET_S
+        self._next_s = PAUSE_AFTER_429_S
         self._until = -math.inf
 
     @property
@@ -140,7 +140,7 @@ class SourceRest:
                 "an online source is rate limited", source=self._source, rest_s=self._next_s
             )
             self._until = self._clock.now() + self._next_s
-            self._next_s = min(4 * self._next_s, LONGEST_REST_S)
+            self._next_s = min(4 * self._next_s, LONGEST_BACK_OFF_S)
 
     def note_answer(self) -> None:
-        self._next_s = QUIET_S
+        self._next_s = PAUSE_AFTER_429_S

@@ -23,10 +23,10 @@ from bot.client.errors import (
     UnwantedError,
 )
 from bot.client.pool import ConnectionPool
-from bot.client.rate_limit import RequestBudget
-from bot.clock import Clock
-from bot.events import Message
-from bot.policy.patience import back_off_s
+from bot.client.rate_limit import RateLimiter
+from bot.common.clock import Clock
+from bot.lichess.events import Message
+from bot.policy.timeouts import back_off_s
 
 log = structlog.get_logger()
 
@@ -42,29 +42,29 @@ async def _at_once() -> None:
 
 
 @dataclass(frozen=True)
-class Kind:
+class RequestPolicy:
     """How one kind of request is sent."""
 
     name: str
     timeout_s: float = 10
-    # A shorter timeout for the first attempt, which doubles whenever it runs out.
+    # The first attempt can have a shorter timeout, which doubles whenever it runs out.
     first_timeout_s: float = math.inf
     attempts: float = 3
     pause_s: Callable[[int], float] = _usual_pause_s  # after so many failures
-    # Ordinary requests go one at a time for each kind, and wait for room in the budget and after a
-    # 429. Urgent ones go at once. So do moves, which also have connections of their own.
+    # Ordinary requests go one at a time for each name, and wait for the rate limit and after a 429.
+    # Urgent ones go at once. So do moves, which also have connections of their own.
     priority: Literal["move", "urgent", "ordinary"] = "ordinary"
-    # So many ordinary requests a minute are kept for other kinds.
+    # It waits so as to leave this many ordinary requests a minute to other kinds.
     leaves_room_for: int = 0
-    # A 429 is then about this kind alone, and holds up no other.
+    # If this is set, a 429 concerns this kind alone, and holds up no other.
     has_own_quota: bool = False
-    # Awaited before sending again what may have taken effect.
+    # This is awaited before a request that may have taken effect is sent again.
     before_repeating: Callable[[], Awaitable[None]] = _at_once
-    # Asked at the last moment before each attempt.
+    # This is asked just before each attempt.
     is_wanted: Callable[[], bool] = lambda: True
-    # Not tried again, though they would be for other kinds.
+    # These errors end the attempts, though other kinds would try again.
     final_errors: tuple[type[RequestError], ...] = ()
-    # Given the cause of each failure that is followed by another attempt.
+    # This gets the cause of each failure that is followed by another attempt.
     on_failure: Callable[[str], None] = lambda cause: None
 
 
@@ -72,8 +72,8 @@ FOREVER = math.inf
 
 
 class Sender:
-    def __init__(self, server: Server, clock: Clock, budget: RequestBudget) -> None:
-        self.budget = budget
+    def __init__(self, server: Server, clock: Clock, rate_limit: RateLimiter) -> None:
+        self.rate_limit = rate_limit
         self._server = server
         self._clock = clock
         self._for_moves = ConnectionPool(server, clock)
@@ -81,36 +81,42 @@ class Sender:
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def private_pool(self) -> ConnectionPool:
-        """For a request whose reply stays open until the caller closes the pool."""
+        """Return a pool for a request whose reply stays open until the caller closes that."""
         return ConnectionPool(self._server, self._clock)
 
-    async def send(self, kind: Kind, request: Request, pool: ConnectionPool | None = None) -> Any:
-        """The reply's JSON. `UnavailableError` means that the request may have taken effect."""
-        pool = pool or (self._for_moves if kind.priority == "move" else self._for_the_rest)
-        in_doubt, timeout_s = False, min(kind.first_timeout_s, kind.timeout_s)
+    async def send(
+        self, policy: RequestPolicy, request: Request, pool: ConnectionPool | None = None
+    ) -> Any:
+        """Return the reply's JSON. After `UnavailableError`, it may still have taken effect."""
+        pool = pool or (self._for_moves if policy.priority == "move" else self._for_the_rest)
+        in_doubt, timeout_s = False, min(policy.first_timeout_s, policy.timeout_s)
         try:
-            async for attempt in _attempts(kind, request):
+            async for attempt in _attempts(policy, request):
                 with attempt:
                     if in_doubt:
-                        await kind.before_repeating()
+                        await policy.before_repeating()
                     try:
-                        return await self._send_once(kind, request, timeout_s, pool)
+                        return await self._send_once(policy, request, timeout_s, pool)
                     except UnavailableError as error:
                         in_doubt = True
                         if isinstance(error, NoAnswerError):
-                            timeout_s = min(2 * timeout_s, kind.timeout_s)
+                            timeout_s = min(2 * timeout_s, policy.timeout_s)
                         raise
         except (RejectedError, RateLimitError, UnwantedError) as error:
-            if in_doubt and not isinstance(error, kind.final_errors):
+            if in_doubt and not isinstance(error, policy.final_errors):
                 raise UnavailableError(
                     f"{error}, after an attempt that may have succeeded"
                 ) from None
             raise
 
     async def fetch(
-        self, kind: Kind, request: Request, model: type[M], pool: ConnectionPool | None = None
+        self,
+        policy: RequestPolicy,
+        request: Request,
+        model: type[M],
+        pool: ConnectionPool | None = None,
     ) -> M:
-        reply = await self.send(kind, request, pool)
+        reply = await self.send(policy, request, pool)
         try:
             return model.model_validate(reply)
         except ValueError:
@@ -122,43 +128,44 @@ class Sender:
         self._for_the_rest.close()
 
     async def _send_once(
-        self, kind: Kind, request: Request, timeout_s: float, pool: ConnectionPool
+        self, policy: RequestPolicy, request: Request, timeout_s: float, pool: ConnectionPool
     ) -> Any:
         async def call() -> Any:
-            if not kind.is_wanted():
+            if not policy.is_wanted():
                 raise UnwantedError("it is no longer wanted")
-            with accounted(kind, request, self.budget, self._clock):
+            with accounted(policy, request, self.rate_limit, self._clock):
                 return await pool.call(request, timeout_s)
 
-        if kind.priority != "ordinary":
+        if policy.priority != "ordinary":
             return await call()
-        async with self._turns[kind.name]:
-            await self.budget.wait_for_room(kind.leaves_room_for)
+        async with self._turns[policy.name]:
+            await self.rate_limit.wait_for_room(policy.leaves_room_for)
             return await call()
 
 
 @contextmanager
-def accounted(kind: Kind, request: Request, budget: RequestBudget, clock: Clock) -> Iterator[None]:
-    """Counts one attempt at a request against the budget, and logs it once it is over."""
-    is_urgent, began_at, outcome = kind.priority != "ordinary", clock.now(), "not waited for"
-    budget.spend(is_urgent)
+def accounted(
+    policy: RequestPolicy, request: Request, rate_limit: RateLimiter, clock: Clock
+) -> Iterator[None]:
+    """Count one attempt at a request against the rate limit, and log it when it is over."""
+    is_urgent, began_at, outcome = policy.priority != "ordinary", clock.now(), "not waited for"
+    rate_limit.spend(is_urgent)
     try:
         yield
         outcome = "ok"
     except RequestError as error:
         outcome = str(error)
         if isinstance(error, UnreachableError):
-            budget.refund(is_urgent)
-        elif isinstance(error, RateLimitError) and not kind.has_own_quota:
-            budget.note_429(kind.name)
+            rate_limit.refund(is_urgent)
+        elif isinstance(error, RateLimitError) and not policy.has_own_quota:
+            rate_limit.note_429(policy.name)
         raise
     finally:
         log.debug(
             "request",
-            request=kind.name,
+            request=policy.name,
             method=request.method,
-            # The address of a file on another site may hold a secret.
-            path=request.path if request.path.startswith("/") else None,
+            path=request.path,
             outcome=outcome,
             took_ms=round(1000 * (clock.now() - began_at)),
             **request.log_context,
@@ -171,19 +178,21 @@ def _is_transient(error: BaseException) -> bool:
     )
 
 
-def _attempts(kind: Kind, request: Request) -> tenacity.AsyncRetrying:
+def _attempts(policy: RequestPolicy, request: Request) -> tenacity.AsyncRetrying:
     def tell(state: tenacity.RetryCallState) -> None:
         error = state.outcome and state.outcome.exception()
         context = request.log_context
-        log.warning("request failed; trying again", request=kind.name, error=str(error), **context)
-        kind.on_failure(str(error))
+        log.warning(
+            "request failed; trying again", request=policy.name, error=str(error), **context
+        )
+        policy.on_failure(str(error))
 
     return tenacity.AsyncRetrying(
         retry=tenacity.retry_if_exception(
-            lambda error: _is_transient(error) and not isinstance(error, kind.final_errors)
+            lambda error: _is_transient(error) and not isinstance(error, policy.final_errors)
         ),
-        stop=lambda state: state.attempt_number >= kind.attempts,
-        wait=lambda state: kind.pause_s(state.attempt_number),
+        stop=lambda state: state.attempt_number >= policy.attempts,
+        wait=lambda state: policy.pause_s(state.attempt_number),
         sleep=asyncio.sleep,
         before_sleep=tell,
         reraise=True,

@@ -12,11 +12,11 @@ import structlog
 
 from bot.client.connection import Connection, Request, Server
 from bot.client.errors import NoAnswerError, RejectedError, RequestError, UnavailableError
-from bot.client.rate_limit import RequestBudget
-from bot.client.retry import Kind, accounted
-from bot.clock import Clock
-from bot.reports import Listener, StreamLost, StreamName
-from bot.tasks import Scope, wait_at_most
+from bot.client.rate_limit import RateLimiter
+from bot.client.retry import RequestPolicy, accounted
+from bot.common.clock import Clock
+from bot.common.tasks import Scope, wait_at_most
+from bot.model.reports import Listener, StreamLost, StreamName
 
 MAX_LINE_BYTES = 1 << 20
 # A stream that ends sooner than this after it opened counts as one more failure.
@@ -27,7 +27,7 @@ _FULL_ID = re.compile(r'("fullId"\s*:\s*")[^"]*')
 
 
 @dataclass(frozen=True)
-class StreamTerms:
+class StreamOptions:
     on_line: Callable[[bytes], None]  # Keep-alives come as empty lines.
     opening_s: Callable[[], float]  # how long the server may take to answer
     silence_s: Callable[[], float]  # how long it may then go without a line
@@ -36,24 +36,19 @@ class StreamTerms:
     max_rejections: float = math.inf
 
 
+@dataclass(eq=False)
 class Stream:
-    """A connection that is in doubt is still read until its replacement is open."""
+    """When it is reopened, the old connection is read until the new one is open."""
 
-    def __init__(
-        self,
-        server: Server,
-        request: Request,
-        clock: Clock,
-        budget: RequestBudget,
-        report: Listener,
-    ) -> None:
-        self._server = server
-        self._request = request
-        self._clock = clock
-        self._budget = budget
-        self._report = report
-        self._name: StreamName = "game" if request.game_id else "events"
-        self._log = structlog.get_logger(stream=self._name, **request.log_context)
+    server: Server
+    request: Request
+    clock: Clock
+    rate_limit: RateLimiter
+    report: Listener
+
+    def __post_init__(self) -> None:
+        self._name: StreamName = "game" if self.request.game_id else "events"
+        self._log = structlog.get_logger(stream=self._name, **self.request.log_context)
         self._reading: asyncio.Task[None] | None = None
         self._opened_at = self._heard_at = -math.inf
         self._end: str | None = "not yet opened"  # why the connection is gone, if it is
@@ -63,83 +58,86 @@ class Stream:
 
     @property
     def opened_at(self) -> float | None:
-        """None while it is down, or has missed a keep-alive."""
+        """This is None while the stream is down, or has missed a keep-alive."""
         return None if self._end or self._silent_in_s <= 1e-6 else self._opened_at
 
-    async def follow(self, terms: StreamTerms) -> NoReturn:
-        """Raises `RejectedError` after `max_rejections` in a row."""
-        scope, self._silence_s = Scope(), terms.silence_s
+    async def follow(self, options: StreamOptions) -> NoReturn:
+        """Keep the stream open. Raise `RejectedError` after `max_rejections` in a row."""
+        scope, self._silence_s = Scope(), options.silence_s
         try:
-            await scope.run(self._keep_open(terms, scope))
+            await scope.run(self._keep_open(options, scope))
         finally:
             self._end = "no longer followed"
 
     def reopen(self) -> None:
-        """It may have missed something, so a new connection is to replay the state."""
+        """Ask for a new connection, which replays the state, since events may be missing."""
         self._is_doubted = True
         self._has_trouble.set()
 
     def trust(self) -> None:
-        """Takes `reopen` back, unless the new connection is already on its way."""
+        """Cancel `reopen`, unless the new connection is already on its way."""
         self._is_doubted = False
 
     def replay(self) -> None:
-        """As `reopen`, for a stream with which nothing is wrong."""
+        """Do as `reopen` does, but do not count or log the stream as lost."""
         self._wants_replay = True
         self._has_trouble.set()
 
     @property
     def _silent_in_s(self) -> float:
-        return self._heard_at + self._silence_s() - self._clock.now()
+        return self._heard_at + self._silence_s() - self.clock.now()
 
     @property
     def _needs_opening(self) -> bool:
         return self.opened_at is None or self._is_doubted or self._wants_replay
 
-    async def _keep_open(self, terms: StreamTerms, scope: Scope) -> NoReturn:
+    async def _keep_open(self, options: StreamOptions, scope: Scope) -> NoReturn:
         failures = rejections = 0
         while True:
-            await terms.before_opening(failures)
+            await options.before_opening(failures)
             try:
                 if self._needs_opening:
-                    await self._open(terms, failures, scope)
+                    await self._open(options, failures, scope)
             except RequestError as error:
                 failures += 1
                 rejections = rejections + 1 if isinstance(error, RejectedError) else 0
-                if rejections >= terms.max_rejections:
+                if rejections >= options.max_rejections:
                     raise
                 self._tell_of_loss(str(error))
                 continue
             rejections = 0
             if cause := await self._next_trouble():
-                failures = 1 if self._clock.now() - self._opened_at >= SETTLED_S else failures + 1
+                failures = 1 if self.clock.now() - self._opened_at >= SETTLED_S else failures + 1
                 self._tell_of_loss(cause)
             else:
                 failures = 0
 
-    async def _open(self, terms: StreamTerms, failures: int, scope: Scope) -> None:
+    async def _open(self, options: StreamOptions, failures: int, scope: Scope) -> None:
         # On a slow network a fixed limit might never be met.
-        timeout_s = terms.opening_s() * min(1 + failures / 4, 2)
-        kind = Kind(f"{self._name} stream", priority="urgent")
-        with ExitStack() as on_failure, accounted(kind, self._request, self._budget, self._clock):
-            connection = Connection(self._server)
+        timeout_s = options.opening_s() * min(1 + failures / 4, 2)
+        policy = RequestPolicy(f"{self._name} stream", priority="urgent")
+        with (
+            ExitStack() as on_failure,
+            accounted(policy, self.request, self.rate_limit, self.clock),
+        ):
+            connection = Connection(self.server)
             on_failure.callback(connection.close)
             try:
                 async with asyncio.timeout(timeout_s):
-                    await connection.open_stream(self._request)
+                    await connection.call(self.request)
             except TimeoutError:
                 raise NoAnswerError(f"no answer in {timeout_s:.1f} s") from None
             on_failure.pop_all()
         if self._reading:
             self._reading.cancel()
-        self._reading = scope.spawn(self._read(connection, terms))
+        self._reading = scope.spawn(self._read(connection, options))
         self._reading.add_done_callback(lambda _: connection.close())
-        self._opened_at = self._heard_at = self._clock.now()
+        self._opened_at = self._heard_at = self.clock.now()
         self._end, self._is_doubted, self._wants_replay = None, False, False
-        terms.on_open()
+        options.on_open()
 
     async def _next_trouble(self) -> str | None:
-        """Waits until a new connection is needed, and says why. None if only for a replay."""
+        """Wait until a new connection is needed. Return the cause, or None for a replay."""
         while not self._needs_opening:
             self._has_trouble.clear()
             await wait_at_most(self._silent_in_s, self._has_trouble)
@@ -147,29 +145,29 @@ class Stream:
             return self._end or "it may have missed something"
         return f"{self._silence_s():.1f} s of silence" if self.opened_at is None else None
 
-    async def _read(self, connection: Connection, terms: StreamTerms) -> None:
+    async def _read(self, connection: Connection, options: StreamOptions) -> None:
         unfinished = b""
         try:
-            while chunk := await connection.read():
-                self._heard_at = self._clock.now()
+            while chunk := await connection.read_stream():
+                self._heard_at = self.clock.now()
                 *lines, unfinished = (unfinished + chunk).split(b"\n")
                 if len(unfinished) > MAX_LINE_BYTES:
                     raise UnavailableError("a line has no end")
                 for line in lines:
-                    self._deliver(line, terms)
+                    self._deliver(line, options)
             if unfinished:
-                self._deliver(unfinished, terms)
+                self._deliver(unfinished, options)
             self._end = "closed by the server"
         except RequestError as error:
             self._end = str(error)
         self._has_trouble.set()
 
-    def _deliver(self, line: bytes, terms: StreamTerms) -> None:
+    def _deliver(self, line: bytes, options: StreamOptions) -> None:
         if line.strip():
             text = line[:LONGEST_LOGGED_LINE].decode(errors="replace")
             self._log.debug("event", line=_FULL_ID.sub(r"\1(hidden)", text))
-        terms.on_line(line)
+        options.on_line(line)
 
     def _tell_of_loss(self, cause: str) -> None:
         self._log.warning("stream lost; opening it again", cause=cause)
-        self._report(StreamLost(self._name))
+        self.report(StreamLost(self._name))

@@ -1,21 +1,12 @@
 """The settings: one typed model, read from lichess-bot's YAML."""
 
-from bot.config.challenge import ChallengeSettings
-from bot.config.equipment import Equipment
-from bot.config.greeting import GreetingSettings
-from bot.config.loader import LiveConfig, LoadedConfig, load_config
-from bot.config.matchmaking import MatchmakingSettings, MatchTerms
-from bot.config.model import Config, WebSettings
-
-__all__ = [
-    "ChallengeSettings",
-    "Config",
-    "Equipment",
-    "GreetingSettings",
-    "LiveConfig",
-    "LoadedConfig",
-    "MatchTerms",
-    "MatchmakingSettings",
-    "WebSettings",
-    "load_config",
-]
+from bot.config.assets import Assets as Assets
+from bot.config.challenge import ChallengeSettings as ChallengeSettings
+from bot.config.greeting import GreetingSettings as GreetingSettings
+from bot.config.loader import LiveConfig as LiveConfig
+from bot.config.loader import LoadedConfig as LoadedConfig
+from bot.config.loader import load_config as load_config
+from bot.config.matchmaking import MatchmakingSettings as MatchmakingSettings
+from bot.config.matchmaking import MatchTerms as MatchTerms
+from bot.config.model import Config as Config
+from bot.config.model import WebSettings as WebSettings

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from bot.config.section import Remark, Section, setting
 from bot.config.values import Bound, OneOrMore, Seconds, Urls, Users, Variant, one_of
-from bot.lichess import PLAYABLE_VARIANTS, SPEEDS
+from bot.lichess.limits import PLAYABLE_VARIANTS, SPEEDS
 
 Variants = Annotated[tuple[Variant, ...], OneOrMore]
 Speeds = Annotated[tuple[Annotated[str, one_of(*SPEEDS)], ...], OneOrMore]

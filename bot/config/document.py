@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from bot.errors import SetupError
+from bot.common.errors import SetupError
 from engine.text_files import decode_text
 
 MAX_BYTES = 256 * 1024
@@ -30,17 +30,17 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Table:
+class Block:
     """A mapping in the order of the file, repeated keys included."""
 
     entries: tuple[Entry, ...] = ()
 
 
-Value = str | list["Value"] | Table | None
+Value = str | list["Value"] | Block | None
 
 
 def read_text(path: Path) -> str:
-    """A small text file in UTF-8, UTF-16 or Windows' Western encoding."""
+    """Read a small text file in UTF-8, UTF-16 or Windows' Western encoding."""
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
@@ -51,7 +51,7 @@ def read_text(path: Path) -> str:
     return decode_text(raw)
 
 
-def read_document(path: Path) -> Table:
+def read_document(path: Path) -> Block:
     # Text copied from a web page has no-break spaces.
     text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
@@ -61,13 +61,13 @@ def read_document(path: Path) -> Table:
     except yaml.YAMLError as error:
         line, problem = _explain(error, text)
         raise SetupError(f"{path}, line {line}: {problem}") from None
-    if not isinstance(value, Table | None):
+    if not isinstance(value, Block | None):
         raise SetupError(f"{path}, line 1: expected settings in the form `key: value`")
-    return value or Table()
+    return value or Block()
 
 
 def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
-    """The error's own text quotes the line, which may hold the token."""
+    """Return the line and the problem. PyYAML's own text quotes a line that may hold the token."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         line = error.problem_mark.line + 1
         if "'\\t'" in str(error.problem):
@@ -95,7 +95,7 @@ def _events(text: str) -> Iterator[yaml.Event]:
 
 
 def _check_nesting(text: str) -> None:
-    """Composing recurses and slows down with depth, so refuse it first."""
+    """Composing is recursive and slows down with depth, so deep nesting is refused first."""
     depth = 0
     for event in _events(text):
         depth += isinstance(event, yaml.CollectionStartEvent)
@@ -105,7 +105,7 @@ def _check_nesting(text: str) -> None:
 
 
 class _Converter:
-    """Counts as it goes, since aliases let a short file stand for an endless one."""
+    """It counts the values, since aliases let a short file stand for an endless one."""
 
     def __init__(self) -> None:
         self._values = 0
@@ -115,19 +115,19 @@ class _Converter:
         if self._values > MAX_VALUES or depth > MAX_DEPTH:
             raise _too_much("it holds too many values, or refers to itself", node.start_mark)
         if isinstance(node, yaml.MappingNode):
-            return self._table(node, depth + 1)
+            return self._block(node, depth + 1)
         if isinstance(node, yaml.SequenceNode):
             return [self.convert(item, depth + 1) for item in node.value]
         return None if node.tag == _NULL else str(node.value)
 
-    def _table(self, node: yaml.MappingNode, depth: int) -> Table:
+    def _block(self, node: yaml.MappingNode, depth: int) -> Block:
         inherited: list[Entry] = []
         own: list[Entry] = []
         for key, value_node in node.value:
             value = self.convert(value_node, depth)
-            if key.tag == _MERGE and isinstance(value, Table):
+            if key.tag == _MERGE and isinstance(value, Block):
                 inherited += [Entry(e.key, e.line, e.value, inherited=True) for e in value.entries]
             else:
                 name = key.value if isinstance(key, yaml.ScalarNode) else "?"
                 own.append(Entry(name, key.start_mark.line + 1, value))
-        return Table((*inherited, *own))
+        return Block((*inherited, *own))

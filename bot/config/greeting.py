@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from bot.config.section import Remark, Section, setting
-from bot.lichess import LONGEST_NAME, MAX_CHAT_CHARACTERS, SHORTEST_NAME
+from bot.lichess.limits import LONGEST_NAME, MAX_CHAT_CHARACTERS, SHORTEST_NAME
 
 _LINK = re.compile(r"https?://|\w\.(com|org|edu)\b")
 
 
 def fill_in(template: str, me: str, opponent: str) -> str:
-    """Other words in braces vanish, and a name is never itself read as a template."""
+    """Expand {me} and {opponent}, once, and drop any other word in braces."""
     names = {"me": me, "opponent": opponent}
     return re.sub(r"\{(\w*)\}", lambda found: names.get(found[1], ""), template).strip()
 

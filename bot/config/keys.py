@@ -1,11 +1,11 @@
 """Tells a mistaken key, which stops the start, from one that is merely unknown or harmless."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.config.document import Table
+from bot.config.document import Block
 from bot.config.model import Config
 from bot.config.reader import WHILE_OFF, Reader, UnknownKey
 from bot.config.section import KeyPath, Section, subsections
@@ -16,13 +16,39 @@ LONGEST_SHORT_KEY = 5
 NO_SUCH_SETTING = "Zeitnot has no such setting"
 
 
+# BotLi is another bridge to Lichess. These keys are from its old layout and from its new one.
+_BOTLI_KEYS = {
+    "books",
+    "bot_modes",
+    "bullet_with_increment_only",
+    "engines",
+    "human_modes",
+    "messages",
+    "move_overhead_multiplier",
+    "offer_draw",
+    "opening_books",
+    "types",
+}
+# Fewer than this may come from a fork of lichess-bot, or be left after a move from BotLi.
+_ENOUGH_BOTLI_KEYS = 3
+
+BOTLI_ADVICE = (
+    "is a BotLi config, and Zeitnot reads lichess-bot's keys. Write a new file with"
+    " `zeitnot init --config FILE`; docs/from-lichess-bot.md translates BotLi's keys"
+)
+
+
+def is_botli(unknown_keys: Iterable[UnknownKey]) -> bool:
+    return len(_BOTLI_KEYS & {unknown.key for unknown in unknown_keys}) >= _ENOUGH_BOTLI_KEYS
+
+
 class Diagnosis(NamedTuple):
     message: str
     is_fault: bool = False
 
 
 def diagnose_key(unknown: UnknownKey, config: Config, names_engine: bool) -> Diagnosis | None:
-    """`names_engine` tells whether the file has an external engine. None is an option of one."""
+    """Return None for an option of an external engine, which the file has if `names_engine`."""
     is_option = "*" in unknown.section.external_keys
     if is_option:
         found = _misspelt(unknown)
@@ -46,7 +72,7 @@ def _is_surely_ours(unknown: UnknownKey) -> bool:
 
 
 def _mistaken(unknown: UnknownKey) -> Diagnosis | None:
-    """A key of another section, or of another program, in the place of one that has its meaning."""
+    """Recognise a key of another section or program, typed for one that has its meaning."""
     if unknown.key not in unknown.section.mistaken_keys:
         return None
     if meant := unknown.section.mistaken_keys[unknown.key]:
@@ -88,9 +114,9 @@ def _changes_nothing(unknown: UnknownKey, home: KeyPath, config: Config) -> bool
 
 
 def _value_at(home: KeyPath, unknown: UnknownKey) -> object:
-    """What the key would set there, or None for a faulty value."""
+    """Return what the key would set in the section `home`, or None for a faulty value."""
     reader = Reader(Path())
-    section = reader.read(_sections()[home], Table((unknown.entry,)), home)
+    section = reader.read(_sections()[home], Block((unknown.entry,)), home)
     return None if reader.faults else getattr(section, _field_of(home, unknown))
 
 
@@ -99,7 +125,7 @@ def _field_of(home: KeyPath, unknown: UnknownKey) -> str:
 
 
 def _misspelt(unknown: UnknownKey) -> Diagnosis | None:
-    """A key that stands beside the one that it resembles was meant as another."""
+    """Suggest the nearest known key, unless the file has that key as well."""
     key, section = unknown.key, unknown.section
     opposites = (key.replace("min_", "max_"), key.replace("max_", "min_"))
     near = {
@@ -144,7 +170,7 @@ def _sections(section: type[Section] = Config, path: KeyPath = ()) -> dict[KeyPa
 
 
 def _edit_distance(typed: str, known: str) -> int:
-    """Levenshtein's distance, exact up to `MAX_EDITS`."""
+    """Return Levenshtein's distance, which is exact up to `MAX_EDITS`."""
     if abs(len(typed) - len(known)) > MAX_EDITS:
         return MAX_EDITS + 1
     row = list(range(len(known) + 1))

@@ -6,32 +6,31 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from bot.config import botli
+from bot.common.errors import SetupError
+from bot.config.assets import Assets, OnFinding, open_assets
 from bot.config.challenge import ChallengeSettings
 from bot.config.document import read_document, read_text
-from bot.config.equipment import Equipment, Tell, open_equipment
-from bot.config.keys import diagnose_key
+from bot.config.keys import BOTLI_ADVICE, diagnose_key, is_botli
 from bot.config.model import Config
 from bot.config.reader import Finding, Reader, validate
 from bot.config.section import Section
-from bot.errors import SetupError
 
 S = TypeVar("S", bound=Section)
 
 TOKEN_VARIABLE = "LICHESS_BOT_TOKEN"
 TOKEN_FILE_VARIABLE = "LICHESS_BOT_TOKEN_FILE"
 WEB_VARIABLES = {key: f"ZEITNOT_WEB_{key.upper()}" for key in ("host", "port", "secret")}
-# Telling a misspelt key takes a millisecond, and nobody reads further than this anyway.
+# Diagnosing a key takes a millisecond, and nobody reads more findings than this.
 MAX_UNKNOWN_KEYS = 100
 
-# A file keeps lichess-bot's default, which declines bots. Without one, nothing is to be kept.
+# A file keeps lichess-bot's default, which declines bots. With no file, bots are accepted.
 WITHOUT_A_FILE = Config(challenge=ChallengeSettings(accept_bot=True))
 
 
 @dataclass(frozen=True)
 class LoadedConfig:
     config: Config
-    equipment: Equipment = field(default_factory=Equipment)
+    assets: Assets = field(default_factory=Assets)
     path: Path | None = None
     warnings: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
@@ -39,13 +38,14 @@ class LoadedConfig:
 
 @dataclass
 class LiveConfig:
-    """The settings in force, which a reload replaces."""
+    """A reload replaces both fields, so read them anew for each decision."""
 
     current: Config
+    assets: Assets
 
 
 def load_config(path: Path | None, environment: Mapping[str, str]) -> LoadedConfig:
-    """Raises `SetupError` with every fault of the file at once."""
+    """Raise `SetupError` with every fault of the file at once."""
     given = {name: value for name, value in environment.items() if value.strip()}
     has_token = TOKEN_VARIABLE in given or TOKEN_FILE_VARIABLE in given
     loaded = _read_file(path, has_token) if path else LoadedConfig(WITHOUT_A_FILE)
@@ -63,7 +63,7 @@ def token_file_of(config_path: Path) -> Path:
 
 
 def override(section: S, key: str, value: str, source: str) -> S:
-    """Raises `SetupError`, naming `source` and not the value."""
+    """Return the section with one key changed. An error names `source`, and not the value."""
     changed, invalid = validate(type(section), {**dict(section), key: value})
     if invalid:
         raise SetupError(f"{source}: {invalid[0][1]}")
@@ -73,24 +73,24 @@ def override(section: S, key: str, value: str, source: str) -> S:
 def _read_file(path: Path, has_token: bool) -> LoadedConfig:
     reader = Reader(path.parent)
 
-    def adding_to(findings: list[Finding]) -> Tell:
+    def adding_to(findings: list[Finding]) -> OnFinding:
         return lambda keys, message: findings.extend(
             reader.locate(keys[:-1], [(keys[-1], message)])
         )
 
     config = reader.read(Config, read_document(path))
-    if botli.is_botli(reader.unknown_keys):
-        raise SetupError(f"{path} {botli.ADVICE}")
+    if is_botli(reader.unknown_keys):
+        raise SetupError(f"{path} {BOTLI_ADVICE}")
     has_engine_options = _judge_unknown_keys(reader, config)
     if has_token:
-        # The file's own is not used, and is often a placeholder such as `${TOKEN}`.
+        # The file's own token is not used, and is often a placeholder such as `${TOKEN}`.
         reader.faults = [fault for fault in reader.faults if (*fault.path, fault.key) != ("token",)]
-    equipment = open_equipment(config.engine, adding_to(reader.faults), adding_to(reader.warnings))
+    assets = open_assets(config.engine, adding_to(reader.faults), adding_to(reader.warnings))
     if reader.faults:
         raise SetupError("\n".join(_describe(path, reader.faults)))
     notice = f"{path} sets up an external engine; Zeitnot's built-in engine plays instead"
     notices = (notice,) if reader.names_engine or has_engine_options else ()
-    return LoadedConfig(config, equipment, path, _describe(path, reader.warnings), notices)
+    return LoadedConfig(config, assets, path, _describe(path, reader.warnings), notices)
 
 
 def _judge_unknown_keys(reader: Reader, config: Config) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from bot.config.section import Remark, Section, setting
 from bot.config.values import Bound, OneOrMore, Seconds, Urls, Users, offered, one_of
-from bot.lichess import (
+from bot.lichess.limits import (
     DAYS_PER_MOVE,
     INCREMENTS_S,
     INITIAL_TIMES_S,
@@ -16,7 +16,7 @@ from bot.lichess import (
     speed_of,
 )
 
-# From Position needs a position, which matchmaking has not.
+# From Position needs a position, which matchmaking does not have.
 MATCH_VARIANTS = ("standard", "chess960")
 
 InitialTimes = Annotated[tuple[Annotated[int, offered(INITIAL_TIMES_S, "s")], ...], OneOrMore]
@@ -72,7 +72,7 @@ class MatchTerms(Section):
 
     @property
     def clocks(self) -> list[tuple[int, int]]:
-        """Each initial time with each increment, as far as bots may play them."""
+        """Combine each initial time with each increment, leaving out what bots may not play."""
         return [clock for clock in self._all_clocks if speed_of(*clock) != "ultraBullet"]
 
     @property

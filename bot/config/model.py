@@ -6,9 +6,9 @@ from typing import Annotated, ClassVar
 from pydantic import SecretStr
 
 from bot.config.challenge import ChallengeSettings
+from bot.config.engine import EngineSettings
 from bot.config.greeting import GreetingSettings
 from bot.config.matchmaking import MatchmakingSettings
-from bot.config.play import EngineSettings
 from bot.config.section import Remark, Section, setting
 from bot.config.values import FoundPath, Origin, Password, PositiveSeconds, Seconds, Token, one_of
 from engine import FULL_STRENGTH
@@ -19,7 +19,8 @@ class CorrespondenceSettings(Section):
 
     move_time: PositiveSeconds = setting(60, "Seconds to think about a move.")
     checkin_period: PositiveSeconds = setting(
-        600, "Seconds between visits. A reply is usually noticed within a minute all the same."
+        600,
+        "Seconds between checks. A reply is usually noticed within a minute all the same.",
     )
     disconnect_time: Seconds = setting(300, "Seconds to keep the stream open after our move.")
     ponder: bool = setting(False, "Think on the opponent's time, while the stream is open.")
@@ -78,7 +79,7 @@ class Config(Section):
             )
 
     def _ways_to_rated_games(self) -> Iterator[str]:
-        """Each as the setting that closes it."""
+        """Yield the change of a setting that would close each way to a rated game."""
         if "rated" in self.challenge.modes:
             yield "challenge.modes to [casual]"
         sections = (self.matchmaking, *self.matchmaking.overrides.values())

@@ -15,7 +15,7 @@ def _present_name(quality: str) -> str:
     return "suggest" if quality.casefold() == "good" else quality
 
 
-TableQuality = Annotated[str, AfterValidator(_present_name), one_of("best", "suggest")]
+TablebaseQuality = Annotated[str, AfterValidator(_present_name), one_of("best", "suggest")]
 
 
 class OnlineSource(Section):
@@ -50,20 +50,20 @@ class ExplorerSettings(OnlineSource):
     min_games: int = setting(10, "Ignore moves with fewer games.", ge=0)
 
 
-class OnlineTablesSettings(OnlineSource):
-    """Lichess's endgame tables, for positions that the local ones do not cover."""
+class OnlineTablebaseSettings(OnlineSource):
+    """Lichess's tablebase, for positions that the local ones do not cover."""
 
     source: Annotated[str, one_of("lichess", "chessdb")] = setting(
         "lichess", "Zeitnot has only `lichess`."
     )
-    max_pieces: int = setting(7, "Ask with at most this many men on the board.", ge=0)
-    move_quality: TableQuality = setting(
+    max_pieces: int = setting(7, "Ask with at most this many pieces on the board.", ge=0)
+    move_quality: TablebaseQuality = setting(
         "best", "`best` plays the top move. `suggest` searches among those that keep the result."
     )
 
     def caveats(self) -> Iterator[Remark]:
         if self.source == "chessdb":
-            yield "source", "Zeitnot does not use chessdb, so no table is asked; try lichess"
+            yield "source", "Zeitnot does not use chessdb, so no tablebase is asked; try lichess"
 
 
 class ChessdbSettings(OnlineSource):
@@ -77,8 +77,8 @@ class ChessdbSettings(OnlineSource):
 
 
 class OnlineSettings(Section):
-    """All of one move's look-ups together get a thirtieth of the clock, and at most 2 s. An
-    answer that is late, unreadable or illegal counts as a miss, and the engine searches.
+    """One move's look-ups together get `min(clock / 30, 2 s)`. An answer that is late, unreadable
+    or illegal counts as a miss, and the engine searches.
     """
 
     max_out_of_book_moves: int = setting(10, "Stop asking for openings after so many misses.", ge=0)
@@ -86,7 +86,7 @@ class OnlineSettings(Section):
     max_depth: Bound = setting(math.inf, "Ask for openings for this many full moves.")
     lichess_cloud_analysis: CloudSettings = CloudSettings()
     lichess_opening_explorer: ExplorerSettings = ExplorerSettings()
-    online_egtb: OnlineTablesSettings = OnlineTablesSettings()
+    online_egtb: OnlineTablebaseSettings = OnlineTablebaseSettings()
     chessdb_book: ChessdbSettings = ChessdbSettings()
 
     @property

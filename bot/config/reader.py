@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from bot.config.document import Entry, Table, Value
+from bot.config.document import Block, Entry, Value
 from bot.config.section import KeyPath, Remark, Section, subsections, variations
 
 S = TypeVar("S", bound=Section)
@@ -28,7 +28,7 @@ _EXPECTATIONS = {
 @dataclass(frozen=True, order=True)
 class Finding:
     line: int
-    # An override repeats what is wrong in its parent, which is one finding all the same.
+    # The path is not compared, so that a fault which an override inherits is reported once.
     path: KeyPath = field(compare=False)
     key: str
     message: str
@@ -57,9 +57,9 @@ class Reader:
     names_engine: bool = False  # whether a key such as `dir` sets up an external engine
     _lines: dict[KeyPath, int] = field(default_factory=lambda: {(): 1})
 
-    def read(self, kind: type[S], table: Table, path: KeyPath = ()) -> S:
-        """The section, with defaults in the place of faulty values."""
-        faults_before, entries = len(self.faults), self._known_entries(kind, table, path)
+    def read(self, kind: type[S], block: Block, path: KeyPath = ()) -> S:
+        """Return the section, with defaults in the place of faulty values."""
+        faults_before, entries = len(self.faults), self._known_entries(kind, block, path)
         self._lines |= {(*path, key): entry.line for key, entry in entries.items()}
         values = {key: self._value(kind, entries, (*path, key)) for key in entries}
         given = {key: value for key, value in values.items() if value is not None}
@@ -79,10 +79,10 @@ class Reader:
             for key, message in remarks
         ]
 
-    def _known_entries(self, kind: type[Section], table: Table, path: KeyPath) -> dict[str, Entry]:
+    def _known_entries(self, kind: type[Section], block: Block, path: KeyPath) -> dict[str, Entry]:
         known: dict[str, Entry] = {}
-        beside = frozenset(map(_key_of, table.entries))
-        for entry in table.entries:
+        beside = frozenset(map(_key_of, block.entries))
+        for entry in block.entries:
             key = _key_of(entry)
             if key in kind.external_keys:
                 self.names_engine = True
@@ -105,9 +105,9 @@ class Reader:
     def _value(self, kind: type[Section], entries: dict[str, Entry], path: KeyPath) -> Any:
         key = path[-1]
         if inner := subsections(kind).get(key):
-            return self.read(inner, self._table(entries[key], path[:-1]), path)
+            return self.read(inner, self._block(entries[key], path[:-1]), path)
         if key in variations(kind):
-            named = self._distinct(self._table(entries[key], path[:-1]), path)
+            named = self._distinct(self._block(entries[key], path[:-1]), path)
             return {entry.key: self._variation(kind, entries, entry, path) for entry in named}
         return self._plain(entries[key].value, path)
 
@@ -122,25 +122,25 @@ class Reader:
             for key, entry in inherited.items()
             if key not in fixed
         ]
-        for entry in self._table(named, path).entries:
+        for entry in self._block(named, path).entries:
             if entry.key.casefold() in fixed:
                 message = "an override cannot change this, so it is ignored here"
                 self.warnings.append(Finding(entry.line, here, entry.key, message))
             else:
                 entries.append(entry)
-        return self.read(kind, Table(tuple(entries)), here)
+        return self.read(kind, Block(tuple(entries)), here)
 
-    def _table(self, entry: Entry, path: KeyPath) -> Table:
-        if isinstance(entry.value, Table):
+    def _block(self, entry: Entry, path: KeyPath) -> Block:
+        if isinstance(entry.value, Block):
             return entry.value
         if entry.value:
             message = f"expected {_EXPECTATIONS['dict']}"
             self.faults.append(Finding(entry.line, path, entry.key, message))
-        return Table()
+        return Block()
 
-    def _distinct(self, table: Table, path: KeyPath) -> Iterable[Entry]:
+    def _distinct(self, block: Block, path: KeyPath) -> Iterable[Entry]:
         seen: dict[str, Entry] = {}
-        for entry in table.entries:
+        for entry in block.entries:
             if (first := seen.get(entry.key.casefold())) and not first.inherited:
                 self._repeated(entry, first, path)
             else:
@@ -148,7 +148,7 @@ class Reader:
         return seen.values()
 
     def _plain(self, value: Value, path: KeyPath) -> Any:
-        if isinstance(value, Table):
+        if isinstance(value, Block):
             pairs = ((e.key, self._plain(e.value, path)) for e in self._distinct(value, path))
             return {key: inner for key, inner in pairs if inner is not None} or None
         if isinstance(value, list):
@@ -168,7 +168,7 @@ def _excused(fault: Finding) -> Finding:
 def validate(
     kind: type[S], values: dict[str, Any], folder: Path | None = None
 ) -> tuple[S, list[Remark]]:
-    """The section made of the valid `values`, and what is wrong with the others."""
+    """Return the section that the valid `values` make, and what is wrong with the others."""
     try:
         return kind.model_validate(values, context=folder), []
     except ValidationError as error:

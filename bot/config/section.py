@@ -1,4 +1,4 @@
-"""What every section of the settings can tell its reader."""
+"""The base class of each section of the settings, with the checks that it can declare."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, TypeGuard, get_args, get_origin
@@ -17,13 +17,13 @@ def setting(default: Any, meaning: str, **bounds: Any) -> Any:
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    # Keys that only mean something to an external engine. "*" stands for every unknown one.
+    # These keys mean something only to an external engine. "*" stands for every unknown one.
     external_keys: ClassVar[tuple[str, ...]] = ()
-    # Keys of older versions of lichess-bot, with their present names.
+    # This maps keys of older versions of lichess-bot to their present names.
     old_names: ClassVar[Mapping[str, str]] = {}
-    # Keys that people write here, each with the one that has that meaning, or None if none has.
+    # This maps keys that people write by mistake to the one that they mean, or to None.
     mistaken_keys: ClassVar[Mapping[str, str | None]] = {}
-    # The feature is on if any of these is. Without any, it always is.
+    # The feature is on if any of these keys is. With no switches, it is always on.
     switches: ClassVar[tuple[str, ...]] = ()
 
     @property
@@ -31,11 +31,11 @@ class Section(BaseModel):
         return not self.switches or any(getattr(self, switch) for switch in self.switches)
 
     def conflicts(self) -> Iterator[Remark]:
-        """Values that are valid alone and impossible together."""
+        """Yield the faults of values that are valid alone and impossible together."""
         yield from ()
 
     def caveats(self) -> Iterator[Remark]:
-        """What the section asks for and will not get."""
+        """Yield a warning for each thing that the section asks for and will not get."""
         yield from ()
 
     def _swapped(self, least_key: str, most_key: str) -> Iterator[Remark]:
@@ -50,7 +50,7 @@ def subsections(section: type[Section]) -> dict[str, type[Section]]:
 
 
 def variations(section: type[Section]) -> dict[str, type[Section]]:
-    """The keys that map names to sections, each of which starts as a copy of its parent."""
+    """Return the keys that map names to sections, each of which starts as a copy of its parent."""
     kinds = {key: field.annotation for key, field in section.model_fields.items()}
     maps = {key: get_args(kind)[1] for key, kind in kinds.items() if get_origin(kind) is dict}
     return {key: kind for key, kind in maps.items() if _is_section(kind)}

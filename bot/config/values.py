@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo
 
-from bot.lichess import OTHER_VARIANTS, PLAYABLE_VARIANTS, require_offered
+from bot.lichess.limits import OTHER_VARIANTS, PLAYABLE_VARIANTS, require_offered
 
 
 def _as_list(value: Any) -> Any:
@@ -55,7 +55,7 @@ def _url(value: str) -> str:
 
 
 def user_id(name: str) -> str:
-    """Also from the address of a profile."""
+    """Return the id for a name, or for the address of a profile."""
     return name.strip().rpartition("/@/")[2].partition("/")[0].removeprefix("@").lower()
 
 
@@ -66,7 +66,7 @@ def _user_ids(entries: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _find(path: Path, info: ValidationInfo) -> Path:
-    """Beside the config file if it is there, and otherwise from the working directory."""
+    """Look for a path beside the config file, and then from the working directory."""
     if "\0" in str(path):
         raise ValueError("a path cannot hold a null character")
     with suppress(OSError, RuntimeError):  # a locked folder, or the home of an unknown user

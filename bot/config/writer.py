@@ -9,8 +9,8 @@ import yaml
 
 from bot.config.section import Section
 
-# The model's keys are in lower case, as the reader takes any. These are usually written otherwise.
 SECRET_KEYS = ("token", "secret")
+# The model's keys are in lower case, but people usually write these ones otherwise.
 _SPELLINGS = {"hash": "Hash", "threads": "Threads", "syzygypath": "SyzygyPath"}
 
 
@@ -19,7 +19,7 @@ def spelt(key: str) -> str:
 
 
 def as_yaml(section: Section) -> str:
-    """Never with a secret. A feature that is off shows only its switches."""
+    """Secrets are left out, and a feature that is off shows only its switches."""
     return yaml.dump(
         _plain(section), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=999
     )

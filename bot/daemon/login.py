@@ -9,9 +9,9 @@ from pathlib import Path
 import structlog
 
 from bot.client import Client, RequestError
-from bot.errors import SetupError
-from bot.events import Account
-from bot.home import account_folder, host_folder
+from bot.common.errors import SetupError
+from bot.lichess.events import Account
+from bot.store.data_dir import account_folder, host_folder
 
 log = structlog.get_logger()
 
@@ -22,9 +22,9 @@ _NOTE_VERSION = 1
 async def log_in(
     client: Client, token: str, data_folder: Path, on_failure: Callable[[str], None]
 ) -> Account:
-    """Waits for the network for as long as it takes.
+    """Wait for the network for as long as it takes.
 
-    The last run's games cannot wait out a 429, so each login leaves a note of whose token it was.
+    The last run's games cannot wait out a 429, so each login saves whose token it was.
     """
     digest = hashlib.sha256(f"{client.origin} {token}".encode()).hexdigest()
     known = _noted_account(host_folder(data_folder, client.origin), digest)

@@ -1,4 +1,4 @@
-"""Sees each finished game into the database, with its rating change, and into its PGN file.
+"""Writes each finished game to the database, with its rating change, and to its PGN file.
 
 What a record still lacks is stored with it, and each step can be repeated. So after a crash or a
 failure the work simply goes on.
@@ -7,23 +7,22 @@ failure the work simply goes on.
 import asyncio
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple, NoReturn
 
 import structlog
 
-from bot.client import RejectedError, RequestError
-from bot.config import Config
-from bot.events import GameSummary
-from bot.game import GameContext
-from bot.policy.patience import back_off_s
-from bot.records import GameRecord, MoveRecord
+from bot.client import Client, RejectedError, RequestError
+from bot.common.tasks import Scope, wait_at_most
+from bot.config import Config, LiveConfig
+from bot.lichess.events import GameSummary
+from bot.model.pgn import as_pgn
+from bot.model.records import GameRecord, MoveRecord
+from bot.policy.timeouts import back_off_s
 from bot.store import pgn_files
 from bot.store.games import Awaited
-from bot.store.pgn import as_pgn
 from bot.store.store import Store
-from bot.tasks import Scope, wait_at_most
 
 log = structlog.get_logger()
 
@@ -38,13 +37,16 @@ class _Finished(NamedTuple):
     moves: Sequence[MoveRecord]
 
 
+@dataclass(eq=False)
 class Recorder:
-    def __init__(self, context: GameContext, store: Store, scope: Scope) -> None:
-        self._context = context
-        self._store = store
-        self._scope = scope
-        self.latest = deque(store.games.latest(REMEMBERED_GAMES), maxlen=REMEMBERED_GAMES)
-        # None for a game that is to be read from the database when its turn comes.
+    store: Store
+    config: LiveConfig
+    client: Client
+    scope: Scope
+
+    def __post_init__(self) -> None:
+        self.latest = deque(self.store.games.latest(REMEMBERED_GAMES), maxlen=REMEMBERED_GAMES)
+        # The value is None for a game that is to be read from the database when its turn comes.
         self._incomplete: dict[str, _Finished | None] = {}
         self._rating_changes: dict[str, asyncio.Future[int]] = {}
         self._pgn_queue: asyncio.Queue[str] = asyncio.Queue()
@@ -52,14 +54,14 @@ class Recorder:
         self._has_completed_one = asyncio.Event()
 
     def start(self) -> None:
-        self._scope.spawn(self._keep_flushing())
-        self._scope.spawn(self._keep_writing_pgn())
+        self.scope.spawn(self._keep_flushing())
+        self.scope.spawn(self._keep_writing_pgn())
 
     def add(self, record: GameRecord, moves: Sequence[MoveRecord]) -> None:
         is_rated = record.rated and record.result != "aborted"
         awaits: Awaited = "rating_change" if is_rated and record.rating_change is None else "pgn"
         self.latest.append(record)
-        self._store.games.record(record, moves, awaits)
+        self.store.games.record(record, moves, awaits)
         self._has_new_record.set()
         self._take_up(record.id, awaits, _Finished(record, moves))
 
@@ -69,7 +71,7 @@ class Recorder:
             waiting.set_result(event.rating_diff)
 
     async def finish(self) -> None:
-        """Returns once every record is complete."""
+        """Return once every record is complete."""
         while self._incomplete:
             self._has_completed_one.clear()
             await self._has_completed_one.wait()
@@ -80,17 +82,17 @@ class Recorder:
             self._pgn_queue.put_nowait(game_id)
         else:
             self._rating_changes[game_id] = asyncio.get_running_loop().create_future()
-            self._scope.spawn(self._add_rating_change(game_id))
+            self.scope.spawn(self._add_rating_change(game_id))
 
     def _drop(self, game_id: str) -> None:
         self._incomplete.pop(game_id, None)
         self._has_completed_one.set()
 
     async def _keep_flushing(self) -> NoReturn:
-        db = self._store.db
+        db = self.store.db
         while not await db.flush():
             await asyncio.sleep(DISK_RETRY_S)
-        for game_id, awaits in (await self._store.games.incomplete()).items():
+        for game_id, awaits in (await self.store.games.incomplete()).items():
             if game_id not in self._incomplete:
                 self._take_up(game_id, awaits, None)
         while True:
@@ -102,7 +104,7 @@ class Recorder:
         """If the database cannot give the whole game now, the next run tries again."""
         if game := self._incomplete.get(game_id):
             return game
-        games = self._store.games
+        games = self.store.games
         record, moves = await games.find(game_id), await games.moves(game_id)
         if record and len(moves) == record.plies:
             return _Finished(record, moves)
@@ -112,13 +114,13 @@ class Recorder:
     async def _add_rating_change(self, game_id: str) -> None:
         if game := await self._load(game_id):
             change = await self._rating_change(game.record)
-            self._store.games.add_rating_change(game_id, change)
+            self.store.games.add_rating_change(game_id, change)
             record = replace(game.record, rating_change=change)
             self._take_up(game_id, "pgn", _Finished(record, game.moves))
         del self._rating_changes[game_id]
 
     async def _rating_change(self, record: GameRecord) -> int | None:
-        """None if there is none, as for a game that Lichess takes for a repeat of the last."""
+        """Return None if there is none, as when Lichess takes a game for a repeat of the last."""
         told = self._rating_changes[record.id]
         for failures in count():
             pause_s = back_off_s(failures, FINISH_EVENT_WAIT_S, LONGEST_EXPORT_PAUSE_S, jitter=0)
@@ -126,7 +128,7 @@ class Recorder:
             if told.done():
                 break
             try:
-                return await self._context.client.rating_change(record.id, record.color)
+                return await self.client.rating_change(record.id, record.color)
             except RejectedError:
                 return None
             except RequestError as error:
@@ -150,18 +152,18 @@ class Recorder:
                 await asyncio.sleep(DISK_RETRY_S)
 
     async def _write_pgn(self, game_id: str) -> None:
-        config = self._context.config
+        config = self.config.current
         if config.pgn_directory:
             if not (game := await self._load(game_id)):
                 return
-            await self._store.db.in_thread(lambda: _add_to_file(game, config))
-        self._store.games.complete(game_id)
+            await self.store.db.in_thread(lambda: _add_to_file(game, config))
+        self.store.games.complete(game_id)
         self._drop(game_id)
 
     async def _free_memory(self) -> None:
-        """A folder may stay unwritable for months, and the database has these games too."""
+        """Drop the waiting games that the database has, since a folder can stay unwritable."""
         held = [game_id for game_id, game in self._incomplete.items() if game]
-        if held and await self._store.db.flush():
+        if held and await self.store.db.flush():
             self._incomplete |= {game_id: None for game_id in held if game_id in self._incomplete}
 
 

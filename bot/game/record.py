@@ -1,48 +1,45 @@
-"""A board that follows the server's full list of moves."""
-
-from contextlib import suppress
+"""The result and the record of a game that has ended."""
 
 import chess
 
-import engine
-from bot.events import STANDARD_START
+from bot.game.state import Game
+from bot.lichess.events import STANDARD_START, GameSummary
+from bot.model.records import Ending, GameRecord
+from bot.policy.actions import result_for
 
 
-def starting_board(variant: str, initial_fen: str) -> chess.Board:
-    """Outside standard chess the rooks may start anywhere, which takes a Chess960 board."""
-    fen = chess.STARTING_FEN if initial_fen == STANDARD_START else initial_fen
-    with suppress(engine.PositionError):
-        board = engine.parse_fen(fen).board
-        board.chess960 |= variant != "standard"
-        return board
-    # The engine will refuse it, but the game has begun and the fallback can play it.
-    return chess.Board(fen, chess960=True)
+def ending_of(game: Game, finish_event: GameSummary | None) -> Ending:
+    """Call this once the game's own stream or `finish_event` has said that it is over."""
+    last_word = finish_event if finish_event and not game.is_over else game.state
+    return Ending(result_for(game.color, last_word.status, last_word.winner), last_word.status)
 
 
-class Record:
-    def __init__(self, board: chess.Board) -> None:
-        self.board = board
-        self._spelt: list[str] = []
-
-    def follow(self, moves: str, may_diverge: bool) -> None:
-        """Make the board show `moves`. On a `ValueError` it stays as it was."""
-        spelt_before, before = self._spelt.copy(), self.board.move_stack.copy()
-        try:
-            self._replay(moves.split())
-            common = min(len(before), len(self.board.move_stack))
-            if not may_diverge and before[:common] != self.board.move_stack[:common]:
-                raise ValueError("the move list neither continues nor shortens ours")
-        except ValueError:
-            self._replay(spelt_before)
-            raise
-
-    def _replay(self, spelt: list[str]) -> None:
-        while self._spelt != spelt[: len(self._spelt)]:
-            self._spelt.pop()
-            self.board.pop()
-        for uci in spelt[len(self._spelt) :]:
-            # This reads both spellings of castling.
-            if not (move := self.board.parse_uci(uci)):
-                raise ValueError("a null move")
-            self.board.push(move)
-            self._spelt.append(uci)
+def record_of(
+    game: Game, finish_event: GameSummary | None, account: str, level: int, now: float
+) -> GameRecord:
+    ending, setup = ending_of(game, finish_event), game.setup
+    start = game.board.root().fen() if game.is_playable else setup.initial_fen
+    return GameRecord(
+        id=game.id,
+        started_at=setup.created_at or now,
+        ended_at=now,
+        account=account,
+        color=chess.COLOR_NAMES[game.color],
+        rating=(setup.white if game.color else setup.black).rating,
+        rating_change=finish_event.rating_diff if finish_event else None,
+        opponent=game.opponent.label,
+        opponent_title=game.opponent.title,
+        opponent_rating=game.opponent.rating,
+        variant=setup.variant,
+        initial_fen=None if setup.initial_fen == STANDARD_START else start,
+        speed=setup.speed,
+        rated=setup.rated,
+        initial_s=round(game.initial_s) if game.has_clock else None,
+        increment_s=game.increment_ms // 1000 if game.has_clock else None,
+        days=setup.days_per_turn,
+        arena=setup.tournament_id,
+        level=level,
+        result=ending.result,
+        status=ending.status,
+        plies=len(game.moves),
+    )

@@ -1,237 +1,264 @@
-"""One visit to a game: from opening its stream until it ends or can be left."""
+"""Follows one game from opening its stream until it ends, or until its stream can be closed."""
 
 import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Protocol
+from functools import partial
 
+import chess
 import structlog
 
-from bot.client import RejectedError
-from bot.events import Challenge, ChatLine, GameSummary
-from bot.game.closing import ending_of, record_of
-from bot.game.context import GameContext
-from bot.game.controller import Controller
-from bot.game.conversation import Conversation
-from bot.game.feed import GameFeed
-from bot.game.narration import log_chat, log_end, log_start
+from bot.client import Client, RejectedError
+from bot.common.clock import Clock
+from bot.common.tasks import Scope
+from bot.config import LiveConfig
+from bot.engines.books import Books
+from bot.engines.pool import EnginePool
+from bot.game.chat import Chat
+from bot.game.move_sources import MoveSources
+from bot.game.notes import GameNotes
+from bot.game.online_moves import OnlineMoves
+from bot.game.player import BotPlayer
+from bot.game.record import ending_of, record_of
+from bot.game.search import GameSearch
 from bot.game.state import Game
-from bot.policy.duties import OPENING_PLIES, slot_ends_at
-from bot.records import GameRecord, MoveRecord
-from bot.reports import GameEnded
-from bot.snapshot import GameView
-from bot.tasks import Scope
-from bot.thinking import Thinker
+from bot.game.stream import GameStream
+from bot.lichess.events import Account, Challenge, ChatLine, GameSummary
+from bot.model.records import GameRecord, MoveRecord
+from bot.model.reports import GameEnded, Listener
+from bot.model.snapshot import GameView
+from bot.policy.actions import OPENING_PLIES, slot_ends_at
 from engine import FULL_STRENGTH
 
 # `gameFinish` can overtake the last state on the game's own stream, which has the last move.
 LAST_STATE_WAIT_S = 1.0
 LAST_LOOK_S = 4.0
-# Long enough to notice a dead stream and open another.
+# This is long enough to notice a dead stream and open another.
 CUT_OFF_AFTER_S = 30.0
-# The opponent in a correspondence game is probably still at the board for this long.
+# The opponent in a new correspondence game is probably still at the board for this long.
 NEW_FOR_S = 60.0
 # An arena allows less than this for a first move.
 FIRST_MOVE_S = 60.0
+# Lichess's own notices are longer than the lines that it takes from users.
+LONGEST_LOGGED_CHAT = 400
 
 
-class Parting(Enum):
+class SessionEnd(Enum):
     FINISHED = auto()
-    PARKED = auto()  # a correspondence game that waits for the opponent
+    PARKED = auto()  # It is a correspondence game that waits for the opponent.
     UNREACHABLE = auto()  # It seems to be over, and its stream cannot be had for the record.
     REFUSED = auto()  # The Bot API cannot play it.
     VANISHED = auto()  # The server no longer knows it.
 
 
-class Venue(Protocol):
-    """The daemon, as a game sees it."""
-
-    def on_change(self) -> None: ...
-
-    def on_arrival(self, game: Game) -> None: ...
-
-    def on_end(self, record: GameRecord, moves: Sequence[MoveRecord]) -> None: ...
-
-    def queue(self) -> Sequence[Challenge]: ...
-
-
+@dataclass(eq=False)
 class GameSession:
-    def __init__(
-        self, game_id: str, is_correspondence: bool, context: GameContext, venue: Venue
-    ) -> None:
-        self.id = game_id
-        self._seems_correspondence = is_correspondence
-        self._context = context
-        self._venue = venue
-        self._log = structlog.get_logger(game=game_id)
-        self.scope = Scope()
-        self.feed = GameFeed(game_id, context, self.on_news, self._on_chat)
-        self.thinker = Thinker(game_id, context.workshop, context.clock)
+    """Once the stream has stated the game, the session builds the parts that play it."""
+
+    id: str
+    seems_correspondence: bool
+    on_first_state: Callable[[Game], None]
+    _: KW_ONLY
+    account: Account
+    config: LiveConfig
+    client: Client
+    clock: Clock
+    notes: GameNotes
+    pool: EnginePool
+    books: Books
+    queue: Callable[[], Sequence[Challenge]]
+    report: Listener
+    on_change: Callable[[], None]
+    on_end: Callable[[GameRecord, Sequence[MoveRecord]], None]
+
+    def __post_init__(self) -> None:
+        self.stream = GameStream(
+            self.id, self.account.id, self.client, self.clock, self._update, self._on_chat
+        )
         self.source: str | None = None
-        self._was_over_on_arrival = False
-        self._controller: Controller | None = None
-        self._conversation: Conversation | None = None
-        loop = asyncio.get_running_loop()
-        self._finish_event: asyncio.Future[GameSummary] = loop.create_future()
-        self._parting: asyncio.Future[Parting] = loop.create_future()
+        self._log = structlog.get_logger(game=self.id)
+        self._scope = Scope()
+        self._player: BotPlayer | None = None
+        self._chat: Chat | None = None
+        self._was_over_at_first = False
+        self._finish_event: GameSummary | None = None
+        self._end: asyncio.Future[SessionEnd] = asyncio.get_running_loop().create_future()
+
+    @property
+    def game(self) -> Game | None:
+        return self.stream.game
 
     @property
     def is_correspondence(self) -> bool:
-        return not self.feed.game.has_clock if self.feed.game else self._seems_correspondence
+        return not self.game.has_clock if self.game else self.seems_correspondence
 
     @property
     def is_leaving(self) -> bool:
-        return self._parting.done() or self._finish_event.done()
+        return self._end.done() or self._finish_event is not None
 
     @property
     def is_over(self) -> bool:
-        return self._finish_event.done() or bool(self.feed.game and self.feed.game.is_over)
+        return self._finish_event is not None or bool(self.game and self.game.is_over)
 
     @property
     def slot_ends_at(self) -> float:
         if self.is_leaving or self.is_correspondence:
             return -math.inf
-        game = self.feed.game
-        return slot_ends_at(game.situation(), self._context.config) if game else math.inf
+        return slot_ends_at(self.game.situation(), self.config.current) if self.game else math.inf
 
     @property
     def holds_slot(self) -> bool:
-        return self._context.clock.now() + 1e-6 < self.slot_ends_at
+        return self.clock.now() + 1e-6 < self.slot_ends_at
 
     @property
     def may_yet_begin(self) -> bool:
-        """An arena's or organiser's game that awaits a first move, perhaps on a running clock."""
-        game = self.feed.game
+        """An arena's or an organiser's game can await its first moves on a running clock."""
+        game = self.game
         if not (game and game.has_clock) or game.is_over or game.clock_runs:
             return False
-        return self._context.clock.now() < game.changed_at + max(game.initial_s, FIRST_MOVE_S)
+        return self.clock.now() < game.changed_at + max(game.initial_s, FIRST_MOVE_S)
 
     @property
     def is_cut_off(self) -> bool:
         """Whether we have long been unable to hear of the game, or to get a move through."""
-        undelivered_s = self._controller.undelivered_for_s if self._controller else 0
-        return not self.is_over and max(self.feed.silent_for_s, undelivered_s) > CUT_OFF_AFTER_S
+        undelivered_s = self._player.undelivered_for_s if self._player else 0
+        return not self.is_over and max(self.stream.silent_for_s, undelivered_s) > CUT_OFF_AFTER_S
 
-    async def run(self) -> Parting:
+    async def run(self) -> SessionEnd:
         try:
-            parting = await self.scope.run(self._stay())
+            end = await self._scope.run(self._follow_until_end())
         finally:
-            self.thinker.rest()
-        if parting is not Parting.FINISHED:
-            return parting
-        if not (self.feed.game and self._conversation):
-            return Parting.UNREACHABLE
-        self._record(self.feed.game)
-        if not (self._was_over_on_arrival and self.feed.game.has_clock):
-            await self._conversation.say_goodbye()
-        return parting
+            if self._player:
+                self._player.search.release_engine()
+        if end is not SessionEnd.FINISHED:
+            return end
+        if not (self.game and self._chat):
+            return SessionEnd.UNREACHABLE
+        self._record(self.game)
+        if not (self._was_over_at_first and self.game.has_clock):
+            await self._chat.say_goodbye()
+        return end
 
     def note_source(self, source: str | None) -> None:
         is_new, self.source = source != self.source, source
-        if is_new and self.feed.game and not self._parting.done():
-            self.on_news(self.feed.game)
-
-    def on_news(self, game: Game) -> None:
-        game.source = self.source
-        controller = self._controller or self._arrive(game)
-        if self._finish_event.done():
-            controller.retire()
-        controller.reconsider()
-        if game.is_over:
-            self.leave(Parting.FINISHED)
-        self._venue.on_change()
+        if is_new and self.game and not self._end.done():
+            self._update(self.game)
 
     def finish(self, event: GameSummary) -> None:
-        """The event stream says that the game is over."""
-        if self._finish_event.done():
+        """The event stream has said that the game is over."""
+        if self._finish_event:
             return
-        self._finish_event.set_result(event)
-        if self._controller:
-            self._controller.retire()
+        self._finish_event = event
+        if self._player:
+            self._player.update(is_over=True)
         loop = asyncio.get_running_loop()
-        loop.call_later(LAST_STATE_WAIT_S, self.feed.reopen)
-        loop.call_later(LAST_STATE_WAIT_S + LAST_LOOK_S, self.leave, Parting.UNREACHABLE)
+        loop.call_later(LAST_STATE_WAIT_S, self.stream.reopen)
+        loop.call_later(LAST_STATE_WAIT_S + LAST_LOOK_S, self.leave, SessionEnd.UNREACHABLE)
 
-    def park(self) -> None:
-        self.leave(Parting.PARKED)
-
-    def leave(self, parting: Parting) -> None:
-        if not self._parting.done():
-            self._parting.set_result(parting)
+    def leave(self, end: SessionEnd) -> None:
+        if not self._end.done():
+            self._end.set_result(end)
 
     def view(self) -> GameView | None:
-        """None until the game has been stated, and for one that is visited only for its record."""
-        if (game := self.feed.game) is None or self._was_over_on_arrival:
+        """Return None before the first state, and for a game that is open only for its record."""
+        if not self._player or self._was_over_at_first:
             return None
-        now = self._context.clock.now()
+        game, now = self._player.game, self.clock.now()
         return GameView(
             id=self.id,
             color=game.color,
             opponent=game.opponent,
             setup=game.setup,
-            level=self._context.level_in(game.id),
+            level=self.notes.level(game.id),
             ply=len(game.moves),
             fen=game.board.fen(),
             last_move=game.moves[-1] if game.moves else None,
             our_ms=round(game.remaining_ms(game.color, now)),
             their_ms=round(game.remaining_ms(not game.color, now)),
-            search=self.thinker.result_for(game.moves),
-            connected=self.feed.is_connected,
-            ending=ending_of(game, self._told_finish) if self.is_over else None,
+            search=self._player.search.current_result(),
+            connected=self.stream.is_connected,
+            ending=ending_of(game, self._finish_event) if self.is_over else None,
         )
 
-    async def _stay(self) -> Parting:
-        following = self.scope.spawn(self._follow())
-        self.scope.spawn(self.feed.watch_for_missed_moves())
+    async def _follow_until_end(self) -> SessionEnd:
+        following = self._scope.spawn(self._follow())
+        self._scope.spawn(self.stream.watch_for_missed_moves())
         # The server closes a finished game's stream, which must not be opened again.
-        self._parting.add_done_callback(lambda _: following.cancel())
-        return await self._parting
+        self._end.add_done_callback(lambda _: following.cancel())
+        return await self._end
 
     async def _follow(self) -> None:
         try:
-            await self.feed.follow()
+            await self.stream.follow()
         except RejectedError as error:
             self._log.warning("the server will not give this game", error=str(error))
-            if self.feed.game and self._finish_event.done():
-                self.leave(Parting.FINISHED)
+            if self.game and self._finish_event:
+                self.leave(SessionEnd.FINISHED)
             else:
-                self.leave(Parting.VANISHED if error.is_gone else Parting.REFUSED)
+                self.leave(SessionEnd.VANISHED if error.is_gone else SessionEnd.REFUSED)
 
-    @property
-    def _is_weakened(self) -> bool:
-        return self._context.level_in(self.id) < FULL_STRENGTH
+    def _update(self, game: Game) -> None:
+        game.source = self.source
+        if not self._player:
+            self._player, self._chat = self._build_parts(game)
+            self._begin(game, self._chat)
+        self._player.update(self.is_over)
+        if game.is_over:
+            self.leave(SessionEnd.FINISHED)
+        self.on_change()
 
-    @property
-    def _told_finish(self) -> GameSummary | None:
-        return self._finish_event.result() if self._finish_event.done() else None
+    def _build_parts(self, game: Game) -> tuple[BotPlayer, Chat]:
+        config, client, clock, notes = self.config, self.client, self.clock, self.notes
+        search = GameSearch(game, config, clock, client.lag, self.pool)
+        online = OnlineMoves(game, self.account, config, client.look_ups, clock)
+        player = BotPlayer(
+            game=game,
+            stream=self.stream,
+            sources=MoveSources(game, config, notes, self.books, online),
+            search=search,
+            notes=notes,
+            config=config,
+            client=client,
+            clock=clock,
+            scope=self._scope,
+            report=self.report,
+            on_abort_refused=partial(self._update, game),
+            on_park=partial(self.leave, SessionEnd.PARKED),
+        )
+        explain, queue = self.pool.explain, self.queue
+        return player, Chat(
+            game, self.account, config, client, clock, notes, search, explain, queue
+        )
+
+    def _begin(self, game: Game, chat: Chat) -> None:
+        self.on_first_state(game)
+        self._was_over_at_first = game.is_over
+        game.is_new = self.clock.wall() - (game.setup.created_at or 0) < NEW_FOR_S
+        if game.is_over or not (game.has_clock or game.our_turn or game.is_new):
+            return
+        color = chess.COLOR_NAMES[game.color]
+        self._log.info("playing", color=color, opponent=game.opponent.label, ply=len(game.moves))
+        # With rated games in `challenge.modes`, the config has given this warning already.
+        is_unannounced = "rated" not in self.config.current.challenge.modes
+        if game.setup.rated and is_unannounced and self.notes.level(game.id) < FULL_STRENGTH:
+            self._log.warning("a quick loss in this rated game would look like sandbagging")
+        we_have_moved = len(game.moves) >= (OPENING_PLIES if game.our_turn else 1)
+        if not we_have_moved and self.notes.note_greeting(game.id):
+            self._scope.spawn(chat.say_hello())
 
     def _record(self, game: Game) -> None:
-        record = record_of(game, self._told_finish, self._context)
-        self._venue.on_end(record, self._context.notebook.moves(game))
-        log_end(ended := GameEnded(game.id, record.result, record.status))
-        self._context.report(ended)
-
-    def _arrive(self, game: Game) -> Controller:
-        self._controller = Controller(game, self, self._context)
-        self._conversation = Conversation(game, self.thinker, self._venue.queue, self._context)
-        self._venue.on_arrival(game)
-        self._was_over_on_arrival = game.is_over
-        age_s = self._context.clock.wall() - (game.setup.created_at or 0)
-        game.is_new = age_s < NEW_FOR_S
-        if not game.is_over and (game.has_clock or game.our_turn or game.is_new):
-            log_start(game)
-            is_unannounced = "rated" not in self._context.config.challenge.modes
-            if game.setup.rated and is_unannounced and self._is_weakened:
-                self._log.warning("a quick loss in this rated game would look like sandbagging")
-            we_have_moved = len(game.moves) >= (OPENING_PLIES if game.our_turn else 1)
-            if not we_have_moved and self._context.notebook.note_greeting(game.id):
-                self.scope.spawn(self._conversation.say_hello())
-        return self._controller
+        level, name = self.notes.level(game.id), self.account.username
+        record = record_of(game, self._finish_event, name, level, self.clock.wall())
+        self.on_end(record, self.notes.moves(game))
+        self._log.info("game over", result=record.result, status=record.status)
+        self.report(GameEnded(game.id, record.result, record.status))
 
     def _on_chat(self, line: ChatLine) -> None:
-        log_chat(self.id, line)
-        if self.feed.game and self._conversation and (reply := self._conversation.hear(line)):
+        text = line.text[:LONGEST_LOGGED_CHAT]
+        self._log.info("chat", room=line.room, user=line.username, text=text)
+        if self.game and self._chat and (reply := self._chat.reply_to(line)):
             for text in reply:
-                self.scope.spawn(self._conversation.say(line.room, text))
-            self.on_news(self.feed.game)
+                self._scope.spawn(self._chat.say(line.room, text))
+            self._update(self.game)

@@ -4,17 +4,17 @@ import math
 
 import chess
 
-from bot.events import LIVE_STATUSES, GameFull, GameState, OpponentGone
-from bot.game.record import Record, starting_board
-from bot.lichess import DAY_S, PLAYABLE_VARIANTS
-from bot.policy.duties import OPENING_PLIES, Situation
+from bot.game.board import SyncedBoard, starting_board
+from bot.lichess.events import LIVE_STATUSES, GameFull, GameState, OpponentGone
+from bot.lichess.limits import DAY_S, PLAYABLE_VARIANTS
+from bot.policy.actions import OPENING_PLIES, Situation
 from bot.policy.offers import Offers
 from bot.policy.timing import MoveClock
 
 
 class Game:
     def __init__(self, full: GameFull, account_id: str, now: float) -> None:
-        """Raises `ValueError` if the position cannot be read."""
+        """Raise `ValueError` if the position cannot be read."""
         self.id = full.id
         self.setup = full
         self.color = full.white.id == account_id
@@ -24,7 +24,7 @@ class Game:
         board = (
             starting_board(full.variant, full.initial_fen) if self.is_playable else chess.Board()
         )
-        self._record = Record(board)
+        self._board = SyncedBoard(board)
         self.moves: tuple[chess.Move, ...] = ()
         self.state = full.state
         self.changed_at = self._stated_at = now
@@ -36,16 +36,20 @@ class Game:
         self.wait_asked_at: float | None = None
         self.is_new = False
         self.source: str | None = None  # Only the event stream and the list of games tell it.
-        self.is_confirmed = (
-            False  # From moves that do not fit until the next `gameFull`, it is not.
-        )
+        # This is False from a move list that does not fit ours until the next `gameFull`.
+        self.is_confirmed = False
         self.restate(full.state, now)
         self._has_changed = False
         self.offers = self._offers_in(full.state)
 
     @property
     def board(self) -> chess.Board:
-        return self._record.board
+        return self._board.board
+
+    @property
+    def book_variant(self) -> str:
+        """Books and online sources treat a game from a position as standard chess."""
+        return "chess960" if self.setup.variant == "chess960" else "standard"
 
     @property
     def is_over(self) -> bool:
@@ -71,20 +75,20 @@ class Game:
 
     @property
     def is_abortable(self) -> bool:
-        """An organiser's game may wait for days until its clocks start, and nothing tells when."""
+        """Only a challenge's game is aborted. An organiser's may wait for days to start."""
         is_from_a_challenge = self.source not in (None, "api") and not self.setup.tournament_id
         return self.has_clock and is_from_a_challenge and not self.abort_refused
 
     def restate(self, state: GameState, now: float) -> None:
-        """As `update`, for the state in a `gameFull`, which is believed whatever came before."""
+        """Take the state of a `gameFull`, which is believed whatever came before."""
         self.update(state, now, may_diverge=True)
         self.is_confirmed = True
 
     def update(self, state: GameState, now: float, may_diverge: bool = False) -> None:
-        """Raises `ValueError` if a live game's moves do not fit. The game is then unconfirmed."""
+        """Raise `ValueError` if a live game's moves do not fit. The game is then unconfirmed."""
         is_live = state.status in LIVE_STATUSES
         try:
-            self._record.follow(state.moves if self.is_playable else "", may_diverge or not is_live)
+            self._board.follow(state.moves if self.is_playable else "", may_diverge or not is_live)
         except ValueError:
             if is_live:
                 self.is_confirmed = False
@@ -119,7 +123,7 @@ class Game:
         return stated_ms - is_ticking * (now - self._stated_at) * 1000
 
     def urgency_s(self, now: float) -> float:
-        """How long we have before a failure of the network costs the game."""
+        """Return how long we have before a failure of the network costs the game."""
         return self.remaining_ms(self.color, now) / 1000 if self.has_clock else math.inf
 
     def move_clock(self, now: float) -> MoveClock:

@@ -1,19 +1,21 @@
-"""Lichess warns a player who wins three very short rated games against one opponent among seven
-decided ones, and reports a fourth. An opponent that keeps failing is enough to bring that about.
+"""Avoids looking like boosting, which an opponent that keeps failing could bring about.
+
+Lichess warns a player who wins three very short rated games against one opponent among seven
+decided ones, and reports a fourth.
 """
 
 from collections import Counter
 from collections.abc import Reversible
 from itertools import islice
 
-from bot.records import GameRecord
+from bot.model.records import GameRecord
 
 WATCHED_GAMES = 7
 FORGOTTEN_AFTER_S = 3 * 3600
 
 
 def opponents_to_avoid(latest: Reversible[GameRecord], now: float) -> set[str]:
-    """The ids of those against whom one more short rated win would bring a warning."""
+    """Return the ids of those against whom one more short rated win would bring a warning."""
     decided = (game for game in reversed(latest) if game.rated and game.result in ("win", "loss"))
     watched = list(islice(decided, WATCHED_GAMES - 1))
     if not watched or abs(now - watched[0].ended_at) > FORGOTTEN_AFTER_S:

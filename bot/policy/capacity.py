@@ -22,10 +22,10 @@ class Capacity:
 
 
 def fit_capacity(config: Config, machine: Machine) -> Capacity:
-    """All the tables together get at most half the memory, and all the threads the cores."""
+    """The hash of all games gets at most half the memory, and their threads at most the cores."""
     wanted, games = config.engine.uci_options, config.challenge.concurrency
-    # Correspondence games take turns at one more table.
-    tables = games + ("correspondence" in config.challenge.time_controls)
-    hash_mb = max(1, min(wanted.hash, machine.memory_mb // 2 // tables, MOST_HASH_MB))
+    # Correspondence games take turns at one more engine.
+    hash_tables = games + ("correspondence" in config.challenge.time_controls)
+    hash_mb = max(1, min(wanted.hash, machine.memory_mb // 2 // hash_tables, MOST_HASH_MB))
     threads = max(1, min(wanted.threads, machine.cores // games, MOST_THREADS))
     return Capacity(hash_mb, threads, searches=machine.cores // threads)

@@ -1,17 +1,16 @@
 """Which challenges to accept, and the reason to give for the others."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
 
 import engine
-from bot.answers import ArenaDetails
 from bot.config import ChallengeSettings
-from bot.events import STANDARD_START, Challenge
-from bot.lichess import PLAYABLE_VARIANTS, SPEEDS, speed_of
-from bot.records import clock_text
+from bot.lichess.events import STANDARD_START, Challenge
+from bot.lichess.limits import PLAYABLE_VARIANTS, SPEEDS, speed_of
+from bot.lichess.responses import ArenaDetails
 
 # As on Lichess, `casual`, `rated` and `standard` name what we would accept instead.
 DeclineReason = Literal[
@@ -29,40 +28,40 @@ DeclineReason = Literal[
 ]
 
 
-class Objection(NamedTuple):
+class Decline(NamedTuple):
     reason: DeclineReason  # for the challenger
     cause: str  # for the operator: a key of the config, or a few words
 
 
 @dataclass(frozen=True)
-class Standing:
+class ChallengerStatus:
     """What the daemon knows of a challenger, beyond the challenge."""
 
     is_blocked_online: bool = False
-    engagements: int = 0  # games, and other challenges that wait
+    games_and_challenges: int = 0  # games, and other challenges that wait
     recently_accepted: int = 0
     can_afford_bot: bool = True
 
 
-def objection_to(
-    challenge: Challenge, standing: Standing, settings: ChallengeSettings
-) -> Objection | None:
-    """What will never do comes before what will not do now."""
-    objections = (
-        _opponent(challenge, standing, settings),
+def decline_for(
+    challenge: Challenge, status: ChallengerStatus, settings: ChallengeSettings
+) -> Decline | None:
+    """Return the first reason to decline. Lasting reasons come before temporary ones."""
+    declines = (
+        _opponent(challenge, status, settings),
         _rating(challenge, settings),
         _variant(challenge, settings),
         _speed(challenge, settings),
         _clock(challenge, settings),
         _mode(challenge, settings),
         _position(challenge),
-        _load(challenge, standing, settings),
+        _load(challenge, status, settings),
     )
-    return next((objection for found in objections for objection in found), None)
+    return next((decline for found in declines for decline in found), None)
 
 
-def objection_to_arena(arena: ArenaDetails, settings: ChallengeSettings) -> str | None:
-    """Why the bot would decline a challenge with the arena's variant and clock, in a sentence."""
+def reason_to_avoid_arena(arena: ArenaDetails, settings: ChallengeSettings) -> str | None:
+    """Say why the bot would decline a challenge with the arena's variant and clock."""
     clock = arena.clock
     if arena.variant not in PLAYABLE_VARIANTS:
         return f"Zeitnot does not play {arena.variant}"
@@ -71,64 +70,76 @@ def objection_to_arena(arena: ArenaDetails, settings: ChallengeSettings) -> str 
     if clock.limit_s is None:
         return None
     speed = speed_of(clock.limit_s, clock.increment_s)
-    terms = f"its clock, {clock_text(clock.limit_s, clock.increment_s, None)} ({speed}),"
+    terms = f"its clock, {clock} ({speed}),"
     if speed == "ultraBullet":
         return f"{terms} is one that Lichess does not let bots play"
     challenge = Challenge.model_construct(id="", speed=speed, time_control=clock)
-    objection = next(chain(_speed(challenge, settings), _clock(challenge, settings)), None)
-    return objection and f"{terms} is ruled out by challenge.{objection.cause}"
+    decline = next(chain(_speed(challenge, settings), _clock(challenge, settings)), None)
+    return decline and f"{terms} is ruled out by challenge.{decline.cause}"
+
+
+def in_order(by_arrival: Iterable[Challenge], settings: ChallengeSettings) -> list[Challenge]:
+    def place(challenge: Challenge) -> tuple[bool, bool, int]:
+        challenger = challenge.challenger
+        must_wait = settings.preference == ("human" if challenger.is_bot else "bot")
+        if settings.sort_by == "first":
+            return must_wait, False, 0
+        is_titled = bool(challenger.title) and not challenger.is_bot
+        return must_wait, not is_titled, -(challenger.rating or 0)
+
+    return sorted(by_arrival, key=place)
 
 
 def _opponent(
-    challenge: Challenge, standing: Standing, settings: ChallengeSettings
-) -> Iterator[Objection]:
+    challenge: Challenge, status: ChallengerStatus, settings: ChallengeSettings
+) -> Iterator[Decline]:
     challenger = challenge.challenger
     if challenger.id in settings.block_list:
-        yield Objection("generic", "block_list")
-    if standing.is_blocked_online:
-        yield Objection("generic", "online_block_list")
+        yield Decline("generic", "block_list")
+    if status.is_blocked_online:
+        yield Decline("generic", "online_block_list")
     if settings.allow_list and challenger.id not in settings.allow_list:
-        yield Objection("generic", "allow_list")
+        yield Decline("generic", "allow_list")
     if challenger.is_bot and not settings.accept_bot:
-        yield Objection("noBot", "accept_bot")
+        yield Decline("noBot", "accept_bot")
     if challenger.is_bot and not settings.bot_slots:
-        yield Objection("noBot", "games_reserved_for_humans")
+        yield Decline("noBot", "games_reserved_for_humans")
     if not challenger.is_bot and settings.only_bot:
-        yield Objection("onlyBot", "only_bot")
+        yield Decline("onlyBot", "only_bot")
 
 
-def _rating(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
-    """The anonymous have none, and pass."""
+def _rating(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
+    """An anonymous challenger has no rating, and passes."""
     theirs, ours = challenge.challenger.rating, challenge.dest_user.rating
     if theirs is None:
         return
     if theirs < settings.min_rating:
-        yield Objection("generic", "min_rating")
+        yield Decline("generic", "min_rating")
     if theirs > settings.max_rating:
-        yield Objection("generic", "max_rating")
+        yield Decline("generic", "max_rating")
     most_apart = settings.rating_difference
     if ours is not None and most_apart is not None and abs(theirs - ours) > most_apart:
-        yield Objection("generic", "rating_difference")
+        yield Decline("generic", "rating_difference")
 
 
-def _variant(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
+def _variant(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
     accepted = set(settings.variants).intersection(PLAYABLE_VARIANTS)
     if challenge.variant not in accepted:
-        yield Objection("standard" if accepted == {"standard"} else "variant", "variants")
+        yield Decline("standard" if accepted == {"standard"} else "variant", "variants")
 
 
-def _speed(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
+def _speed(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
     if challenge.speed == "ultraBullet":
-        yield Objection("tooFast", "bots may not play ultraBullet")
+        yield Decline("tooFast", "bots may not play ultraBullet")
     elif challenge.speed not in SPEEDS or not settings.time_controls:
-        yield Objection("timeControl", "time_controls")
+        yield Decline("timeControl", "time_controls")
     elif challenge.speed not in settings.time_controls:
         ranks = [SPEEDS.index(speed) for speed in settings.time_controls]
         outside = _outside(SPEEDS.index(challenge.speed), min(ranks), max(ranks), "")
-        yield Objection(outside.reason if outside else "timeControl", "time_controls")
+        yield Decline(outside.reason if outside else "timeControl", "time_controls")
 
 
-def _clock(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
+def _clock(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
     clock = challenge.time_control
     if clock.limit_s is None:
         days = clock.days_per_turn or math.inf
@@ -138,43 +149,43 @@ def _clock(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Object
     least, most = settings.min_increment, settings.max_increment
     increment = _outside(clock.increment_s, least, most, "increment")
     if base and increment and base.reason != increment.reason:
-        yield Objection("timeControl", f"{base.cause} and {increment.cause}")
+        yield Decline("timeControl", f"{base.cause} and {increment.cause}")
     yield from filter(None, [base, increment])
     is_bots_bullet = challenge.challenger.is_bot and challenge.speed == "bullet"
     if is_bots_bullet and settings.bullet_requires_increment and not clock.increment_s:
-        yield Objection("timeControl", "bullet_requires_increment")
+        yield Decline("timeControl", "bullet_requires_increment")
 
 
-def _outside(value: float, least: float, most: float, name: str) -> Objection | None:
+def _outside(value: float, least: float, most: float, name: str) -> Decline | None:
     if value < least:
-        return Objection("tooFast", f"min_{name}")
-    return Objection("tooSlow", f"max_{name}") if value > most else None
+        return Decline("tooFast", f"min_{name}")
+    return Decline("tooSlow", f"max_{name}") if value > most else None
 
 
-def _mode(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Objection]:
+def _mode(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
     if ("rated" if challenge.rated else "casual") not in settings.modes:
-        yield Objection("casual" if challenge.rated else "rated", "modes")
+        yield Decline("casual" if challenge.rated else "rated", "modes")
 
 
-def _position(challenge: Challenge) -> Iterator[Objection]:
+def _position(challenge: Challenge) -> Iterator[Decline]:
     if challenge.initial_fen == STANDARD_START:
         return
     try:
         if engine.parse_fen(challenge.initial_fen).board.is_game_over():
-            yield Objection("generic", "the position is a finished game")
+            yield Decline("generic", "the position is a finished game")
     except engine.PositionError:
-        yield Objection("generic", "the position is impossible")
+        yield Decline("generic", "the position is impossible")
 
 
 def _load(
-    challenge: Challenge, standing: Standing, settings: ChallengeSettings
-) -> Iterator[Objection]:
-    if standing.engagements >= settings.max_simultaneous_games_per_user:
-        yield Objection("later", "max_simultaneous_games_per_user")
+    challenge: Challenge, status: ChallengerStatus, settings: ChallengeSettings
+) -> Iterator[Decline]:
+    if status.games_and_challenges >= settings.max_simultaneous_games_per_user:
+        yield Decline("later", "max_simultaneous_games_per_user")
     if not challenge.challenger.is_bot:
         return
     most, age_s = settings.max_recent_bot_challenges, settings.recent_bot_challenge_age
-    if most is not None and age_s is not None and standing.recently_accepted >= most:
-        yield Objection("later", "max_recent_bot_challenges")
-    if not standing.can_afford_bot:
-        yield Objection("later", "the day's games against bots are used up")
+    if most is not None and age_s is not None and status.recently_accepted >= most:
+        yield Decline("later", "max_recent_bot_challenges")
+    if not status.can_afford_bot:
+        yield Decline("later", "the day's games against bots are used up")

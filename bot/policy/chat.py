@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from bot.events import ChatLine, Player
+from bot.lichess.events import ChatLine, Player
 from bot.policy.token_bucket import TokenBucket
 from engine import FULL_STRENGTH
 
 ANALYSIS_COMMANDS = ("eval", "pv", "why")
 COMMANDS = ("help", "name", "level", "queue", "wait", "ping", *ANALYSIS_COMMANDS)
-# In each room of each game.
+# This limits the replies in each room of each game.
 REPLIES = TokenBucket(burst=10, interval_s=5)
 
 

@@ -1,16 +1,16 @@
-"""What to learn from a challenge that came to nothing. Times are wall times."""
+"""How long to avoid a bot after a challenge that came to nothing. Times are wall times."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
-from bot.invitations import GameTerms, Invitation
-from bot.lichess import DAY_S, SPEEDS
+from bot.lichess.limits import DAY_S, SPEEDS
+from bot.model.challenges import GameTerms, OutgoingChallenge
 
 HOUR_S = 3600
 ANYTHING = ""
-# For these reasons. A reason that names a kind of game lasts for a week.
+# A decline lasts this long for these reasons, a week if it names a kind of game, or else a day.
 _DECLINED_FOR_S = {"later": HOUR_S, "nobot": 30 * DAY_S}
 _UNANSWERED_FOR_S = 12 * HOUR_S
 
@@ -36,20 +36,20 @@ class CoolDown:
     lasts_s: float = 30 * DAY_S
 
     def bounded(self, now: float) -> "CoolDown":
-        """One that was learnt while the wall clock was ahead starts again from now."""
+        """A cool-down that began while the wall clock was ahead starts again from now."""
         return replace(self, until=min(self.until, now + self.lasts_s))
 
 
-class Prospect(IntEnum):
+class Eligibility(IntEnum):
     BARRED = 0
     DOUBTFUL = 1
     OPEN = 2
 
 
-def lessons(invitation: Invitation, outcome: Outcome, now: float) -> list[CoolDown]:
-    bot = invitation.opponent
+def cool_downs_after(challenge: OutgoingChallenge, outcome: Outcome, now: float) -> list[CoolDown]:
+    bot = challenge.opponent
     if outcome.kind == "declined":
-        aspects = _declined_aspects(invitation.terms, outcome.detail)
+        aspects = _declined_aspects(challenge.terms, outcome.detail)
         lasts_s = 7 * DAY_S if aspects else _DECLINED_FOR_S.get(outcome.detail, DAY_S)
         return [
             CoolDown(bot, aspect, False, now + lasts_s, lasts_s) for aspect in aspects or [ANYTHING]
@@ -75,14 +75,14 @@ def _declined_aspects(terms: GameTerms, reason: str) -> list[str]:
     return list(aspects.get(reason, ()))
 
 
-def prospect(
+def eligibility(
     cool_downs: Iterable[CoolDown], terms: GameTerms, challenge_filter: str, now: float
-) -> Prospect:
-    """Of challenging the bot that has these cool-downs."""
+) -> Eligibility:
+    """Judge whether a bot with these cool-downs may be challenged on these terms."""
     current = [cool_down for cool_down in cool_downs if cool_down.until > now]
     if any(cool_down.is_firm or challenge_filter == "coarse" for cool_down in current):
-        return Prospect.BARRED
+        return Eligibility.BARRED
     aspects = (ANYTHING, terms.speed, terms.variant, terms.mode)
     if any(cool_down.aspect in aspects for cool_down in current):
-        return Prospect.BARRED if challenge_filter == "fine" else Prospect.DOUBTFUL
-    return Prospect.OPEN
+        return Eligibility.BARRED if challenge_filter == "fine" else Eligibility.DOUBTFUL
+    return Eligibility.OPEN

@@ -7,15 +7,15 @@ from typing import Protocol, TypeVar
 
 from bot.config import Config, MatchTerms
 from bot.config.matchmaking import MATCH_VARIANTS
-from bot.events import Account
-from bot.invitations import GameTerms, Invitation
-from bot.policy.budgets import Budget
-from bot.policy.cool_downs import CoolDown, Prospect, prospect
-from bot.policy.seating import Seating
+from bot.lichess.events import Account
+from bot.model.challenges import GameTerms, OutgoingChallenge
+from bot.policy.cool_downs import CoolDown, Eligibility, eligibility
+from bot.policy.quotas import Quota
+from bot.policy.slots import Slots
 
 T = TypeVar("T")
 
-# The rest of each cap is left to the operator, and to bots that challenge us.
+# Matchmaking leaves the rest of each daily limit to the operator, and to bots that challenge us.
 GAMES_A_DAY, GAMES_BURST = 96, 3
 CHALLENGES_A_DAY, CHALLENGES_BURST = 190, 20
 RETRY_S = 60.0
@@ -23,25 +23,25 @@ RETRY_S = 60.0
 MOST_CORRESPONDENCE_GAMES = 20
 
 
-class Dice(Protocol):
+class Rng(Protocol):
     def choices(
         self, population: Sequence[T], weights: Sequence[float] | None = ...
     ) -> list[T]: ...
 
 
 @dataclass(frozen=True)
-class Field:
-    """Who could be challenged."""
+class Candidates:
+    """The online bots, and all that rules some of them out."""
 
     me: Account
     bots: Sequence[Account]
     blocked: Collection[str]  # by the online lists
     cool_downs: Mapping[str, Collection[CoolDown]]
-    seating: Seating
+    slots: Slots
     casual_only: Collection[str] = ()  # bots that are offered no rated game
 
 
-def next_challenge_at(idle_at: float, tried_at: float, games: Budget, challenges: Budget) -> float:
+def next_challenge_at(idle_at: float, tried_at: float, games: Quota, challenges: Quota) -> float:
     """`idle_at` is when the bot will have been idle for long enough."""
     return max(
         idle_at,
@@ -51,43 +51,49 @@ def next_challenge_at(idle_at: float, tried_at: float, games: Budget, challenges
     )
 
 
-def may_challenge(seating: Seating, config: Config) -> bool:
-    is_free = config.matchmaking.allow_during_games or not seating.slots_taken
-    return is_free and seating.can_afford_bot and seating.has_room(True, config.challenge)
+def may_challenge(slots: Slots, config: Config) -> bool:
+    is_free = config.matchmaking.allow_during_games or not slots.taken
+    return is_free and slots.can_afford_bot and slots.has_room(True, config.challenge)
 
 
-def draw_invitation(field: Field, config: Config, now: float, dice: Dice) -> Invitation | None:
-    """Draws the terms, and then a bot for them. Terms that nobody suits are drawn again."""
+def pick_challenge(
+    candidates: Candidates, config: Config, now: float, rng: Rng
+) -> OutgoingChallenge | None:
+    """Pick the terms at random, and then a bot. Terms that suit no bot are picked again."""
     sections = [config.matchmaking, *config.matchmaking.overrides.values()]
-    menu = [
+    choices = [
         (section, terms, odds)
         for section in sections
-        for terms, odds in _offerings(section, config, field.seating)
+        for terms, odds in _offerings(section, config, candidates.slots)
     ]
-    while menu:
-        ((section, terms, _),) = dice.choices(menu, [odds for *_, odds in menu])
-        if bots := _best_prospects(field, _blocked(section, config), section, terms, now):
+    while choices:
+        ((section, terms, _),) = rng.choices(choices, [odds for *_, odds in choices])
+        if bots := _most_eligible(candidates, _blocked(section, config), section, terms, now):
             weights = _weights(list(bots.values()), section.rating_preference)
-            (bot_id,) = dice.choices(list(bots), weights)
-            return Invitation(bot_id, True, terms)
-        menu = [item for item in menu if item[0] is not section or _kind(item[1]) != _kind(terms)]
+            (bot_id,) = rng.choices(list(bots), weights)
+            return OutgoingChallenge(bot_id, True, terms)
+        choices = [
+            item for item in choices if item[0] is not section or _kind(item[1]) != _kind(terms)
+        ]
     return None
 
 
 def _kind(terms: GameTerms) -> tuple[str, str, str]:
-    """All that the choice of an opponent depends on."""
+    """Return the parts of the terms on which the choice of an opponent depends."""
     return terms.speed, terms.variant, terms.mode
 
 
 def _offerings(
-    section: MatchTerms, config: Config, seating: Seating
+    section: MatchTerms, config: Config, slots: Slots
 ) -> Iterator[tuple[GameTerms, float]]:
-    """With odds that add up to 1, half of it for correspondence where there are clocks too."""
-    is_post_full = len(seating.seats) - seating.slots_taken >= MOST_CORRESPONDENCE_GAMES
+    """Yield terms with odds that add up to 1. Clocks and correspondence get half each."""
+    has_too_many_by_day = len(slots.held) - slots.taken >= MOST_CORRESPONDENCE_GAMES
     live = [GameTerms(*clock) for clock in section.clocks]
-    by_post = [] if is_post_full else [GameTerms(days=days) for days in section.challenge_days]
+    by_day = (
+        [] if has_too_many_by_day else [GameTerms(days=days) for days in section.challenge_days]
+    )
     modes = {"casual": [False], "rated": [True]}.get(section.challenge_mode, [False, True])
-    paces = [clocks for clocks in (live, by_post) if clocks]
+    paces = [clocks for clocks in (live, by_day) if clocks]
     for clocks in paces:
         combined = (
             replace(clock, variant=variant, rated=rated)
@@ -110,26 +116,28 @@ def _blocked(section: MatchTerms, config: Config) -> set[str]:
     return {*section.block_list, *matchmaking.block_list, *shared}
 
 
-def _best_prospects(
-    field: Field, blocked: set[str], section: MatchTerms, terms: GameTerms, now: float
+def _most_eligible(
+    candidates: Candidates, blocked: set[str], section: MatchTerms, terms: GameTerms, now: float
 ) -> dict[str, int]:
-    """Their ratings, by id. A bot without a game at this speed or variant is left out."""
-    is_in_window = _window(section, field.me.rating(terms.variant, terms.speed))
-    excluded = blocked | {field.me.id, *(seat.opponent for seat in field.seating.seats)}
-    excluded |= {*field.blocked, *(field.casual_only if terms.rated else ())}
+    """Return the most eligible bots' ratings by id. A bot with no such rating is left out."""
+    is_in_window = _window(section, candidates.me.rating(terms.variant, terms.speed))
+    excluded = blocked | {candidates.me.id, *(slot.opponent for slot in candidates.slots.held)}
+    excluded |= {*candidates.blocked, *(candidates.casual_only if terms.rated else ())}
     ratings = {
         bot.id: rating
-        for bot in field.bots
+        for bot in candidates.bots
         if (rating := bot.rating(terms.variant, terms.speed)) is not None
         and bot.id not in excluded
         and is_in_window(rating)
     }
-    prospects = {
-        bot_id: prospect(field.cool_downs.get(bot_id, ()), terms, section.challenge_filter, now)
+    eligibilities = {
+        bot_id: eligibility(
+            candidates.cool_downs.get(bot_id, ()), terms, section.challenge_filter, now
+        )
         for bot_id in ratings
     }
-    best = max([Prospect.DOUBTFUL, *prospects.values()])
-    return {bot_id: rating for bot_id, rating in ratings.items() if prospects[bot_id] == best}
+    best = max([Eligibility.DOUBTFUL, *eligibilities.values()])
+    return {bot_id: rating for bot_id, rating in ratings.items() if eligibilities[bot_id] == best}
 
 
 def _window(section: MatchTerms, own_rating: int | None) -> Callable[[int], bool]:
@@ -139,7 +147,7 @@ def _window(section: MatchTerms, own_rating: int | None) -> Callable[[int], bool
 
 
 def _weights(ratings: Sequence[int], preference: str) -> list[float]:
-    """The favoured end is five times as likely as the other."""
+    """The favoured end of the ratings is five times as likely as the other."""
     least, span = min(ratings), max(max(ratings) - min(ratings), 1)
     heights = [(rating - least) / span for rating in ratings]
     return [

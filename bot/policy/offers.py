@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.config import Config
-from bot.config.play import DrawOrResignSettings
-from bot.records import Assessment, MoveRecord
+from bot.config.engine import DrawOrResignSettings
+from bot.model.records import Assessment, MoveRecord
 
 
 @dataclass(frozen=True)
@@ -19,61 +19,61 @@ class Answer:
 
 @dataclass(frozen=True)
 class Offers:
-    """Those of the opponent that stand."""
+    """The opponent's offers that are open."""
 
     draw: bool = False
     takeback: bool = False
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """How the game has been going."""
+class ScoreHistory:
+    """The scores of our moves so far, and the number of pieces on the board."""
 
     moves: Sequence[MoveRecord]  # ours, the latest last
-    men: int
+    pieces: int
 
 
-def wants_draw(outlook: Outlook, settings: DrawOrResignSettings) -> bool:
-    if not settings.offer_draw_enabled or outlook.men > settings.offer_draw_pieces:
+def wants_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
+    if not settings.offer_draw_enabled or history.pieces > settings.offer_draw_pieces:
         return False
-    if (known := _table_result(outlook)) is not None and abs(known) == 2:
+    if (known := _wdl(history)) is not None and abs(known) == 2:
         return False
     if known == 0 and settings.offer_draw_for_egtb_zero:
         return True
     margin = settings.offer_draw_score
-    return _has_held(outlook, settings.offer_draw_moves, lambda score: abs(score) <= margin)
+    return _has_held(history, settings.offer_draw_moves, lambda score: abs(score) <= margin)
 
 
-def wants_to_resign(outlook: Outlook, settings: DrawOrResignSettings) -> bool:
+def wants_to_resign(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
     if not settings.resign_enabled:
         return False
-    if (known := _table_result(outlook)) is not None and known > -2:
+    if (known := _wdl(history)) is not None and known > -2:
         return False
     if known == -2 and settings.resign_for_egtb_minus_two:
         return True
-    return _has_held(outlook, settings.resign_moves, lambda score: score <= settings.resign_score)
+    return _has_held(history, settings.resign_moves, lambda score: score <= settings.resign_score)
 
 
 def answer_to(
-    offers: Offers, outlook: Outlook, our_turn: bool, ply: int, takebacks: int, config: Config
+    offers: Offers, history: ScoreHistory, our_turn: bool, ply: int, takebacks: int, config: Config
 ) -> Answer | None:
     """On our turn the move itself answers a draw, since their last move may have been a blunder."""
     if offers.takeback:
         return Answer("takeback", takebacks < config.max_takebacks_accepted, ply)
     if offers.draw and not our_turn:
-        return Answer("draw", wants_draw(outlook, config.engine.draw_or_resign), ply)
+        return Answer("draw", wants_draw(history, config.engine.draw_or_resign), ply)
     return None
 
 
-def _table_result(outlook: Outlook) -> int | None:
-    return outlook.moves[-1].assessment.table_result if outlook.moves else None
+def _wdl(history: ScoreHistory) -> int | None:
+    return history.moves[-1].assessment.table_result if history.moves else None
 
 
-def _has_held(outlook: Outlook, count: int, holds: Callable[[float], bool]) -> bool:
-    """A forced move has no score. It breaks no run, but nothing is decided on it."""
-    if not outlook.moves or outlook.moves[-1].source == "forced":
+def _has_held(history: ScoreHistory, count: int, holds: Callable[[float], bool]) -> bool:
+    """Test the last `count` scores. Forced moves are skipped, and nothing is decided on one."""
+    if not history.moves or history.moves[-1].source == "forced":
         return False
-    scores = [_score(move.assessment) for move in outlook.moves if move.source != "forced"][-count:]
+    scores = [_score(move.assessment) for move in history.moves if move.source != "forced"][-count:]
     return len(scores) == count and all(score is not None and holds(score) for score in scores)
 
 

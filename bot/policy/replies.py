@@ -1,17 +1,13 @@
 """The words of the chat's replies. None begins with `!`, and each fits in one line of the chat."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import chess
 
 import engine
-from bot.lichess import MAX_CHAT_CHARACTERS
-from bot.records import Source
-from engine import FULL_STRENGTH, SearchResult
-
-if TYPE_CHECKING:
-    from engine import Explanation
+from bot.lichess.limits import MAX_CHAT_CHARACTERS
+from bot.model.records import Source
+from engine import FULL_STRENGTH, Explanation, SearchResult
 
 HELP = (
     "Commands: !eval, !pv and !why for my opinion; !level 1 to 10 in casual games;"
@@ -77,7 +73,7 @@ def no_search(last_source: Source | None) -> str:
     return f"{reason}I have no search of this position. Say !why for my first impression."
 
 
-def evaluation(found: SearchResult, explanation: "Explanation", has_moved: bool) -> str:
+def evaluation(found: SearchResult, explanation: Explanation, has_moved: bool) -> str:
     """`has_moved` tells that the search's move is on the board, and so no longer part of a mate."""
     if found.mate_in is None:
         verdict = f"I make it {found.score_cp / 100:+.2f} pawns for me"
@@ -96,8 +92,8 @@ def line(board: chess.Board, found: SearchResult) -> str:
     return _as_many_as_fit("I expect ", words, " ")
 
 
-def why(explanation: "Explanation", found: SearchResult | None) -> list[str]:
-    """The number that the bot plays by, and then the classical evaluation's largest rows."""
+def why(explanation: Explanation, found: SearchResult | None) -> list[str]:
+    """Say the score that the bot plays by, and then the classical evaluation's largest rows."""
     plays_by = f"I play by my {_EVALUATIONS[explanation.plays_by]}. Before any search, it says"
     classical = _advantage(explanation.total)
     second_opinion = _reasons(f"My classical evaluation says {classical}, mainly", explanation)
@@ -117,7 +113,7 @@ def why(explanation: "Explanation", found: SearchResult | None) -> list[str]:
     return [opening, second_opinion]
 
 
-def _reasons(start: str, explanation: "Explanation") -> str:
+def _reasons(start: str, explanation: Explanation) -> str:
     rows = sorted(explanation.terms, key=lambda row: -abs(row.score))[:MOST_REASONS]
     reasons = [
         f"{row.name.lower()} {_advantage(row.score)}"

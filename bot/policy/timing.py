@@ -14,7 +14,7 @@ LAG_MARGIN_MS = 10
 SHORTEST_SEARCH_MS = 5
 # A search that starts later than this has waited for a core.
 PROMPT_START_MS = 20
-# Having pondered the right move for this many times its usual thinking time, we just play.
+# On a ponder hit after this many times the usual thinking time, the move is played at once.
 PONDERED_ENOUGH = 1.5
 # A deliberate pause takes at most this share of the clock.
 PAUSE_SHARE = 1 / 50
@@ -34,22 +34,22 @@ class MoveClock:
 
 @dataclass(frozen=True)
 class Allowance:
-    """The limits of a search that has a core to itself, and the times that they come to."""
+    """The limits of a search that has a core to itself, with its soft and hard time."""
 
     limits: engine.Limits
     soft_ms: float
     hard_ms: float
 
 
-def lag_to_budget(samples_ms: Sequence[float]) -> int:
-    """The upper quartile: most moves cost less, and one stalled request does not move it."""
+def estimate_lag_ms(samples_ms: Sequence[float]) -> int:
+    """Take the upper quartile: most moves cost less, and one stalled request does not move it."""
     if len(samples_ms) < 2:
         return round(max([ASSUMED_LAG_MS, *samples_ms]))
     return round(statistics.quantiles(samples_ms, method="inclusive")[-1]) + LAG_MARGIN_MS
 
 
 def allow_time(clock: MoveClock, lag_ms: int, config: Config) -> Allowance:
-    # The reserve gives way on a clock that is hardly longer than it.
+    # The reserve never takes more than three quarters of the clock.
     usable_ms = max(clock.remaining_ms - config.move_overhead, clock.remaining_ms // 4, 1)
     if not clock.is_real_time:
         fixed_ms = min(config.correspondence.move_time * 1000, usable_ms / 2)
@@ -67,7 +67,7 @@ def fixed_time(wanted_ms: float) -> Allowance:
 
 
 def share_of(allowance: Allowance, share: float, waited_ms: float) -> Allowance:
-    """What is left for a search that has waited, or that gets only `share` of a core.
+    """Return what is left for a search that has waited, or that gets only `share` of a core.
 
     Waiting and searching together then take about as long as the search would have taken alone.
     """
@@ -77,12 +77,12 @@ def share_of(allowance: Allowance, share: float, waited_ms: float) -> Allowance:
 
 
 def longest_pacing_ms(clock: MoveClock, config: Config) -> float:
-    """How long a move that is ready may wait for the limit on requests."""
+    """Return how long a move that is ready may wait for the limit on requests."""
     return min(_spare_ms(clock, config) * PACING_SHARE, LONGEST_PACING_MS)
 
 
 def pause_ms(clock: MoveClock, ply: int, think_ms: float, idle_ms: float, config: Config) -> float:
-    """How long to hold back a move that is ready. `idle_ms` have passed since our last one."""
+    """Return how long to hold back a ready move. `idle_ms` have passed since our last one."""
     most_ms = _spare_ms(clock, config) * PAUSE_SHARE
     wanted_ms = config.rate_limiting_delay - idle_ms
     if config.fake_think_time and clock.is_running:

@@ -15,7 +15,7 @@ _HIDDEN = "(the token)"
 
 def configure_logs(token: str, level: int = logging.INFO) -> None:
     def hide_token(_logger: Any, _method: str, line: Any) -> str:
-        """We never log it, but a server or proxy may quote it back in an error."""
+        """We never log the token, but a server or proxy may quote it back in an error."""
         return str(line).replace(token, _HIDDEN)
 
     processors = [structlog.processors.add_log_level, *_renderers(), hide_token]
@@ -28,7 +28,7 @@ def configure_logs(token: str, level: int = logging.INFO) -> None:
 
 
 def queue_logs() -> None:
-    """For a command that plays games, which must not wait for the log's reader."""
+    """Queue the log's lines, so that games never wait for whoever reads them."""
     processors = [structlog.processors.add_log_level, *_renderers()]
     render = structlog.BoundLogger(structlog.ReturnLogger(), processors, {})
     standard_error.queue_writes(lambda count: render.warning("log lines were dropped", lines=count))

@@ -10,7 +10,7 @@ from bot.policy.capacity import Machine
 
 
 def measure_machine(root: Path = Path("/")) -> Machine:
-    """The tightest limit of the machine and of each control group above this process."""
+    """Take the tightest limit of the machine and of each control group above this process."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     groups = list(_control_groups(root))

@@ -12,24 +12,22 @@ from dataclasses import replace
 import structlog
 
 import engine
-from bot.clock import Clock
+from bot.common.clock import Clock
+from bot.common.tasks import Scope
 from bot.config import LoadedConfig
 from bot.config.loader import require_token
+from bot.control.server import ControlServer
 from bot.daemon import Daemon, Host
-from bot.home import data_folder
-from bot.process.black_box import BlackBox
-from bot.process.control import Control
+from bot.process.crash_log import CrashLog
 from bot.process.logs import configure_logs
 from bot.process.machine import measure_machine
 from bot.process.watchdog import keep_watch
-from bot.tasks import Scope
+from bot.store.data_dir import data_folder
 from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics
 from bot.web.server import WebServer, listen, url_of
 
 log = structlog.get_logger()
-
-WEB_DELAY_S = 0.5
 
 
 def this_host() -> Host:
@@ -51,29 +49,18 @@ def run_service(loaded: LoadedConfig, host: Host, is_verbose: bool = False) -> N
 
 
 async def _serve(loaded: LoadedConfig, host: Host, listener: socket.socket) -> None:
-    box, metrics, scope = BlackBox(), Metrics(), Scope()
-    host = replace(host, recover=box.recover)
-    daemon = Daemon(loaded.config, host, [metrics.record], loaded.equipment)
+    crash_log, metrics, scope = CrashLog(), Metrics(), Scope()
+    host = replace(host, recover=crash_log.recover)
+    daemon = Daemon(loaded.config, host, [metrics.record], loaded.assets)
     _drain_on_signal(daemon)
-    scope.spawn(keep_watch(daemon.snapshot, box))
-    scope.spawn(Control(daemon, loaded.path, url_of(listener)).serve())
-    with closing(WebServer(listener, DaemonLink(daemon, host.machine), metrics)) as web:
-        scope.spawn(_start_web_once_online(web, daemon))
+    scope.spawn(keep_watch(daemon.snapshot, crash_log))
+    scope.spawn(ControlServer(daemon, loaded.path, url_of(listener)).serve())
+    with closing(WebServer(listener, DaemonLink(daemon, host.machine), metrics)):
         await scope.run(daemon.run())
 
 
-async def _start_web_once_online(web: WebServer, daemon: Daemon) -> None:
-    """Importing aiohttp would delay the games of a restart. The socket queues early callers."""
-    steps = 25
-    for _ in range(steps):
-        if (snapshot := daemon.snapshot()) and snapshot.connected:
-            break
-        await asyncio.sleep(WEB_DELAY_S / steps)
-    web.start()
-
-
 def _drain_on_signal(daemon: Daemon) -> None:
-    """Python's own handlers, not the loop's: the second must work when the loop is stuck."""
+    """These are not the loop's handlers, since a second signal must work while it is stuck."""
     loop = asyncio.get_running_loop()
 
     def on_first(_number: int, _frame: object) -> None:

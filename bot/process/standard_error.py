@@ -21,7 +21,7 @@ LONGEST_DRAIN_S = 2.0
 
 
 def open_closed_streams() -> None:
-    """Otherwise the next socket would get the stream's number, and with it the stream's text."""
+    """Open /dev/null for a closed stream, or a socket would get its number and its text."""
     for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
         try:
             os.fstat(descriptor)
@@ -51,7 +51,7 @@ def drain() -> None:
 
 
 def open_nonblocking() -> int:
-    """A descriptor for `faulthandler`, which cannot use the queue. What does not fit is lost."""
+    """Return a descriptor for `faulthandler`, which cannot use the queue. It may lose text."""
     if stat.S_ISREG(os.fstat(DESCRIPTOR).st_mode):
         return os.dup(DESCRIPTOR)
     try:

@@ -1,7 +1,7 @@
-"""Ends a daemon that is stuck, so that its supervisor starts one that is not.
+"""Ends a daemon that is stuck, so that its supervisor starts a new one.
 
-A dead event stream is not a reason: a restart does not bring the network back. Nor is a pause of
-the whole process, so the watchdog counts its own looks and does not trust the clock.
+A dead event stream is not a reason, since a restart does not bring the network back. Nor is a pause
+of the whole process, so the watchdog counts its own checks and does not trust the clock.
 """
 
 import asyncio
@@ -13,9 +13,9 @@ from typing import NoReturn
 
 import structlog
 
-from bot.process.black_box import BlackBox
+from bot.model.snapshot import Snapshot
+from bot.process.crash_log import CrashLog
 from bot.process.gil_timer import GilTimer
-from bot.snapshot import Snapshot
 
 log = structlog.get_logger()
 
@@ -24,29 +24,30 @@ LOOP_STUCK_S = 20.0
 GRACE_PERIODS = 5
 
 
-async def keep_watch(snapshot: Callable[[], Snapshot | None], box: BlackBox) -> NoReturn:
+async def keep_watch(snapshot: Callable[[], Snapshot | None], crash_log: CrashLog) -> NoReturn:
     """The loop watches the searches, a thread watches the loop, and a timer watches that thread.
 
     The last two outlive this call, and so they also end a process that hangs on its way out.
     """
     heartbeat = threading.Event()
-    timer = GilTimer(LOOP_STUCK_S, math.ceil(GRACE_PERIODS * PERIOD_S), box.descriptor)
+    timer = GilTimer(LOOP_STUCK_S, math.ceil(GRACE_PERIODS * PERIOD_S), crash_log.descriptor)
     threading.Thread(
-        target=_watch_loop, args=(heartbeat, timer, box), name="watchdog", daemon=True
+        target=_watch_loop, args=(heartbeat, timer, crash_log), name="watchdog", daemon=True
     ).start()
     suspected: set[str] = set()
     while True:
         heartbeat.set()
         stuck = set(state.stuck_games) if (state := snapshot()) else set()
-        # Twice in a row, since any search is overdue in the instant that a paused process resumes.
+        # It must be seen twice in a row, since any search is overdue just as a paused process
+        # resumes.
         if confirmed := stuck & suspected:
             log.critical("a search is stuck; exiting", game=min(confirmed))
-            box.exit_now(confirmed)
+            crash_log.exit_now(confirmed)
         suspected = stuck
         await asyncio.sleep(PERIOD_S)
 
 
-def _watch_loop(heartbeat: threading.Event, timer: GilTimer, box: BlackBox) -> NoReturn:
+def _watch_loop(heartbeat: threading.Event, timer: GilTimer, crash_log: CrashLog) -> NoReturn:
     missed, was_paused = 0, False
     while missed * PERIOD_S < LOOP_STUCK_S:
         timer.restart()
@@ -59,4 +60,4 @@ def _watch_loop(heartbeat: threading.Event, timer: GilTimer, box: BlackBox) -> N
         heartbeat.clear()
     timer.restart()
     log.critical("the loop is stuck; exiting")
-    box.exit_now()
+    crash_log.exit_now()

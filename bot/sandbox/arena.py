@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox.game import Game
 from bot.sandbox.model import Json, RefusalError, Terms, User
 
@@ -68,7 +68,7 @@ class Arena:
         self.active.add(user)
 
     def withdraw(self, user: User) -> None:
-        """Before the start it deletes the entry. Afterwards each one lengthens the next pause."""
+        """Before the start this deletes the entry. Afterwards each one lengthens the next pause."""
         self.active.discard(user)
         if self._clock.now() < self._starts_at:
             self._entrants.discard(user)

@@ -2,7 +2,7 @@
 
 import chess
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox.model import Terms
 
 UNLIMITED_MS = 2**31 - 1

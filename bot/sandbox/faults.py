@@ -11,11 +11,11 @@ from aiohttp import web
 
 
 class Fault(Enum):
-    """Of one request. With those named LOST_, it takes effect and only the answer fails."""
+    """A fault of one request. With a LOST_ fault it takes effect, and only the answer fails."""
 
     HTML_502 = auto()
     EMPTY_503 = auto()
-    # A proxy's refusals.
+    # These three are a proxy's refusals.
     HTML_400 = auto()
     HTML_401 = auto()
     HTML_404 = auto()
@@ -33,7 +33,7 @@ class Fault(Enum):
 
 
 class Break(Enum):
-    """Of an open stream."""
+    """A way in which an open stream can end."""
 
     CLOSE = auto()
     RESET = auto()
@@ -47,7 +47,7 @@ class Faults:
     def __init__(self) -> None:
         self._planned: defaultdict[str, deque[Fault]] = defaultdict(deque)
         self.round_trip_s = 0.0
-        # Asked about each request for which nothing is planned.
+        # This is asked about each request for which nothing is planned.
         self.otherwise: Callable[[str], Fault | None] = lambda route: None
 
     def plan(self, route: str, fault: Fault, times: int = 1) -> None:
@@ -87,5 +87,5 @@ def reset(transport: asyncio.Transport | None) -> None:
 
 
 async def hang() -> web.Response:
-    """Until the connection is gone, which cancels the handler."""
+    """Wait until the connection is gone, which cancels the handler."""
     return await asyncio.Future[web.Response]()

@@ -6,10 +6,10 @@ from collections import deque
 
 from aiohttp import web
 
-from bot.clock import Clock
+from bot.common.clock import Clock
+from bot.common.tasks import wait_at_most
 from bot.sandbox.faults import Break, hang, reset
 from bot.sandbox.model import Json
-from bot.tasks import wait_at_most
 
 KEEP_ALIVE_S = 7.0
 QUEUED_ITEMS = 32

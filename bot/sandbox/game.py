@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import chess
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox import rules
 from bot.sandbox.chess_clock import ChessClock
 from bot.sandbox.model import RefusalError, Terms, User
@@ -30,7 +30,7 @@ class Game:
         self.draw_offers: set[chess.Color] = set()
         self.takeback_offers: set[chess.Color] = set()
         self.watchers: list[Callable[[], None]] = []
-        # Which spelling the live server uses is not known, and nor is its claim of a repetition.
+        # It is not known which spelling the live server uses, or whether it claims a repetition.
         self.spells_castling_e1g1 = False
         self.claims_repetition = white.is_bot or black.is_bot
         self.calls_flags = True  # Lichess can overlook one for hours.
@@ -126,7 +126,7 @@ class Game:
         self.announce()
 
     def start_clocks(self) -> None:
-        """As an organiser does. First moves then cost time too, and no stream tells of it."""
+        """Do as an organiser does. First moves then cost time too, and no event says so."""
         self._has_started_clocks = True
         self.clock.stop()
         self._start_turn()

@@ -3,14 +3,14 @@
 import math
 from collections import defaultdict, deque
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox.model import RefusalError, User
 
 REQUESTS_A_MINUTE = 180
 
 _DAY_S = 86_400.0
 _BOT_GAMES = "bot.vsBot.day"
-# What is counted: so many, in so many seconds.
+# Each limit allows so many in so many seconds.
 _LIMITS = {
     "events": (30, 600.0),
     "account": (30, 300.0),
@@ -34,7 +34,7 @@ class RateLimits:
         self.busiest_minute = 0  # in requests
 
     def admits_request(self) -> bool:
-        """One that is refused counts too, which is the stricter way to read the limit."""
+        """A refused request counts too, which is the stricter way to read the limit."""
         now = self._clock.now()
         while self._requests_at and self._requests_at[0] <= now - 60:
             self._requests_at.popleft()
@@ -57,7 +57,7 @@ class RateLimits:
                 self._spent[_BOT_GAMES, player.id].append(self._clock.now())
 
     def require_bot_game(self, asker: User, opponent: User) -> None:
-        """The same body, with 429 if the asker is capped and 400 if the opponent is."""
+        """Refuse with 429 if the asker has reached the daily limit, and 400 if the opponent has."""
         for user, status in ((asker, 429), (opponent, 400)):
             if asker.is_bot and opponent.is_bot and (wait_s := self._wait_s(_BOT_GAMES, user, 1)):
                 who = "You" if user == asker else user.name

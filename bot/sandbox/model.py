@@ -77,7 +77,8 @@ class Challenge:
     status: Literal["created", "canceled", "declined", "accepted"] = "created"
     decline_reason: str | None = None
     rematch_of: str | None = None
-    # Its challenger's page or stream has been closed since then. It can still be accepted.
+    # The challenger's page or stream has been closed since then. The challenge can still be
+    # accepted.
     unattended_since: float | None = None
 
     def is_offline(self, now: float) -> bool:

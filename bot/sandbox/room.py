@@ -4,7 +4,7 @@ import asyncio
 import math
 import re
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox import wire
 from bot.sandbox.faults import Break
 from bot.sandbox.feed import Feed

@@ -25,7 +25,7 @@ def read_move(board: chess.Board, uci: str, variant: str) -> chess.Move:
 
 
 def usual_spelling(board: chess.Board, move: chess.Move) -> str:
-    """e1g1 for castling with the king and rook on their usual files."""
+    """Spell castling as e1g1 when the king and rook are on their usual files."""
     usual = {"e1h1": "e1g1", "e1a1": "e1c1", "e8h8": "e8g8", "e8a8": "e8c8"}
     return usual.get(move.uci(), move.uci()) if board.is_castling(move) else move.uci()
 

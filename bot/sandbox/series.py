@@ -20,7 +20,7 @@ CLOCKS = (
     *(Terms(None, days=1), Terms(None, days=14)),
 )
 RETRY_S = 1.0
-# For a bot that has said "later", or has declined more challenges than there are kinds of them.
+# This is the pause after a "later", or after more declines than there are kinds of challenge.
 SLOW_RETRY_S = 10.0
 QUICK_RETRIES = len(CLOCKS) + 3
 
@@ -53,7 +53,7 @@ async def series(
 
 
 def _counteroffer(user: User, terms: Terms, reason: str | None) -> tuple[User, Terms]:
-    """The challenger and the terms, with the one thing changed that the bot objected to."""
+    """Return the challenger and the terms, with the one thing changed that the bot objected to."""
     match reason:
         case "later":
             return user, terms

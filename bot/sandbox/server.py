@@ -11,9 +11,9 @@ from typing import Self
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox.faults import Fault, Faults, answer_with, reset
-from bot.sandbox.routes import route_table
+from bot.sandbox.routes import all_routes
 from bot.sandbox.site import Site
 
 KEPT_CALLS = 2000
@@ -34,7 +34,7 @@ class Call:
 
 
 class Sandbox:
-    """`async with Sandbox(clock) as sandbox`, on the clock's event loop."""
+    """Use it as `async with Sandbox(clock) as sandbox`, on the clock's event loop."""
 
     def __init__(self, clock: Clock, port: int = 0, tls: SSLContext | None = None) -> None:
         self._clock = clock
@@ -47,7 +47,7 @@ class Sandbox:
         self._port: int = self._socket.getsockname()[1]
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._port}"
         app = web.Application(middlewares=[self._network])
-        app.add_routes(route_table(self.site, self.faults, clock))
+        app.add_routes(all_routes(self.site, self.faults, clock))
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
         self._listening: web.SockSite | None = None
 
@@ -70,14 +70,14 @@ class Sandbox:
         if self._listening is None:
             return
         await self._listening.stop()
-        # Bound but not listening: the port stays ours, and refuses.
+        # A socket that is bound but not listening keeps the port, and refuses connections.
         self._listening, self._socket = None, _bind(self._port)
         for transport in self._transports():
             reset(transport)
 
     @property
     def peers(self) -> list[object]:
-        """One for each open connection."""
+        """The list has one address for each open connection."""
         return [transport.get_extra_info("peername") for transport in self._transports()]
 
     def _transports(self) -> list[asyncio.Transport]:

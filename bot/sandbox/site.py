@@ -3,16 +3,15 @@
 import secrets
 from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox import wire
 from bot.sandbox.arena import Arena
 from bot.sandbox.faults import Break
 from bot.sandbox.feed import Feed
 from bot.sandbox.game import Game
-from bot.sandbox.library import Library
 from bot.sandbox.limits import RateLimits
 from bot.sandbox.model import Challenge, Json, RefusalError, Terms, User
 from bot.sandbox.room import Room
@@ -25,6 +24,17 @@ KEPT_WHEN_CLOSED = 100  # of each
 class Grant:
     user: User
     scopes: tuple[str, ...]
+
+
+@dataclass
+class Library:
+    """Positions go by the first field of their FEN, and answers are in Lichess's form."""
+
+    cloud: dict[str, Json] = field(default_factory=dict)
+    explorer: dict[str, Json] = field(default_factory=dict)
+    tablebase: dict[str, Json] = field(default_factory=dict)
+    # These are served under /files/, as if by some other site.
+    files: dict[str, bytes] = field(default_factory=dict)
 
 
 class Site:
@@ -112,7 +122,7 @@ class Site:
         return offer
 
     def walk_away(self, offer: Challenge) -> None:
-        """It goes offline 20 s later, and no event says so."""
+        """The challenge goes offline 20 s later, and no event says so."""
         offer.unattended_since = self._clock.now()
 
     def offer_rematch(self, game: Game, user: User) -> Challenge:

@@ -142,7 +142,7 @@ def _arena(terms: Terms) -> Json:
 
 
 def _rating_change(game: Game, color: chess.Color) -> Json:
-    """By Elo's formula. The stand-in's ratings themselves never move."""
+    """The change follows Elo's formula. The stand-in's ratings themselves never move."""
     if not game.terms.rated or game.status in ("started", "aborted"):
         return {}
     gap = game.players[not color].rating - game.players[color].rating

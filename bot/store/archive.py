@@ -6,9 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from bot.records import GameRecord, MoveRecord
-from bot.store.rows import game_from, move_from
-from bot.store.schema import FILE_NAME, FIRST_VERSION_WITH_GAMES, migrate, version_of
+from bot.model.records import GameRecord, MoveRecord
+from bot.store.schema import (
+    FILE_NAME,
+    FIRST_VERSION_WITH_GAMES,
+    game_from,
+    migrate,
+    move_from,
+    version_of,
+)
 
 Grouping = Literal["speed", "opponent", "variant", "color", "day", "month"]
 
@@ -25,7 +31,7 @@ _GROUPS: dict[Grouping | None, str] = {
 
 @dataclass(frozen=True)
 class Selection:
-    """None admits any."""
+    """A filter on the games. A field that is None admits any value."""
 
     id: str | None = None
     opponent: str | None = None
@@ -53,7 +59,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Totals:
     group: str
     games: int  # aborted ones included
     wins: int
@@ -68,14 +74,14 @@ class Tally:
 
 
 class Archive:
-    """Raises `sqlite3.Error` for a file that is damaged or newer."""
+    """Its methods raise `sqlite3.Error` for a file that is damaged or newer."""
 
     def __init__(self, folder: Path) -> None:
         self._db = _open_to_read(folder / FILE_NAME)
         self._db.row_factory = sqlite3.Row
 
     def games(self, selection: Selection, most: int | None = None) -> Iterator[GameRecord]:
-        """The latest `most`, oldest first."""
+        """Yield the latest `most` games, oldest first."""
         condition, values = selection.as_sql()
         sql = f"SELECT * FROM games WHERE {condition} ORDER BY ended_at"
         if most is not None:
@@ -86,8 +92,8 @@ class Archive:
         rows = self._db.execute("SELECT * FROM moves WHERE game_id = ? ORDER BY ply", [game_id])
         return [move_from(row) for row in rows]
 
-    def tallies(self, selection: Selection, by: Grouping | None = None) -> list[Tally]:
-        """Local days and months in their order, and other groups with the most played last."""
+    def totals(self, selection: Selection, by: Grouping | None = None) -> list[Totals]:
+        """Local days and months come in their order, and other groups with the most played last."""
         condition, values = selection.as_sql()
         sums = ", ".join(f"sum(result = '{result}')" for result in ("win", "draw", "loss"))
         # Grouping sorts every row, even by a constant.
@@ -97,10 +103,10 @@ class Archive:
             f" WHERE {condition} {grouping}",
             values,
         )
-        return [Tally(*row) for row in rows if row[1]]
+        return [Totals(*row) for row in rows if row[1]]
 
     def ratings(self, selection: Selection, step_s: float) -> list[tuple[str, float, int]]:
-        """The perf, the moment and the rating after each step's last rated game, oldest first."""
+        """Return the perf, time and rating after each step's last rated game, oldest first."""
         condition, values = selection.as_sql()
         rows = self._db.execute(
             "SELECT iif(variant = 'chess960', variant, speed), max(ended_at),"
@@ -112,7 +118,7 @@ class Archive:
         return [(perf, at, rating) for perf, at, rating in rows]
 
     def revision(self) -> tuple[object, ...]:
-        """It changes when a game is recorded, or one of the latest gets its rating change."""
+        """The value changes when a game is recorded, or a recent one gets its rating change."""
         latest = "SELECT rowid, rating_change FROM games ORDER BY rowid DESC LIMIT 500"
         sql = f"SELECT max(rowid), count(rating_change) FROM ({latest})"
         return tuple(self._db.execute(sql).fetchone())

@@ -42,26 +42,26 @@ class Database:
         return self._is_failing or self._is_damaged or not self._is_checked
 
     def read(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        """It blocks, so it is for the start. Later, use `query`."""
+        """This blocks, so use it only at the start. Later, use `query`."""
         return self._thread.submit(self._select, sql, values).result()
 
     async def query(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self.in_thread(lambda: self._select(sql, values))
 
     def write(self, *statements: Statement) -> None:
-        """All of them or none."""
+        """Queue the statements as one transaction."""
         self._thread.submit(self._add, statements)
 
     def write_unless_behind(self, *statements: Statement) -> None:
-        """For frequent writes that a later one repeats, which would only swell the backlog."""
+        """Write unless there is a backlog, for a frequent write that a later one repeats."""
         self._thread.submit(lambda: None if self._backlog else self._add(statements))
 
     async def flush(self) -> bool:
-        """Repairs the file if it is damaged. Returns whether all writes so far are in it."""
+        """Repair the file if it is damaged, and return whether all writes so far are in it."""
         return await self.in_thread(self._flush)
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        """Runs `work`, which may block on the disk, after the writes so far."""
+        """Run `work`, which may block on the disk, after the writes so far."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     def close(self) -> None:
@@ -108,7 +108,7 @@ class Database:
         return not (self._is_failing or self._is_damaged)
 
     def _check(self) -> None:
-        """Finds damage that no write would meet, but `zeitnot games` would."""
+        """Find damage that no write would meet, but that `zeitnot games` would."""
         (verdict,) = self._connection().execute("PRAGMA quick_check(1)").fetchone()
         self._is_checked, self._is_damaged = True, verdict != "ok"
 

@@ -1,17 +1,17 @@
-"""The games that go on, and their passage into the records."""
+"""Stores the games that go on, and the records of finished ones."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from bot.records import GameRecord, MoveRecord
+from bot.model.records import GameRecord, MoveRecord
 from bot.store.database import Database, Statement
-from bot.store.rows import GAME_COLUMNS, game_from, game_values, move_from, move_values
+from bot.store.schema import GAME_COLUMNS, game_from, game_values, move_from, move_values
 
 _ONGOING = "SELECT id FROM ongoing_games"
 
-# What a record still lacks. The PGN comes last, since it states the rating change.
+# This is what a record still lacks. The PGN comes last, since it states the rating change.
 Awaited = Literal["rating_change", "pgn"]
 
 
@@ -46,7 +46,7 @@ class GameStore:
         self._db.write(("REPLACE INTO ongoing_games VALUES (?, ?, ?)", astuple(game)))
 
     def forget(self, game_id: str) -> None:
-        """For a game that leaves no record."""
+        """Remove a game that leaves no record."""
         unrecorded = "game_id = ?1 AND NOT EXISTS (SELECT 1 FROM games WHERE id = ?1)"
         self._db.write(*_forgetting(game_id), (f"DELETE FROM moves WHERE {unrecorded}", [game_id]))
 
@@ -70,7 +70,7 @@ class GameStore:
     def record(
         self, game: GameRecord, moves: Sequence[MoveRecord], awaits: Awaited | None = None
     ) -> None:
-        """In one step, so that after any crash the game is either recorded or taken up again."""
+        """This is one transaction, so after a crash the game is either recorded or ongoing."""
         columns, marks = ", ".join(GAME_COLUMNS), ", ".join("?" * len(GAME_COLUMNS))
         self._db.write(
             (f"REPLACE INTO games ({columns}) VALUES ({marks})", game_values(game)),
@@ -89,7 +89,7 @@ class GameStore:
         self._db.write(_awaiting(game_id, None))
 
     def latest(self, most: int) -> list[GameRecord]:
-        """Oldest first."""
+        """Return the latest `most` games, oldest first."""
         rows = self._db.read("SELECT * FROM games ORDER BY ended_at DESC LIMIT ?", most)
         return [game_from(row) for row in reversed(rows)]
 

@@ -1,9 +1,9 @@
-"""What outlasts a restart in finding games: budgets, cool-downs and unanswered challenges."""
+"""Stores what matchmaking needs after a restart: quotas, cool-downs and open challenges."""
 
 from dataclasses import astuple
 
-from bot.policy.budgets import Spending
 from bot.policy.cool_downs import CoolDown
+from bot.policy.quotas import Spending
 from bot.store.database import Database
 
 
@@ -25,8 +25,8 @@ class MatchStore:
     def holds(self) -> dict[str, float]:
         return {row["budget"]: row["until"] for row in self._db.read("SELECT * FROM holds")}
 
-    def hold(self, budget: str, until: float) -> None:
-        self._db.write(("REPLACE INTO holds VALUES (?, ?)", [budget, until]))
+    def hold(self, quota: str, until: float) -> None:
+        self._db.write(("REPLACE INTO holds VALUES (?, ?)", [quota, until]))
 
     def cool_downs(self) -> list[CoolDown]:
         rows = self._db.read("SELECT * FROM cool_downs")

@@ -1,9 +1,9 @@
-"""The operator's orders that outlast a restart: arenas and series."""
+"""Stores the arenas and series that the operator has asked for."""
 
 from dataclasses import astuple, dataclass, field
 from typing import Literal
 
-from bot.invitations import GameTerms, Invitation
+from bot.model.challenges import GameTerms, OutgoingChallenge
 from bot.store.database import Database
 
 # An arena that was left is kept, so that its last game is not taken for a new entry.
@@ -20,7 +20,7 @@ class ArenaEntry:
 
 @dataclass
 class Series:
-    invitation: Invitation  # for its next game
+    challenge: OutgoingChallenge  # for its next game
     games: int
     started: int = 0
     game_id: str | None = None  # of its latest game
@@ -48,9 +48,9 @@ class OrderStore:
         for row in self._db.read("SELECT * FROM series"):
             clock = (row["initial_s"], row["increment_s"], row["days"])
             terms = GameTerms(*clock, row["variant"], bool(row["rated"]), row["color"], row["fen"])
-            invitation = Invitation(row["opponent"], bool(row["is_bot"]), terms)
+            challenge = OutgoingChallenge(row["opponent"], bool(row["is_bot"]), terms)
             progress = ("games", "started", "game_id", "challenge_id", "not_before")
-            found.append(Series(invitation, *(row[column] for column in progress)))
+            found.append(Series(challenge, *(row[column] for column in progress)))
         return found
 
     def save_series(self, series: Series) -> None:

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from bot.records import GameRecord
+from bot.model.records import GameRecord
 
-# How much of a file's end is searched for the game. It holds well over a thousand.
+# This much of a file's end is searched for the game. It holds well over a thousand games.
 SEARCHED_BYTES = 8 << 20
 
 _OUR_BEGINNINGS = (b'[Event "Rated ', b'[Event "Casual ')
@@ -26,7 +26,7 @@ def path_for(record: GameRecord, folder: Path, grouping: str) -> Path:
 
 
 def add_game(path: Path, game_id: str, text: str) -> None:
-    """Returns once the game is on the disk. After an `OSError`, no part of it is."""
+    """Return once the game is on the disk. After an `OSError`, no part of it is."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b", buffering=0) as file:
         start = file.seek(max(0, file.seek(0, os.SEEK_END) - SEARCHED_BYTES))
@@ -51,7 +51,7 @@ def add_game(path: Path, game_id: str, text: str) -> None:
 
 
 def _without_a_cut_game(tail: bytes) -> bytes:
-    """A kill can leave the beginning of a game of ours. Anything else is the user's, and stays."""
+    """Drop a game of ours that a kill cut short. Anything else is the user's, and stays."""
     begins_at = tail.rfind(b"\n\n[") + 2 if b"\n\n[" in tail else 0
     last = tail[begins_at:]
     is_ours = any(last.startswith(ours) or ours.startswith(last) for ours in _OUR_BEGINNINGS)

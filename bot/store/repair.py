@@ -21,7 +21,7 @@ def is_damage(error: Exception) -> bool:
 
 
 def repair(path: Path) -> Path:
-    """Returns where the damaged file is kept. If this raises, nothing has changed."""
+    """Return where the damaged file is kept. If this raises, nothing has changed."""
     repaired = _repaired(path)
     repaired.unlink(missing_ok=True)
     try:
@@ -86,7 +86,7 @@ def _moves(old: sqlite3.Connection, new: sqlite3.Connection) -> Iterator[Row]:
 
 
 def _select(old: sqlite3.Connection, sql: str, *values: object) -> list[Row] | None:
-    """None where the file is damaged."""
+    """Return None where the file is damaged."""
     try:
         return old.execute(sql, values).fetchall()
     except sqlite3.Error as error:

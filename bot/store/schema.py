@@ -1,10 +1,13 @@
-"""The tables, by version. docs/bot.md describes them."""
+"""The tables by version, and the conversion of records to rows. docs/bot.md describes them."""
 
 import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from dataclasses import fields
 from pathlib import Path
+
+from bot.model.records import Assessment, GameRecord, MoveRecord
 
 FILE_NAME = "state.sqlite"
 
@@ -75,7 +78,7 @@ def migrate(db: sqlite3.Connection, target: int = len(_MIGRATIONS)) -> None:
 
 
 def open_file(path: Path) -> sqlite3.Connection:
-    """Creates or upgrades it. A newer one is left as it is."""
+    """Open the file, and create or upgrade it. A newer one is refused and left as it is."""
     with ExitStack() as on_failure:
         db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
         on_failure.callback(db.close)
@@ -89,7 +92,7 @@ def open_file(path: Path) -> sqlite3.Connection:
 
 
 def read_without_writing(path: Path, sql: str, values: Sequence[object]) -> list[sqlite3.Row]:
-    """For a disk on which `open_file` fails, because WAL mode needs to write its index."""
+    """Read on a disk where `open_file` fails, because WAL mode needs to write its index."""
     if not path.is_file():
         return []
     # An exclusive lock keeps that index in memory. A read-only disk grants none, and there the
@@ -100,3 +103,27 @@ def read_without_writing(path: Path, sql: str, values: Sequence[object]) -> list
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
         return db.execute(sql, values).fetchall() if version_of(db) else []
+
+
+GAME_COLUMNS = tuple(field.name for field in fields(GameRecord))
+
+
+def game_values(game: GameRecord) -> list[object]:
+    return [getattr(game, column) for column in GAME_COLUMNS]
+
+
+def game_from(row: sqlite3.Row) -> GameRecord:
+    values = dict(zip(row.keys(), row, strict=True))
+    values["rated"] = bool(values["rated"])
+    return GameRecord(**values)
+
+
+def move_values(game_id: str, ply: int, move: MoveRecord) -> tuple[object, ...]:
+    seen = move.assessment
+    played = (game_id, ply, move.uci, move.clock_ms, move.source, move.think_ms)
+    return (*played, seen.score_cp, seen.mate_in, seen.depth, seen.table_result)
+
+
+def move_from(row: sqlite3.Row) -> MoveRecord:
+    seen = Assessment(row["score_cp"], row["mate_in"], row["depth"], row["table_result"])
+    return MoveRecord(row["uci"], row["clock_ms"], row["source"], row["think_ms"], seen)

@@ -1,4 +1,4 @@
-"""An account's file, by its parts."""
+"""An account's state file, with one object for each group of tables."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ class Store:
         self.orders = OrderStore(self.db)
 
     def crashed_positions(self, kernel: str, last_runs: Sequence[str]) -> frozenset[str]:
-        """Adds those of the last run, and returns all. Another kernel starts with none."""
+        """Add the last run's positions, and return all. A changed kernel starts with none."""
         statements: list[Statement] = [("REPLACE INTO facts VALUES ('kernel', ?)", [kernel])]
         if self.db.read("SELECT 1 FROM facts WHERE name = 'kernel' AND value != ?", kernel):
             self.db.write(*statements, ("DELETE FROM crashed_positions", []))

@@ -1,4 +1,4 @@
-"""Puts the pages, health and metrics together behind the guard."""
+"""Puts the pages, health and metrics together, behind the checks of `auth`."""
 
 import asyncio
 import socket
@@ -9,21 +9,20 @@ from functools import partial
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
-from bot.web.connections import Connections
+from bot.analysis.client import AnalysisClient
+from bot.common.connections import Connections
+from bot.web.auth import Auth, add_safety_headers
 from bot.web.dashboard.page import Dashboard
-from bot.web.explain.analyst import Analyst
-from bot.web.explain.page import explain_page
-from bot.web.guard import Guard, add_safety_headers
+from bot.web.explain import explain_page
 from bot.web.link import DaemonLink
-from bot.web.metrics import Metrics
-from bot.web.monitoring import monitoring_routes
+from bot.web.metrics import Metrics, monitoring_routes
 from bot.web.pages import Page, page_routes
 
 # The only body is that of the form for the secret.
 MAX_BODY_BYTES = 4096
-# Every page can have all its visits, with room left for other callers.
+# This allows each page all its sockets, with room left for other callers.
 MAX_CONNECTIONS = 128
-# It limits the wait for a request, and then the request with its answer.
+# This limits the wait for a request, and then the request with its answer.
 CONNECTION_TIMEOUT_S = 10.0
 
 
@@ -33,13 +32,15 @@ async def serving(
 ) -> AsyncIterator[None]:
     monitoring = monitoring_routes(link, metrics)
     secret = link.daemon.config.web.secret.get_secret_value()
-    guard = Guard(listener.getsockname()[:2], secret, {route.path for route in monitoring})
-    app = web.Application(middlewares=[guard.check], client_max_size=MAX_BODY_BYTES)
+    auth = Auth(listener.getsockname()[:2], secret, {route.path for route in monitoring})
+    app = web.Application(middlewares=[auth.check], client_max_size=MAX_BODY_BYTES)
     connections = _limit_connections(app)
     app.on_response_prepare.append(add_safety_headers)
     dashboard = Dashboard(link)
-    with closing(Analyst(link)) as analyst:
-        pages = [*filter(None, [play]), explain_page(analyst), dashboard.page]
+    with closing(
+        AnalysisClient(lambda: link.daemon.config.engine, link.has_spare_core)
+    ) as analysis:
+        pages = [*filter(None, [play]), explain_page(analysis), dashboard.page]
         app.add_routes([*monitoring, *page_routes(pages, home=play or dashboard.page)])
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()

@@ -1,12 +1,12 @@
-"""The way from the web server's thread to the daemon."""
+"""Lets the web server's thread call the daemon, on the daemon's own loop."""
 
 import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
 from bot.daemon import Daemon
+from bot.model.snapshot import Snapshot
 from bot.policy.capacity import Machine, fit_capacity
-from bot.snapshot import Snapshot
 
 ANSWER_TIMEOUT_S = 2.0
 
@@ -37,7 +37,7 @@ class DaemonLink:
         return await self.call(self.daemon.snapshot)
 
     async def has_spare_core(self) -> bool:
-        """Whether one is left when every game searches at once."""
+        """Return whether a core is left when every game searches at once."""
         try:
             snapshot = await self.snapshot()
         except TimeoutError:

@@ -1,8 +1,12 @@
-"""Prometheus metrics: counters from the daemon's reports, and gauges from its snapshot."""
+"""/healthz, and /metrics with counters from the daemon's reports and gauges from its snapshot."""
 
+from contextlib import suppress
+from http import HTTPStatus
 from typing import get_args
 
+from aiohttp import web
 from prometheus_client import (
+    CONTENT_TYPE_LATEST,
     CollectorRegistry,
     Counter,
     Gauge,
@@ -11,9 +15,10 @@ from prometheus_client import (
     generate_latest,
 )
 
-from bot.records import Source
-from bot.reports import GameEnded, MovePlayed, Report, StreamLost, Throttled
-from bot.snapshot import Snapshot
+from bot.model.records import Source
+from bot.model.reports import GameEnded, MovePlayed, Report, StreamLost, Throttled
+from bot.model.snapshot import Snapshot
+from bot.web.link import DaemonLink
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
@@ -21,7 +26,7 @@ _GAUGES = {
     "event_stream_up": "1 while the event stream is open and alive.",
     "games_running": "Games whose stream is being followed.",
     "slots_taken": "Slots held by games and by accepted challenges.",
-    "correspondence_waiting": "Correspondence games between visits.",
+    "correspondence_waiting": "Correspondence games between sockets.",
     "challenges_queued": "Challenges that wait for a slot.",
     "bot_games_left": "Of Lichess's daily cap on games between bots.",
     "challenge_points_left": "Of Lichess's daily cap on challenges.",
@@ -93,3 +98,24 @@ class Metrics:
 
     def _histogram(self, name: str, text: str) -> Histogram:
         return Histogram(f"zeitnot_{name}_seconds", text, buckets=_SECONDS, registry=self._registry)
+
+
+def monitoring_routes(link: DaemonLink, metrics: Metrics) -> list[web.RouteDef]:
+    async def healthz(_: web.Request) -> web.Response:
+        try:
+            snapshot = await link.snapshot()
+        except TimeoutError:
+            problems = ["the daemon is stuck"]
+        else:
+            problems = snapshot.problems if snapshot else ["not logged in yet"]
+        status = HTTPStatus.SERVICE_UNAVAILABLE if problems else HTTPStatus.OK
+        return web.Response(status=status, text="\n".join(problems or ["ok"]) + "\n")
+
+    async def prometheus(_: web.Request) -> web.Response:
+        snapshot = None
+        with suppress(TimeoutError):
+            snapshot = await link.snapshot()
+        headers = {"Content-Type": CONTENT_TYPE_LATEST}
+        return web.Response(body=metrics.render(snapshot), headers=headers)
+
+    return [web.get("/healthz", healthz), web.get("/metrics", prometheus)]

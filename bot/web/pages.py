@@ -8,11 +8,11 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.web.visit import Visit
+from bot.web.page_socket import PageSocket
 
 HTML = Path(__file__).parent / "html"
 STATIC = Path(__file__).parent / "static"
-MAX_VISITS = 32
+MAX_SOCKETS = 32
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Page:
     """`name` is also that of its path, its HTML, its style sheet and its folder of scripts."""
 
     name: str
-    make_visit: Callable[[], Visit[Any]]
+    make_socket: Callable[[], PageSocket[Any]]
     downloads: Sequence[web.RouteDef] = ()
 
 
@@ -42,23 +42,23 @@ def page_routes(pages: Sequence[Page], home: Page) -> list[web.AbstractRouteDef]
 
 
 def _routes_of(page: Page, html: str) -> list[web.RouteDef]:
-    visits = 0
+    sockets = 0
 
     async def show(_: web.Request) -> web.Response:
         return web.Response(text=html, content_type="text/html")
 
-    async def converse(request: web.Request) -> web.StreamResponse:
-        nonlocal visits
-        if visits >= MAX_VISITS:
-            raise web.HTTPServiceUnavailable(text=f"This page is open {MAX_VISITS} times already.")
-        visits += 1
+    async def connect(request: web.Request) -> web.StreamResponse:
+        nonlocal sockets
+        if sockets >= MAX_SOCKETS:
+            raise web.HTTPServiceUnavailable(text=f"This page is open {MAX_SOCKETS} times already.")
+        sockets += 1
         try:
-            return await page.make_visit().serve(request)
+            return await page.make_socket().serve(request)
         finally:
-            visits -= 1
+            sockets -= 1
 
     path = f"/{page.name}"
-    return [web.get(path, show), web.get(f"{path}/socket", converse), *page.downloads]
+    return [web.get(path, show), web.get(f"{path}/socket", connect), *page.downloads]
 
 
 def _framed(page: Page, pages: Sequence[Page]) -> str:

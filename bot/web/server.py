@@ -1,5 +1,6 @@
-"""The web server, in a thread and a loop of its own: it cannot hold up a move, and it still
-answers when the daemon's loop does not.
+"""The web server, which has a thread and a loop of its own.
+
+So it cannot hold up a move, and it still answers when the daemon's loop does not.
 """
 
 import asyncio
@@ -10,8 +11,9 @@ from concurrent.futures import Future
 
 import structlog
 
+from bot.common.errors import SetupError
 from bot.config import WebSettings
-from bot.errors import SetupError
+from bot.web.app import serving
 from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics
 
@@ -21,7 +23,7 @@ BACKLOG = 1024
 
 
 def listen(settings: WebSettings) -> socket.socket:
-    """The default port gives way to a free one. A configured port never does."""
+    """If the default port is taken, use a free one. A configured port is never changed."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     port = DEFAULT_PORT if settings.port is None else settings.port
     try:
@@ -45,19 +47,14 @@ class WebServer:
         self._metrics = metrics
         self._stopped: Future[None] = Future()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="web")
-
-    def start(self) -> None:
-        (host, port), url = self._listener.getsockname()[:2], url_of(self._listener)
+        (host, port), url = listener.getsockname()[:2], url_of(listener)
         structlog.get_logger().info("serving the pages and metrics", url=url, host=host, port=port)
         self._thread.start()
 
     def close(self) -> None:
         self._stopped.set_result(None)
-        if self._thread.is_alive():
-            self._thread.join()
+        self._thread.join()
 
     async def _serve(self) -> None:
-        from bot.web.app import serving
-
         async with serving(self._listener, self._link, self._metrics):
             await asyncio.wrap_future(self._stopped)

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from lab.simulation.threads import Workers
 
 T = TypeVar("T")

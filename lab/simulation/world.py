@@ -7,17 +7,17 @@ from typing import Any, Self, TypeVar
 
 import yaml
 
+from bot.common.tasks import wait_at_most
 from bot.config import LoadedConfig, load_config
 from bot.daemon import Daemon, Host
+from bot.model.reports import Listener
+from bot.model.snapshot import Snapshot
 from bot.policy.capacity import Machine
-from bot.reports import Listener
 from bot.sandbox import Sandbox, User
 from bot.sandbox.limits import REQUESTS_A_MINUTE
-from bot.snapshot import Snapshot
-from bot.tasks import wait_at_most
 from lab.simulation.clock import SimulatedClock
 from lab.simulation.disk import Disk
-from lab.simulation.searcher import SimulatedSearcher
+from lab.simulation.engine import SimulatedEngine
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class World:
         self.site.limits.requests_a_minute = REQUESTS_A_MINUTE
         self.faults = self.sandbox.faults
         self.token = self.site.issue_token(ME)
-        self.host = Host(clock, TWO_CORES, folder, SimulatedSearcher)
+        self.host = Host(clock, TWO_CORES, folder, SimulatedEngine)
         self.disk = Disk()
         self.listeners: list[Listener] = []
         self._daemon: Daemon | None = None
@@ -73,7 +73,7 @@ class World:
 
     def launch(self, **settings: Any) -> None:
         loaded = self.load(**settings)
-        self._daemon = Daemon(loaded.config, self.host, self.listeners, loaded.equipment)
+        self._daemon = Daemon(loaded.config, self.host, self.listeners, loaded.assets)
         self._running = asyncio.create_task(self._daemon.run())
 
     async def start(self, **settings: Any) -> None:

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import chess
 
-from bot.config import Equipment
+from bot.config import Assets
+from bot.engines.interface import SearchJob
 from bot.policy.capacity import Capacity
 from bot.sandbox import Game
 from bot.sandbox.server import Call
-from bot.thinking import SearchJob
 from engine import SearchResult
-from lab.simulation import ME, SimulatedSearcher, World
+from lab.simulation import ME, SimulatedEngine, World
 from lab.soak.chaos import Trouble
 from lab.soak.records import Ending
 
@@ -75,12 +75,12 @@ class Audit:
         self.played: dict[str, Ending] = {}
         world.site.on_game_start.append(self._on_start)
         world.sandbox.on_answer.append(self._on_answer)
-        world.host = replace(world.host, make_searcher=self._make_searcher)
+        world.host = replace(world.host, make_engine=self._make_engine)
 
-    def _make_searcher(self, capacity: Capacity, equipment: Equipment) -> SimulatedSearcher:
+    def _make_engine(self, capacity: Capacity, assets: Assets) -> SimulatedEngine:
         found, is_live = self._found, self._turn_began.__contains__
 
-        class Noting(SimulatedSearcher):
+        class Noting(SimulatedEngine):
             async def search(self, job: SearchJob) -> SearchResult:
                 result = await super().search(job)
                 if is_live(job.game_id):
@@ -88,7 +88,7 @@ class Audit:
                     found[job.game_id].add((job.board.board_fen(), move))
                 return result
 
-        return Noting(capacity, equipment)
+        return Noting(capacity, assets)
 
     def _on_start(self, game: Game) -> None:
         timed = [g for g in self._world.site.games_of(ME) if g.terms.limit_s is not None]

@@ -5,9 +5,9 @@ import random
 from collections import Counter
 from contextlib import suppress
 
-from bot.daemon import ArenaEntry
-from bot.errors import CommandError, SetupError
+from bot.common.errors import CommandError, SetupError
 from bot.sandbox import Terms, User
+from bot.store.orders import ArenaEntry
 from lab.simulation import World
 
 ARENA_CLOCKS = [(60, 0), (60, 1), (180, 0)]

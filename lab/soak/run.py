@@ -15,7 +15,7 @@ from typing import NoReturn
 import psutil
 import structlog
 
-from bot.tasks import Scope
+from bot.common.tasks import Scope
 from lab.simulation import ME, SimulatedClock, World
 from lab.soak.audit import Audit
 from lab.soak.chaos import Chaos

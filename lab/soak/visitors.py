@@ -10,7 +10,7 @@ import chess
 from bot.sandbox import Game, RefusalError, SparringPartner, Terms, User
 from engine import Limits
 from lab.simulation import ME, World
-from lab.simulation.searcher import DEPTH
+from lab.simulation.engine import DEPTH
 
 _ODD_CASTLING = "rk5r/pppppppp/8/8/8/8/PPPPPPPP/RK5R b KQkq - 0 1"
 _CLOCKS = [(30, 0), (60, 0), (60, 0), (0, 2), (60, 1), (120, 1), (180, 0), (180, 2), (300, 3)]

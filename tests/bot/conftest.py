@@ -8,6 +8,8 @@ import threading
 import pytest
 import structlog
 
+from bot.sandbox.faults import Break, Faults
+from bot.sandbox.feed import Feed
 from lab.simulation import SimulatedClock
 from tests.bot.stage import Stage
 
@@ -47,3 +49,46 @@ def pytest_pyfunc_call(pyfuncitem):
     fixtures["stage"].clock.run(run())
     assert unhandled == []
     return True
+
+
+@pytest.fixture(autouse=True)
+def faults_fire(monkeypatch):
+    """A test fails if it plans a fault that no request meets, since it has then tested nothing."""
+    plan, take, unfired = Faults.plan, Faults.take, set()
+
+    def planning(self, route, fault, times=1):
+        if times:
+            unfired.add((route, fault))
+        plan(self, route, fault, times)
+
+    def taking(self, route):
+        unfired.discard((route, fault := take(self, route)))
+        return fault
+
+    monkeypatch.setattr(Faults, "plan", planning)
+    monkeypatch.setattr(Faults, "take", taking)
+    yield
+    assert not unfired, "these faults were planned and never fired"
+
+
+@pytest.fixture(autouse=True)
+def breaks_fire(monkeypatch):
+    """Likewise if it breaks a stream that nobody reads. The sandbox closes streams by itself."""
+    interrupt, serve, read, unfired = Feed.interrupt, Feed.serve, set(), []
+
+    async def serving(self, request):
+        read.add(self)
+        try:
+            return await serve(self, request)
+        finally:
+            read.discard(self)
+
+    def interrupting(self, how):
+        if how is not Break.CLOSE and self not in read:
+            unfired.append(how)
+        interrupt(self, how)
+
+    monkeypatch.setattr(Feed, "serve", serving)
+    monkeypatch.setattr(Feed, "interrupt", interrupting)
+    yield
+    assert not unfired, "these breaks hit a stream that was not open"

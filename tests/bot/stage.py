@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import chess
 
-from bot.reports import MovePlayed
+from bot.engines.builtin import BuiltinEngine
+from bot.model.reports import MovePlayed
 from bot.sandbox import Residents, SparringPartner, Temper, Terms, User
-from bot.thinking import Searcher
 from engine import Engine, Limits
-from lab.simulation import ME, SimulatedSearcher, World
+from lab.simulation import ME, SimulatedEngine, World
 
 ANN = User("Ann")
 BLITZ = Terms(limit_s=180)
@@ -24,7 +24,7 @@ class Stage(World):
         self.reports = []
         self.listeners.append(self.reports.append)
         self.site.on_game_start.append(self._let_repetitions_stand)
-        self.use_searcher(lambda job, usual: usual(job))
+        self.use_search(lambda job, usual: usual(job))
 
     def load(self, **settings):
         """Without the shipped book unless it is asked for, so that an opening move is searched."""
@@ -32,7 +32,7 @@ class Stage(World):
         return super().load(**settings | {"engine": engine})
 
     def think_for_as_long_as_allowed(self):
-        self.host = replace(self.host, make_searcher=SimulatedSearcher)
+        self.host = replace(self.host, make_engine=SimulatedEngine)
 
     @staticmethod
     def _let_repetitions_stand(game):
@@ -120,7 +120,7 @@ class Stage(World):
             jobs.append(job)
             return await usual(job)
 
-        self.use_searcher(noting)
+        self.use_search(noting)
         return jobs
 
     def calls(self, route):
@@ -134,10 +134,10 @@ class Stage(World):
         self.logs[:] = [entry for entry in self.logs if entry["log_level"] != "error"]
         return errors
 
-    def use_searcher(self, search):
+    def use_search(self, search):
         """`search(job, usual)` takes the place of each search, and may await `usual(job)`."""
 
-        class Substitute(SimulatedSearcher):
+        class Substitute(SimulatedEngine):
             async def search(self, job):
                 return await search(job, self._briefly)
 
@@ -150,7 +150,7 @@ class Stage(World):
                     )
                 return await super().search(job)
 
-        self.host = replace(self.host, make_searcher=Substitute)
+        self.host = replace(self.host, make_engine=Substitute)
 
     def script(self, *moves):
         """The bot's searches find `moves`, each as soon as it is legal."""
@@ -161,7 +161,12 @@ class Stage(World):
             pv = next(((legal[m],) for m in moves if m in legal), result.pv)
             return replace(result, lines=(replace(result.lines[0], moves=pv),))
 
-        self.use_searcher(search)
+        self.use_search(search)
 
     def use_engine(self, chess_engine):
-        self.host = replace(self.host, make_searcher=lambda *_: Searcher(chess_engine))
+        def make_engine(capacity, assets):
+            builtin = BuiltinEngine(capacity, assets)
+            builtin.engine = chess_engine
+            return builtin
+
+        self.host = replace(self.host, make_engine=make_engine)

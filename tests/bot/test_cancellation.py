@@ -7,11 +7,12 @@ from contextlib import closing
 import chess
 import pytest
 
-from bot.clock import Clock
+from bot.analysis.client import AnalysisClient
+from bot.common.clock import Clock
 from bot.config import Config
+from bot.config.engine import EngineSettings
 from bot.daemon import Daemon, Host
-from bot.thinking.bookshelf import Bookshelf
-from bot.web.explain.analyst import Analyst
+from bot.engines.books import Books
 from bot.web.link import DaemonLink
 from lab.rig import Rig
 from lab.simulation.world import TWO_CORES
@@ -44,8 +45,8 @@ def idle_link(tmp_path):
 
 
 async def test_a_look_in_a_book(stage):
-    with closing(Bookshelf()) as bookshelf:
-        await cancel_at_every_step(lambda: bookshelf.shipped_move(chess.Board()))
+    with closing(Books()) as books:
+        await cancel_at_every_step(lambda: books.shipped_move(chess.Board()))
 
 
 async def test_a_question_to_the_daemon(stage):
@@ -53,5 +54,5 @@ async def test_a_question_to_the_daemon(stage):
 
 
 async def test_a_question_to_the_analysis_process(stage):
-    with closing(Analyst(idle_link(stage.folder))) as analyst:
-        await cancel_at_every_step(lambda: analyst.ask("report_search"))
+    with closing(AnalysisClient(EngineSettings, idle_link(stage.folder).has_spare_core)) as client:
+        await cancel_at_every_step(lambda: client.ask("report_search"))

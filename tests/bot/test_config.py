@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.common.errors import SetupError
 from bot.config import Config, load_config
 from bot.config.reference import with_reference
 from bot.config.starter import starter_config
 from bot.config.writer import as_yaml
-from bot.errors import SetupError
 from engine import Network
 
 ROOT = Path(__file__).parents[2]
@@ -289,7 +289,7 @@ def test_what_is_switched_on_and_cannot_be_had_is_named_in_a_warning(load, secti
     ],
 )
 def test_the_engine_plays_by_the_evaluation_that_the_file_implies(load, section, plays_by):
-    chess_engine = load(f"engine: {{{section}}}").equipment.make_engine(hash_mb=1, threads=1)
+    chess_engine = load(f"engine: {{{section}}}").assets.make_engine(hash_mb=1, threads=1)
     explanation = chess_engine.explain(chess.Board("4k3/8/8/8/8/8/PP6/R3K3 w"), search=False)
     assert explanation.plays_by == plays_by
     assert (explanation.total == 700) == ("weights" in section)
@@ -305,7 +305,7 @@ def test_an_evaluation_file_that_does_not_load_is_a_fault(load, tmp_path, key):
 
 def test_a_network_file_beside_the_config_is_used(load, tmp_path):
     shutil.copy(ROOT / "engine" / "data" / "network.nn", tmp_path / "mine.nn")
-    assert load("engine: {network: mine.nn}").equipment.network.checksum == Network.load().checksum
+    assert load("engine: {network: mine.nn}").assets.network.checksum == Network.load().checksum
 
 
 def test_a_file_with_every_key_of_lichess_bot_gets_only_the_notice():

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.events import ACCOUNT_EVENTS, GAME_EVENTS, Damaged, parse_line
+from bot.lichess.events import ACCOUNT_EVENTS, GAME_EVENTS, Damaged, parse_line
 
 
 def test_a_challenge_is_read():

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from bot.records import GameRecord, MoveRecord
+from bot.model.records import GameRecord, MoveRecord
 from bot.store.archive import Archive, Selection
 from bot.store.games import OngoingGame
 from bot.store.store import MAX_CRASHED_POSITIONS, Store

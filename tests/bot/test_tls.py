@@ -9,10 +9,10 @@ from contextlib import closing
 import pytest
 import trustme
 
-from bot.client import Client, RequestError, StreamTerms
-from bot.clock import Clock
+from bot.client import Client, RequestError, StreamOptions
+from bot.common.clock import Clock
+from bot.common.tasks import Scope
 from bot.sandbox import Break, Sandbox
-from bot.tasks import Scope
 from lab.simulation import ME
 
 
@@ -60,7 +60,7 @@ def test_a_silent_stream_is_cut_and_opened_again(with_tls):
             stream.reopen()
             await opened.get()
 
-        terms = StreamTerms(
+        terms = StreamOptions(
             print, lambda: 60, lambda: 60, asyncio.sleep, lambda: opened.put_nowait(None)
         )
         scope.spawn(stream.follow(terms))

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.game.record import Record
-from bot.thinking import Thinker
+from bot.game.board import SyncedBoard
+from bot.game.search import GameSearch
 from lab.soak.audit import left_time_to_move
 from lab.soak.chaos import Trouble
 from lab.soak.run import Usage, leaks, soak
@@ -16,19 +16,21 @@ def test_a_short_soak_finds_no_violation():
 
 
 def test_the_soak_catches_a_move_that_no_search_found(monkeypatch):
-    choose = Thinker.choose
+    best_move = GameSearch.best_move
 
-    async def careless(self, board, *terms):
-        choice = await choose(self, board, *terms)
-        return type(choice)(next(iter(board.legal_moves)), "search")
+    async def careless(self, options):
+        choice = await best_move(self, options)
+        return type(choice)(next(iter(self.game.board.legal_moves)), "search")
 
-    monkeypatch.setattr(Thinker, "choose", careless)
+    monkeypatch.setattr(GameSearch, "best_move", careless)
     assert any("another position" in line for line in soak(games=1, seed=1).violations)
 
 
 def test_the_soak_catches_a_flag_with_time_to_move(monkeypatch):
-    follow = Record.follow
-    monkeypatch.setattr(Record, "follow", lambda self, moves, *rest: follow(self, moves[:9], *rest))
+    follow = SyncedBoard.follow
+    monkeypatch.setattr(
+        SyncedBoard, "follow", lambda self, moves, *rest: follow(self, moves[:9], *rest)
+    )
     assert any("lost on time" in line for line in soak(games=1, seed=1).violations)
 
 

@@ -6,8 +6,8 @@ import threading
 import time
 from contextlib import closing, contextmanager
 
-from bot.home import account_folder
-from bot.records import GameRecord, MoveRecord
+from bot.model.records import GameRecord, MoveRecord
+from bot.store.data_dir import account_folder
 from bot.store.store import Store
 from lab.rig import Rig
 from lab.simulation import ME

@@ -8,7 +8,7 @@ import aiohttp
 import pytest
 from pydantic import SecretStr
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.config import Config, WebSettings
 from bot.daemon import Daemon, Host
 from bot.web.app import MAX_CONNECTIONS, serving

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from bot.records import clock_text
+from bot.common.text import clock_text
 from bot.store.archive import Archive
 from bot.store.store import Store
 from bot.web.dashboard import history

@@ -65,7 +65,7 @@ def test_results_ratings_and_the_readers_place_in_the_records(backstage, page):
     charts, records = page.locator("#charts"), page.locator(".record")
     expect(charts).to_contain_text(f"{PAGE_OF_GAMES} won0 drawn1 lostBy the bot's days, UTC+13:45")
     expect(charts).to_contain_text("Bullet 1900Blitz 2000")
-    expect(page.locator("#vitals")).to_contain_text("Bot games left today100 of 100")
+    expect(page.locator("#summary")).to_contain_text("Bot games left today100 of 100")
     page.get_by_label("Week").check()
     expect(charts).to_contain_text("0 lost")
     expect(page.locator(".bars > div")).to_have_count(7)
@@ -97,9 +97,9 @@ def test_results_ratings_and_the_readers_place_in_the_records(backstage, page):
 def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page, console):
     backstage.start(engine=QUICK, matchmaking={"allow_matchmaking": True})
     page.goto(backstage.url)
-    mode, vitals = page.locator("#mode"), page.locator("#vitals")
+    mode, summary = page.locator("#mode"), page.locator("#summary")
     lost = page.get_by_text("The connection to Zeitnot is lost")
-    expect(vitals).to_contain_text("Next challenge in")
+    expect(summary).to_contain_text("Next challenge in")
     button(page, "Pause").click()
     expect(mode).to_have_text("Paused")
     click_again(page)
@@ -108,7 +108,7 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page,
     offer = backstage.do(backstage.site.challenge, ANN, ME, Terms())
     backstage.until(lambda: offer.status == "declined")
     expect(page.locator("#declines")).to_contain_text("the bot is paused")
-    expect(vitals).to_contain_text("No new game while paused")
+    expect(summary).to_contain_text("No new game while paused")
     button(page, "Resume").click()
     expect(mode).to_have_text("Taking games")
 
@@ -122,7 +122,7 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page,
     expect(page.get_by_text("The bot has finished and exited")).to_be_visible()
     expect(page.locator(".record")).to_contain_text(re.compile(r"Won \+\d+Ann"))
     expect(page.locator("#charts")).to_contain_text("1 won")
-    for gone in (lost, vitals, page.locator(".game")):
+    for gone in (lost, summary, page.locator(".game")):
         expect(gone).to_be_hidden()
 
     faults = backstage.rig.sandbox.faults
@@ -130,7 +130,7 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page,
     backstage.do(backstage.rig.launch, web={"port": backstage.port})
     expect(page.locator("#trouble")).to_contain_text(re.compile("cannot reach 127.0.0.1.*503"))
     expect(mode).to_have_text("Offline")
-    for gone in (vitals, page.locator(".record"), page.locator("#toast")):
+    for gone in (summary, page.locator(".record"), page.locator("#toast")):
         expect(gone).to_be_hidden()
     faults.otherwise = lambda route: None
     expect(mode).to_have_text("Taking games")
@@ -139,7 +139,7 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page,
     backstage.rig.process.kill()
     expect(lost).to_be_visible()
     expect(mode).to_have_text("Out of reach")
-    expect(vitals).to_be_hidden()
+    expect(summary).to_be_hidden()
     console[:] = [error for error in console if "net::ERR_CONNECTION" not in error]
 
 

@@ -1,7 +1,7 @@
 import chess
 import pytest
 
-from bot.web.explain.draw_rules import draw_notice
+from bot.analysis.draw_rules import draw_notice
 
 OUT_AND_BACK = "Nf3 Nf6 Ng1 Ng8 "
 ROOK_UP = "7k/8/6K1/8/8/8/8/R7 w - - {} 80"

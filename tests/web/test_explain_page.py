@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 import engine
-from bot.config.play import EngineSettings
-from bot.web.explain.helper import Helper
-from bot.web.explain.pgn_text import MAX_CHARACTERS
+from bot.analysis.pgn_tokens import MAX_CHARACTERS
+from bot.analysis.worker import Worker
+from bot.config.engine import EngineSettings
 from bot.web.pages import STATIC
 from lab.browser import centre_of, click_move
 from lab.pages_speed import time_the_rows
@@ -104,7 +104,7 @@ def test_the_verdict_is_that_of_the_bots_tables(outside_data):
     tables = {
         "lichess_bot_tbs": {"syzygy": {"enabled": True, "paths": [str(outside_data("syzygy"))]}}
     }
-    helper = Helper(EngineSettings.model_validate(tables))
+    helper = Worker(EngineSettings.model_validate(tables))
     rows = helper.rows(QUEEN_AGAINST_PAWN, "")["explanation"]
     assert (rows["tables"], rows["verdict"]) == ("the position is a draw", "White is winning")
     assert helper.score(QUEEN_AGAINST_PAWN, "") == {"score": {"cp": 0}}
@@ -120,12 +120,12 @@ def test_the_network_stands_beside_the_rows(page, visit):
     expect(page.locator("#comparison")).to_contain_text(gap)
 
     page.get_by_label("Each piece").check()
-    expect(page.locator("#ledger .note")).to_contain_text("That misleads when")
-    (rook,) = [pawns(man.worth).lstrip("+") for man in network.pieces if man.square == "e1"]
-    expect(page.locator(".man", has_text="Rook e1")).to_contain_text(rook)
+    expect(page.locator("#breakdown .note")).to_contain_text("That misleads when")
+    (rook,) = [pawns(entry.worth).lstrip("+") for entry in network.pieces if entry.square == "e1"]
+    expect(page.locator(".piece-row", has_text="Rook e1")).to_contain_text(rook)
     labels = page.locator(".labels .cell")
     expect(labels).to_have_count(len(network.pieces))
-    box = labels.nth([man.square for man in network.pieces].index("e1")).bounding_box()
+    box = labels.nth([entry.square for entry in network.pieces].index("e1")).bounding_box()
     middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     assert middle == pytest.approx(centre_of(page, "e1"), abs=1)
 
@@ -329,7 +329,7 @@ def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page
     is_slow = True
     click_move(page, "a1a2")
     expect(page.get_by_text("for the previous position")).to_be_visible()
-    expect(page.locator("#ledger")).not_to_have_css("opacity", "1")
+    expect(page.locator("#breakdown")).not_to_have_css("opacity", "1")
     expect(page.locator(".labels .cell")).to_have_count(0)
     while held:
         socket, said = held.pop(0)
@@ -337,7 +337,7 @@ def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page
     is_slow = False
     expect_rows_of(page, after("Ra2", fen))
     expect(page.get_by_text("for the previous position")).to_be_hidden()
-    expect(page.locator("#ledger")).to_have_css("opacity", "1")
+    expect(page.locator("#breakdown")).to_have_css("opacity", "1")
 
 
 def test_long_numbers_stay_apart_and_a_phone_keeps_the_graph_under_the_finger(page, url):

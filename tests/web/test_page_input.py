@@ -1,7 +1,7 @@
 import chess
 from playwright.sync_api import expect
 
-from bot.web.positions import legal_steps
+from bot.analysis.positions import legal_steps
 from engine import parse_fen
 from tests.engine.typed_moves import CASES, KNIGHTS
 from tests.web.looking import type_move

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.web.explain.pgn import MAX_PLIES, read_study
-from bot.web.explain.pgn_text import MAX_CHARACTERS
-from bot.web.positions import legal_steps
+from bot.analysis.pgn_reader import MAX_PLIES, read_game
+from bot.analysis.pgn_tokens import MAX_CHARACTERS
+from bot.analysis.positions import legal_steps
 from engine import InputError
 
 MOVES = ["e2e4", "e7e5", "g1f3", "b8c6", "f1c4", "f8c5", "e1g1"]
@@ -17,7 +17,7 @@ CLEAN = "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O"
 
 
 def moves_of(text):
-    return [move.uci() for move in read_study(None, text).board.move_stack]
+    return [move.uci() for move in read_game(None, text).board.move_stack]
 
 
 @pytest.mark.parametrize(
@@ -61,11 +61,11 @@ def test_a_game_as_people_paste_it_reads_like_a_clean_one(text):
 )
 def test_a_bad_game_is_refused_with_its_cause(text, message):
     with pytest.raises(InputError, match=message):
-        read_study(None, text)
+        read_game(None, text)
 
 
 def test_what_is_left_out_is_told():
-    study = read_study(None, "1. e4 (1. d4) a6 2. e5 d5 3. exd6e.p. 1-0 1. c4")
+    study = read_game(None, "1. e4 (1. d4) a6 2. e5 d5 3. exd6e.p. 1-0 1. c4")
     assert study.notices == ["variations are left out", "only the first game is shown"]
     assert (study.board.peek().uci(), study.tags) == ("e5d6", {"RESULT": "1-0"})
 
@@ -84,7 +84,7 @@ def test_a_tag_is_read_as_python_chess_reads_it(tag):
     text = f'{tag}\n[White "Ann"]\n\n{CLEAN}'
     expected = chess.pgn.read_headers(io.StringIO(text))
     assert len(expected) == 2
-    assert read_study(None, text).tags == {name.upper(): tag for name, tag in expected.items()}
+    assert read_game(None, text).tags == {name.upper(): tag for name, tag in expected.items()}
     assert moves_of(text) == MOVES
 
 
@@ -107,7 +107,7 @@ def test_a_result_is_no_move_however_it_is_spelt(spellings, result):
             (f'[Result "{spelling}"]\n{either_can_castle} 4. d3 {spelling}\n\n[Event "Next"]', 7),
             (f"{either_can_castle} 4. 0-0 0-0 {spelling}", 8),
         ):
-            study = read_study(None, text)
+            study = read_game(None, text)
             assert (study.board.ply(), study.tags["RESULT"]) == (plies, result), text
 
 
@@ -122,26 +122,26 @@ def test_a_result_is_no_move_however_it_is_spelt(spellings, result):
     ],
 )
 def test_a_last_0_0_that_could_be_either_gets_a_notice(ending, plies, notices):
-    study = read_study(None, f"1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 {ending}")
+    study = read_game(None, f"1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 {ending}")
     assert (study.board.ply(), study.notices) == (plies, notices)
 
 
 @pytest.mark.parametrize("null", ["--", "Z0", "0000", "@@@@", "null"])
 def test_a_game_is_shown_up_to_a_null_move(null):
-    study = read_study(None, f"1. e4 e5 2. Nf3 {null} 3. Nxe5 *")
+    study = read_game(None, f"1. e4 e5 2. Nf3 {null} 3. Nxe5 *")
     assert study.board.ply() == 3
     assert study.notices == ["Black's move 2 is a null move, so the game stops there"]
 
 
 @pytest.mark.parametrize("result", ["1-0", ""])
 def test_of_a_large_file_the_first_game_is_read(result):
-    study = read_study(None, f'[Event "A"]\n\n{CLEAN} {result}\n\n' * MAX_CHARACTERS)
+    study = read_game(None, f'[Event "A"]\n\n{CLEAN} {result}\n\n' * MAX_CHARACTERS)
     assert (study.board.ply(), study.notices) == (len(MOVES), ["only the first game is shown"])
 
 
 def test_of_a_file_of_positions_the_first_is_read():
     first, second = "4k3/8/8/8/8/8/8/4K2R w K -", "4k3/8/8/8/8/8/8/R3K3 w - -"
-    study = read_study(None, f"# Endings\n{first} bm O-O;\n" + f"{second} hmvc 9;\n" * 10_000)
+    study = read_game(None, f"# Endings\n{first} bm O-O;\n" + f"{second} hmvc 9;\n" * 10_000)
     assert study.board.fen() == f"{first} 0 1"
     assert study.notices == ["only the first position is shown"]
 
@@ -150,14 +150,14 @@ def test_every_exported_game_has_the_moves_that_python_chess_reads(outside_data)
     text = outside_data("human/analysed.pgn").read_text(encoding="utf-8")
     stream, start, games = io.StringIO(text), 0, 0
     while board := chess.pgn.read_game(stream, Visitor=chess.pgn.BoardBuilder):
-        assert read_study(None, text[start : stream.tell()]).board.move_stack == board.move_stack
+        assert read_game(None, text[start : stream.tell()]).board.move_stack == board.move_stack
         start, games = stream.tell(), games + 1
     assert games == 250
 
 
 def test_a_fen_in_the_field_for_games_is_a_position():
     fen = "r3k3/8/8/8/8/8/8/4K2R b Kq - 3 20"
-    assert read_study(None, f"{fen}\n").board.fen() == fen
+    assert read_game(None, f"{fen}\n").board.fen() == fen
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -167,13 +167,13 @@ def test_what_python_chess_writes_is_read_back(seed):
     while board.ply() < 200 and not board.is_game_over():
         moves = list(board.legal_moves)
         board.push(rng.choice([move for move in moves if board.is_castling(move)] or moves))
-    assert read_study(None, str(chess.pgn.Game.from_board(board))).board == board
+    assert read_game(None, str(chess.pgn.Game.from_board(board))).board == board
 
 
 @given(st.lists(st.sampled_from([*CLEAN.split(), *'[]{}();"$%/\n', "[FEN ", "0-1", "\ud800", "é"])))
 def test_any_text_is_read_or_refused(pieces):
     try:
-        board = read_study(None, " ".join(pieces)).board
+        board = read_game(None, " ".join(pieces)).board
     except InputError:
         return
     assert board.move_stack

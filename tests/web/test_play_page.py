@@ -1,4 +1,4 @@
-"""The real daemon plays these games. They share one `zeitnot play`, and leave its table free."""
+"""The real daemon plays these games. They share one `zeitnot play`, and leave no game running."""
 
 import io
 import re

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox.faults import Faults
 from bot.sandbox.routes.accounts import AccountRoutes
 from bot.sandbox.routes.challenges import ChallengeRoutes
@@ -11,6 +11,6 @@ from bot.sandbox.routes.look_ups import LookUpRoutes
 from bot.sandbox.site import Site
 
 
-def route_table(site: Site, faults: Faults, clock: Clock) -> list[web.RouteDef]:
+def all_routes(site: Site, faults: Faults, clock: Clock) -> list[web.RouteDef]:
     groups = (AccountRoutes, GameRoutes, ChallengeRoutes, LookUpRoutes)
-    return [route for group in groups for route in group(site, faults, clock).table()]
+    return [route for group in groups for route in group(site, faults, clock).routes()]

@@ -10,7 +10,7 @@ from bot.sandbox.routes.base import ANY_TOKEN, NO_TOKEN, Routes, wanted_count
 
 
 class AccountRoutes(Routes):
-    def table(self) -> list[web.RouteDef]:
+    def routes(self) -> list[web.RouteDef]:
         return [
             self._route("GET", "/api/account", self.account, ANY_TOKEN),
             self._route("GET", "/api/account/playing", self.playing, ANY_TOKEN),

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from aiohttp import web
 
-from bot.clock import Clock
+from bot.common.clock import Clock
 from bot.sandbox.faults import Faults
 from bot.sandbox.feed import KEEP_ALIVE_S, Feed
 from bot.sandbox.model import RefusalError, User
@@ -12,7 +12,7 @@ from bot.sandbox.site import Site
 
 Handler = Callable[[web.Request, User], Awaitable[web.StreamResponse | None]]
 
-# In the place of a scope.
+# A route can ask for one of these in the place of a scope.
 ANY_TOKEN, NO_TOKEN = "any token", "no token"
 
 

@@ -19,7 +19,7 @@ _CHALLENGE_KEEP_ALIVE_S = 50.0
 
 
 class ChallengeRoutes(Routes):
-    def table(self) -> list[web.RouteDef]:
+    def routes(self) -> list[web.RouteDef]:
         challenge, arena = "/api/challenge/{id}", "/api/tournament/{id}"
         return [
             self._route("POST", challenge, self.challenge),

@@ -14,7 +14,7 @@ AI_HOLD_S = 0.5
 
 
 class GameRoutes(Routes):
-    def table(self) -> list[web.RouteDef]:
+    def routes(self) -> list[web.RouteDef]:
         game = "/api/bot/game/{id}"
         return [
             self._route("GET", "/api/bot/game/stream/{id}", self.game_stream),

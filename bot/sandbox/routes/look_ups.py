@@ -12,7 +12,7 @@ INDEXING_S = 30
 
 
 class LookUpRoutes(Routes):
-    def table(self) -> list[web.RouteDef]:
+    def routes(self) -> list[web.RouteDef]:
         return [
             self._route("GET", "/api/cloud-eval", self.cloud, NO_TOKEN),
             self._route("GET", "/{source:masters|lichess|player}", self.explorer, ANY_TOKEN),

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import asdict, replace
 from datetime import date, datetime, time, timedelta
 
-from bot.lichess import DAY_S
-from bot.records import GameRecord, clock_text
-from bot.store.archive import Archive, Selection, Tally
-from bot.store.pgn import as_pgn
+from bot.common.text import clock_text
+from bot.lichess.limits import DAY_S
+from bot.model.pgn import as_pgn
+from bot.model.records import GameRecord
+from bot.store.archive import Archive, Selection, Totals
 from bot.web.dashboard.live import terms_of
-from bot.web.visit import Json
+from bot.web.page_socket import Json
 
 PAGE_OF_GAMES = 15
 RATING_POINTS = 200
@@ -17,28 +18,32 @@ MOST_DAYS_SHOWN_SINGLY = 90
 
 
 def results(archive: Archive, now: float, days: int) -> Json:
-    """Of so many days, today included. They are this machine's days, as the archive's are."""
+    """Sum up the last `days` days, today included, in this machine's time zone."""
     dates = [date.fromtimestamp(now) - timedelta(days=ago) for ago in reversed(range(days))]
     since = datetime.combine(dates[0], time.min).timestamp()
     selection, is_by_day = Selection(since=since), days <= MOST_DAYS_SHOWN_SINGLY
-    played = {t.group: t for t in archive.tallies(selection, "day" if is_by_day else "month")}
+    played = {t.group: t for t in archive.totals(selection, "day" if is_by_day else "month")}
     periods = dict.fromkeys(f"{day:%Y-%m-%d}" if is_by_day else f"{day:%Y-%m}" for day in dates)
     ratings = defaultdict(list)
     for perf, at, rating in archive.ratings(selection, step_s=days * DAY_S / RATING_POINTS):
         ratings[perf].append((at, rating))
-    tallies = [played.get(period) or Tally(period, 0, 0, 0, 0, 0) for period in periods]
+    totals_by_period = [played.get(period) or Totals(period, 0, 0, 0, 0, 0) for period in periods]
     utc_offset = f"{datetime.fromtimestamp(now).astimezone():%z}"
-    return {"tallies": list(map(asdict, tallies)), "ratings": ratings, "utc_offset": utc_offset}
+    return {
+        "tallies": list(map(asdict, totals_by_period)),
+        "ratings": ratings,
+        "utc_offset": utc_offset,
+    }
 
 
 def games(archive: Archive, opponent: str, since: float | None) -> Json:
-    """The latest first: one page of them, or all that ended `since` if those are more.
+    """Return one page of games, latest first, or all that ended `since` if those are more.
 
     `older` is the `since` that adds one more page, if there is one.
     """
     name = opponent.strip().lstrip("@")
     selection = Selection(part_of_opponent=name or None)
-    totals = [] if since is None else archive.tallies(replace(selection, since=since))
+    totals = [] if since is None else archive.totals(replace(selection, since=since))
     shown = max([PAGE_OF_GAMES, *(total.games for total in totals)])
     found = list(archive.games(selection, most=shown + PAGE_OF_GAMES))[::-1]
     older = found[-1].ended_at if len(found) > shown else None

@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import chess
 
-from bot.events import Challenge, Player
-from bot.policy.duties import OPENING_PLIES
-from bot.policy.health import ailments
-from bot.records import clock_text
-from bot.snapshot import Decline, GameView, Snapshot
-from bot.web.positions import score_of
-from bot.web.visit import Json
+from bot.analysis.positions import score_of
+from bot.common.text import clock_text
+from bot.lichess.events import Challenge, Player
+from bot.model.snapshot import DeclinedChallenge, GameView, Snapshot
+from bot.model.status import as_status
+from bot.policy.actions import OPENING_PLIES
+from bot.web.page_socket import Json
 
 SHOWN_DECLINES = 10
 
@@ -18,18 +18,11 @@ _FRACTIONS = {"0.25": "¼", "0.5": "½", "0.75": "¾"}
 
 
 def live_view(snapshot: Snapshot, site: str) -> Json:
-    return {
+    """Return the fields of `zeitnot status`, with more detail about games and challenges."""
+    return as_status(snapshot) | {
         "stage": "running",
-        "at": snapshot.at,
-        "account": snapshot.account.username,
         "site": site,
-        "mode": snapshot.mode,
-        "connected": snapshot.connected,
-        "ailments": ailments(snapshot),
-        "lag_ms": snapshot.lag_ms,
-        "slots": snapshot.slots,
-        "slots_taken": snapshot.slots_taken,
-        "correspondence_waiting": snapshot.correspondence_waiting,
+        "ailments": snapshot.problems,
         "games": [_game(game) for game in (*snapshot.just_ended, *snapshot.games)],
         "queue": [_challenge(challenge) for challenge in snapshot.queue],
         "declines": [_decline(decline) for decline in snapshot.declines[::-1][:SHOWN_DECLINES]],
@@ -38,12 +31,8 @@ def live_view(snapshot: Snapshot, site: str) -> Json:
                 "player": {"name": sent.opponent},
                 "terms": terms_of(sent.terms.clock, sent.terms.rated, sent.terms.variant),
             }
-            for sent in snapshot.invitations
+            for sent in snapshot.outgoing
         ],
-        "arena": snapshot.arena,
-        "next_matchmaking_at": snapshot.next_matchmaking_at,
-        "bot_games": asdict(snapshot.bot_games),
-        "challenge_points": asdict(snapshot.challenge_points),
     }
 
 
@@ -82,12 +71,10 @@ def _game(game: GameView) -> Json:
 
 
 def _challenge(challenge: Challenge) -> Json:
-    control = challenge.time_control
-    clock = clock_text(control.limit_s, control.increment_s, control.days_per_turn)
-    terms = terms_of(clock, challenge.rated, challenge.variant)
+    terms = terms_of(str(challenge.time_control), challenge.rated, challenge.variant)
     return {"player": _player(challenge.challenger), "terms": terms}
 
 
-def _decline(decline: Decline) -> Json:
+def _decline(decline: DeclinedChallenge) -> Json:
     why = {"at": decline.at, "reason": decline.reason, "cause": decline.cause}
     return _challenge(decline.challenge) | why

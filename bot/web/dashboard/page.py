@@ -1,4 +1,4 @@
-"""What the Dashboard asks, and what it is told as the daemon runs."""
+"""The Dashboard's requests, and the updates that it gets as the daemon runs."""
 
 import asyncio
 import sqlite3
@@ -11,13 +11,14 @@ from typing import Literal, TypeVar
 from aiohttp import web
 from pydantic import Field, TypeAdapter
 
-from bot.errors import CommandError
+from bot.common.errors import CommandError
+from bot.common.tasks import give_up_after
 from bot.store.archive import Archive
 from bot.web.dashboard import history
 from bot.web.dashboard.live import live_view
 from bot.web.link import DaemonLink
+from bot.web.page_socket import Json, PageRequest, PageSocket, Updates
 from bot.web.pages import Page, pgn_download
-from bot.web.visit import Json, News, Question, Visit
 from engine import InputError
 
 LIVE_S = 0.25
@@ -29,40 +30,40 @@ T = TypeVar("T")
 Query = Callable[[Archive], Json]
 
 
-class Order(Question):
+class SetMode(PageRequest):
     ask: Literal["pause", "resume", "drain"]
 
 
-class Results(Question):
+class Results(PageRequest):
     ask: Literal["results"]
     days: int = Field(ge=1, le=366)
 
 
-class Games(Question):
+class Games(PageRequest):
     ask: Literal["games"]
     opponent: str = ""
     since: float | None = None
 
 
-class DashboardVisit(Visit[Order | Results | Games]):
-    """A question about the records is answered as news, and again whenever they change."""
+class DashboardSocket(PageSocket[SetMode | Results | Games]):
+    """A request for records subscribes the page, which gets them again whenever they change."""
 
-    questions = TypeAdapter(Order | Results | Games)
+    requests = TypeAdapter(SetMode | Results | Games)
 
-    def __init__(self, link: DaemonLink, open_visits: set["DashboardVisit"]) -> None:
+    def __init__(self, link: DaemonLink, open_sockets: set["DashboardSocket"]) -> None:
         super().__init__()
         self._link = link
-        self._open_visits = open_visits
+        self._open_sockets = open_sockets
         self._queries: dict[str, Query] = {}
 
-    def standing_news(self) -> dict[str, News]:
+    def subscriptions(self) -> dict[str, Updates]:
         return {"live": self._live()}
 
-    async def answer(self, question: Order | Results | Games) -> None:
-        match question:
-            case Order():
+    async def answer(self, request: SetMode | Results | Games) -> None:
+        match request:
+            case SetMode():
                 try:
-                    await self._link.call(getattr(self._link.daemon, question.ask))
+                    await self._link.call(getattr(self._link.daemon, request.ask))
                 except CommandError as error:
                     raise InputError(str(error)) from None
             case Results(days=days):
@@ -74,24 +75,24 @@ class DashboardVisit(Visit[Order | Results | Games]):
         """The page can ask nothing after the exit, so it gets the final records now."""
         queries = dict(self._queries)
         for topic in ("live", *queries):
-            self.drop(topic)
+            self.unsubscribe(topic)
         with suppress(ConnectionError, InputError):
-            await self.tell("live", {"stage": "finished"})
+            await self.publish("live", {"stage": "finished"})
             for topic, query in queries.items():
-                await self.tell(topic, await _read(self._link, query))
+                await self.publish(topic, await _read(self._link, query))
 
     def _watch(self, topic: str, query: Query) -> None:
         self._queries[topic] = query
-        self.follow(topic, self._records(query))
+        self.subscribe(topic, self._records(query))
 
-    async def _live(self) -> News:
-        self._open_visits.add(self)
+    async def _live(self) -> Updates:
+        self._open_sockets.add(self)
         try:
             while True:
                 yield await self._state()
                 await asyncio.sleep(LIVE_S)
         finally:
-            self._open_visits.discard(self)
+            self._open_sockets.discard(self)
 
     async def _state(self) -> Json:
         daemon, site = self._link.daemon, self._link.daemon.config.url
@@ -103,7 +104,7 @@ class DashboardVisit(Visit[Order | Results | Games]):
             return live_view(snapshot, site)
         return {"stage": "login", "mode": daemon.mode, "site": site, "cause": daemon.login_failure}
 
-    async def _records(self, query: Query) -> News:
+    async def _records(self, query: Query) -> Updates:
         """The query can take a while, so it is run only when its answer may have changed."""
         told: object = None
         while True:
@@ -121,16 +122,16 @@ class DashboardVisit(Visit[Order | Results | Games]):
 class Dashboard:
     def __init__(self, link: DaemonLink) -> None:
         self._link = link
-        self._visits: set[DashboardVisit] = set()
+        self._sockets: set[DashboardSocket] = set()
         downloads = [web.get("/games/{id:[A-Za-z0-9_-]+}.pgn", self._download)]
-        self.page = Page("dashboard", lambda: DashboardVisit(link, self._visits), downloads)
+        self.page = Page("dashboard", lambda: DashboardSocket(link, self._sockets), downloads)
 
     async def say_goodbye(self) -> None:
-        """Call before the server stops. Only so can a page tell a drain from a crash."""
+        """Call this before the server stops, so that a page can tell a drain from a crash."""
         if self._link.daemon.has_finished:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(GOODBYE_S):
-                    await asyncio.gather(*(visit.say_goodbye() for visit in self._visits))
+            await give_up_after(
+                GOODBYE_S, asyncio.gather(*(socket.say_goodbye() for socket in self._sockets))
+            )
 
     async def _download(self, request: web.Request) -> web.Response:
         link, game_id = self._link, request.match_info["id"]

@@ -11,9 +11,9 @@ from datetime import datetime
 import chess.pgn
 import pytest
 
-from bot.home import data_folder
-from bot.records import Assessment, GameRecord, MoveRecord
+from bot.model.records import Assessment, GameRecord, MoveRecord
 from bot.store.archive import Archive, Selection
+from bot.store.data_dir import data_folder
 from bot.store.store import Store
 
 MARCH = datetime(2026, 3, 1, 12).timestamp()

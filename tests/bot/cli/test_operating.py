@@ -9,10 +9,10 @@ from contextlib import closing
 
 import pytest
 
-from bot import channel
-from bot.errors import CommandError
-from bot.home import data_folder
+from bot.common.errors import CommandError
+from bot.control import protocol
 from bot.sandbox import Residents, SparringPartner, Temper, Terms, User
+from bot.store.data_dir import data_folder
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -24,7 +24,7 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
     stage.token = stage.site.issue_token(ME, ("bot:play", "tournament:write"))
     await stage.start(abort_time=600, matchmaking={"allow_matchmaking": True})
     await asyncio.sleep(0.3)
-    (socket,) = stage.folder.rglob(channel.SOCKET_NAME)
+    (socket,) = stage.folder.rglob(protocol.SOCKET_NAME)
     assert stat.S_IMODE(socket.stat().st_mode) == 0o600
 
     assert "paused" in (await command("pause", "--account", "Zeitnot")).out
@@ -66,8 +66,8 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
     assert json.loads((await command("status", "--json")).out)["slots"] == 3
 
     order = {"command": "join", "entry": {"nonsense": 1}}
-    with pytest.raises(CommandError, match="order failed"):
-        await asyncio.to_thread(channel.ask, socket.parent, order, 60)
+    with pytest.raises(CommandError, match="command failed"):
+        await asyncio.to_thread(protocol.ask, socket.parent, order, 60)
 
     first = stage.process
     stage.launch()
@@ -106,7 +106,7 @@ def test_of_two_running_bots_one_must_be_chosen_however_deep_their_folders_lie(z
     folders = [data_folder() / ("host" * 30) / name for name in ("one", "two")]
     for folder in folders:
         folder.mkdir(parents=True)
-    with closing(channel.listen(folders[0])), closing(channel.listen(folders[1])):
+    with closing(protocol.listen(folders[0])), closing(protocol.listen(folders[1])):
         ran = zeitnot("pause")
     assert ran.status == 2
     assert re.search("choose with --account: .*/one, .*/two", ran.err)

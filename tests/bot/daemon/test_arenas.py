@@ -5,9 +5,9 @@ import asyncio
 import chess
 import pytest
 
-from bot.daemon import ArenaEntry
-from bot.errors import CommandError, SetupError
+from bot.common.errors import CommandError, SetupError
 from bot.sandbox import Break, Fault, Terms
+from bot.store.orders import ArenaEntry
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -56,13 +56,14 @@ async def test_a_start_on_a_full_disk_still_knows_its_arena(stage):
     await stage.crash()
     with stage.disk.limited_to(0):
         await stage.start()
+        assert "the state file cannot be written" in str(stage.logs)
         assert stage.snapshot().arena == arena.id
 
 
 async def test_a_join_that_waited_for_the_budget_keeps_its_slot_in_time(stage):
     arena = open_arena(stage, starts_in_s=70)
     await stage.start()
-    budget = stage.daemon._dispatcher.context.client.budget
+    budget = stage.daemon.dispatcher.client.rate_limit
     stage.sandbox.on_answer.append(lambda call: call.route == "arena" and budget.note_429("any"))
     await stage.daemon.join_arena(ArenaEntry(arena.id))
     assert (stage.clock.now() > 60, stage.slots_taken) == (True, 1)

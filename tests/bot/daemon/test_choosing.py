@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.reports import GameEnded
+from bot.model.reports import GameEnded
 from bot.sandbox import Fault, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import replace
 
+from bot.model.reports import MovePlayed
 from bot.policy.capacity import Machine
-from bot.reports import MovePlayed
 from bot.sandbox import Terms
 from lab.simulation import ME
 
@@ -16,7 +16,7 @@ async def test_lag_is_measured_from_the_servers_clocks_and_budgeted_with(stage):
         overheads.append(job.limits.clock and job.limits.clock.overhead_ms)
         return await usual(job)
 
-    stage.use_searcher(noting)
+    stage.use_search(noting)
     stage.faults.round_trip_s = 0.4
     game = await stage.game_in_progress(Terms(60, 2))
     for _ in range(3):
@@ -48,7 +48,7 @@ async def test_many_games_take_turns_on_the_cores_and_none_flags(stage):
         finally:
             running.remove(job.game_id)
 
-    stage.use_searcher(counting)
+    stage.use_search(counting)
     stage.partner(think_s=0)
     stage.site.limits.requests_a_minute = None  # The moves alone are more.
     await stage.start()
@@ -65,6 +65,7 @@ async def test_an_outage_is_not_taken_for_lag(stage):
     await asyncio.sleep(0.5)
     await stage.sandbox.go_offline()
     await asyncio.sleep(40)
+    assert "ConnectionRefusedError" in str(stage.logs)
     await stage.sandbox.come_online()
     await stage.our_move(game)
     await asyncio.sleep(1)

@@ -5,7 +5,7 @@ import asyncio
 import chess
 import pytest
 
-from bot.reports import GameEnded, MovePlayed
+from bot.model.reports import GameEnded, MovePlayed
 from bot.sandbox import Fault, Terms
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ

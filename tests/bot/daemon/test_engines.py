@@ -17,19 +17,19 @@ GOOD, DOUBTFUL = chess.Move.from_uci("g1f3"), chess.Move.from_uci("a2a3")
 
 
 def count_engines(stage):
-    made, make_searcher = [], stage.host.make_searcher
+    made, make_engine = [], stage.host.make_engine
 
     def noting(*arguments):
         made.append(arguments)
-        return make_searcher(*arguments)
+        return make_engine(*arguments)
 
-    stage.host = replace(stage.host, make_searcher=noting)
+    stage.host = replace(stage.host, make_engine=noting)
     return made
 
 
 async def reload_and_move(stage, game, **settings):
     loaded = stage.load(**settings)
-    stage.daemon.reload(loaded.config, loaded.equipment)
+    stage.daemon.reload(loaded.config, loaded.assets)
     stage.reply(game)
     await stage.our_move(game)
 
@@ -95,7 +95,7 @@ async def test_the_final_result_outranks_what_the_search_reported_on_its_way(sta
             job.on_iteration(line(result, DOUBTFUL, depth, bound))
         return line(result, GOOD, 9)
 
-    stage.use_searcher(search)
+    stage.use_search(search)
     game = await stage.game_in_progress()
     assert game.board.peek() == GOOD
 
@@ -114,7 +114,7 @@ async def test_the_final_result_outranks_a_bound_that_pondering_left(stage):
         job.on_iteration(line(result, DOUBTFUL, 10, "lower"))
         return await asyncio.Event().wait()
 
-    stage.use_searcher(search)
+    stage.use_search(search)
     game = await stage.game_in_progress(engine={"ponder": True})
     assert len(pondered) == 1
     stage.reply(game, "b8c6")
@@ -124,24 +124,33 @@ async def test_the_final_result_outranks_a_bound_that_pondering_left(stage):
 
 FIRST_GAME = """
 import asyncio, sys, threading
-import chess
-from bot.clock import Clock
-from bot.config import Equipment
+from bot.client.lag import LagMeter
+from bot.common.clock import Clock
+from bot.config import Assets, Config, LiveConfig
+from bot.engines.books import Books
+from bot.engines.builtin import BuiltinEngine
+from bot.engines.pool import EnginePool
+from bot.game.analysis import SearchOptions
+from bot.game.search import GameSearch
+from bot.game.state import Game
+from bot.lichess.events import GameFull
 from bot.policy.capacity import Capacity
-from bot.policy.timing import fixed_time
-from bot.thinking import Brief, Thinker, Workshop, real_searcher
 
 def note_file(event, details):
     if event == "open" and threading.current_thread() is threading.main_thread():
         print(details[0])
 
 async def main():
-    workshop = Workshop(real_searcher, frozenset(), Clock())
-    workshop.fit(Capacity(1, 1, 1), Equipment())
+    clock, books, config = Clock(), Books(), LiveConfig(Config(), Assets())
+    pool = EnginePool(BuiltinEngine, frozenset(), clock)
+    pool.configure(Capacity(1, 1, 1), config.assets)
+    state = {"moves": "", "wtime": 2000, "btime": 2000}
+    full = GameFull.model_validate({"id": "game", "clock": {"initial": 2000}, "state": state})
     sys.addaudithook(note_file)
-    board, thinker = chess.Board(), Thinker("game", workshop, Clock())
-    await workshop.bookshelf.shipped_move(board)
-    print((await thinker.choose(board, fixed_time(20), Brief())).source)
+    game = Game(full, "", clock.now())
+    await books.shipped_move(game.board)
+    search = GameSearch(game, config, clock, LagMeter(), pool)
+    print((await search.best_move(SearchOptions())).source)
 
 asyncio.run(main())
 """

@@ -5,9 +5,9 @@ import asyncio
 import chess
 import pytest
 
-from bot.daemon.roster import JUST_ENDED_S
-from bot.records import Ending
-from bot.reports import GameEnded, MovePlayed
+from bot.daemon.active_games import JUST_ENDED_S
+from bot.model.records import Ending
+from bot.model.reports import GameEnded, MovePlayed
 from bot.sandbox import Break, Fault, Terms, User
 from engine import Engine, Limits
 from lab.simulation import ME
@@ -109,7 +109,7 @@ async def test_a_state_that_repeats_the_position_starts_no_second_search(stage, 
         searches.append(job)
         return await usual(job)
 
-    stage.use_searcher(counted)
+    stage.use_search(counted)
     game = await stage.game_in_progress()
     stage.reply(game)
     await asyncio.sleep(0.5)
@@ -220,7 +220,7 @@ async def test_an_error_in_the_search_still_gives_a_move_and_spares_other_games(
 
 
 async def test_a_search_that_never_returns_is_not_waited_for(stage):
-    stage.use_searcher(lambda job, usual: asyncio.Event().wait())
+    stage.use_search(lambda job, usual: asyncio.Event().wait())
     await stage.start()
     game = stage.game(Terms(30), moves="e2e4 e7e5")
     assert await stage.our_move(game) < 25

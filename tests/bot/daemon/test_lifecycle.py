@@ -6,9 +6,9 @@ from dataclasses import replace
 import chess
 import pytest
 
-from bot.errors import SetupError
+from bot.common.errors import SetupError
+from bot.model.reports import GameEnded, MovePlayed
 from bot.policy.capacity import Machine
-from bot.reports import GameEnded, MovePlayed
 from bot.sandbox import Fault, Terms, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
@@ -32,6 +32,7 @@ async def test_a_token_that_cannot_play_is_an_error_that_gives_the_fix(stage, is
 
 async def test_a_missing_scope_is_found_even_if_the_event_stream_does_not_tell(stage):
     stage.faults.plan("events", Fault.HANG)
+    stage.faults.round_trip_s = 0.1  # The stream's request must arrive before the bot gives up.
     stage.launch(token=stage.site.issue_token(ME, ("challenge:read",)))
     with pytest.raises(SetupError, match="scope"):
         await stage.stopped()
@@ -49,6 +50,7 @@ async def test_without_a_network_the_daemon_waits(stage):
     await stage.sandbox.go_offline()
     stage.launch()
     await asyncio.sleep(300)
+    assert "ConnectionRefusedError" in str(stage.logs)
     await stage.sandbox.come_online()
     assert await stage.until(stage.snapshot) < 16
 
@@ -57,6 +59,7 @@ async def test_draining_while_there_is_no_network_ends_the_wait(stage):
     await stage.sandbox.go_offline()
     stage.launch()
     await asyncio.sleep(5)
+    assert "ConnectionRefusedError" in str(stage.logs)
     stage.drain()
     await asyncio.wait_for(stage.stopped(), 0.1)
 
@@ -128,6 +131,7 @@ async def test_a_restart_in_an_outage_moves_soon_after_it(stage, hangs, within_s
     await stage.sandbox.go_offline()
     stage.launch()
     await asyncio.sleep(40)
+    assert "ConnectionRefusedError" in str(stage.logs)
     stage.faults.plan("account", Fault.HANG, times=hangs)
     await stage.sandbox.come_online()
     assert await stage.our_move(game) < within_s

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.reports import Throttled
+from bot.model.reports import Throttled
 from bot.sandbox import Break, Fault, Residents, SparringPartner, Temper, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ

@@ -21,7 +21,7 @@ def find_scores(stage, scores):
         result = await usual(job)
         return replace(result, lines=(replace(result.lines[0], score_cp=left.pop(0)),))
 
-    stage.use_searcher(scored)
+    stage.use_search(scored)
 
 
 async def game_with_scores(stage, scores, **rules):

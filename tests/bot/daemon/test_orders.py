@@ -6,10 +6,10 @@ from dataclasses import replace
 import chess
 import pytest
 
+from bot.common.errors import CommandError, SetupError
 from bot.daemon import Daemon
-from bot.errors import CommandError, SetupError
-from bot.invitations import GameTerms
-from bot.reports import GameEnded, Throttled
+from bot.model.challenges import GameTerms
+from bot.model.reports import GameEnded, Throttled
 from bot.sandbox import Fault, Temper, Terms
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
@@ -44,20 +44,20 @@ async def test_draining_cannot_be_undone(stage):
 
 
 async def test_a_reload_reaches_the_queue_and_the_running_game_but_not_the_token(stage):
-    evaluations, make_searcher = [], stage.host.make_searcher
+    evaluations, make_engine = [], stage.host.make_engine
 
-    def noting(capacity, equipment):
-        evaluations.append(equipment.evaluation)
-        return make_searcher(capacity, equipment)
+    def noting(capacity, assets):
+        evaluations.append(assets.evaluation)
+        return make_engine(capacity, assets)
 
-    stage.host = replace(stage.host, make_searcher=noting)
+    stage.host = replace(stage.host, make_engine=noting)
     game = await stage.game_in_progress()
     queued = stage.site.challenge(ANN, ME, BLITZ)
     await asyncio.sleep(1)
     loaded = stage.load(
         token="lip_other", challenge={"concurrency": 2}, engine={"weights": "material-only"}
     )
-    assert stage.daemon.reload(loaded.config, loaded.equipment) == ["token"]
+    assert stage.daemon.reload(loaded.config, loaded.assets) == ["token"]
     await stage.until(lambda: queued.status == "accepted", within_s=1)
     stage.reply(game)
     await stage.our_move(game)

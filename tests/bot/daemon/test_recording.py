@@ -39,7 +39,7 @@ class Records:
 
     async def faults(self, after_s=30):
         await asyncio.sleep(after_s)
-        await self.stage.daemon._dispatcher.recorder._store.db.in_thread(lambda: None)
+        await self.stage.daemon.dispatcher.store.db.in_thread(lambda: None)
         played = {game.id: Ending.of(game) for game in self.games}
         return faults_in_records(played, self.stage.daemon.folder, self.pgn_file)
 
@@ -119,6 +119,7 @@ async def test_a_run_that_could_store_nothing_and_was_drained(stage, records):
         await records.play()
         stage.drain()
         await stage.stopped()
+    assert was_logged(stage, "the state file cannot be written")
     await records.start()
     assert await records.faults() == []
 

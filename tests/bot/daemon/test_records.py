@@ -7,10 +7,10 @@ import chess
 import chess.pgn
 import pytest
 
-from bot.reports import GameEnded, MovePlayed
+from bot.model.pgn import as_pgn
+from bot.model.reports import GameEnded, MovePlayed
 from bot.sandbox import Break, Fault, Terms, User
 from bot.store.archive import Archive, Selection
-from bot.store.pgn import as_pgn
 from lab.simulation import ME
 from tests.bot.stage import ANN
 

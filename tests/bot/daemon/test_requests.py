@@ -8,7 +8,7 @@ import chess
 import pytest
 import structlog
 
-from bot.reports import MovePlayed, Throttled
+from bot.model.reports import MovePlayed, Throttled
 from bot.sandbox import Break, Fault, RefusalError, Terms, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.reports import GameEnded, StreamLost
+from bot.model.reports import GameEnded, StreamLost
 from bot.sandbox import Break, Fault, Terms, User
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ

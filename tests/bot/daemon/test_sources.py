@@ -10,8 +10,8 @@ import pytest
 
 import engine
 from bot.config import Config
+from bot.model.reports import MovePlayed
 from bot.policy.capacity import Machine
-from bot.reports import MovePlayed
 from bot.sandbox import Fault, Terms
 from lab.simulation import ME
 from tests.bot.stage import ANN

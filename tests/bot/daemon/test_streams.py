@@ -8,8 +8,7 @@ import chess
 import pytest
 from berserk import TokenSession
 
-from bot.policy.health import ailments
-from bot.reports import StreamLost, Throttled
+from bot.model.reports import StreamLost, Throttled
 from bot.sandbox import Break, Fault, Terms, wire
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
@@ -216,14 +215,14 @@ async def test_a_game_that_is_cut_off_backs_off_and_fails_the_health_check(stage
     stage.feed(game).interrupt(Break.RESET)
     stage.reply(game)
     await asyncio.sleep(20)
-    assert not ailments(stage.snapshot())
+    assert not stage.snapshot().problems
     await asyncio.sleep(40)
-    assert ailments(stage.snapshot()) == [f"game {game.id} is cut off from the server"]
+    assert stage.snapshot().problems == [f"game {game.id} is cut off from the server"]
     assert len(stage.calls(route)) < 35
     stage.faults.clear()
     await stage.our_move(game)
     await asyncio.sleep(1)
-    assert not ailments(stage.snapshot())
+    assert not stage.snapshot().problems
 
 
 async def test_a_stream_that_has_never_opened_is_not_hurried_for_ever(stage):

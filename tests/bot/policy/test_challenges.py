@@ -1,8 +1,8 @@
 import pytest
 
 from bot.config import ChallengeSettings
-from bot.events import Challenge
-from bot.policy.challenges import Standing, objection_to
+from bot.lichess.events import Challenge
+from bot.policy.challenges import ChallengerStatus, decline_for
 
 BOT = {"challenger": {"id": "rival", "title": "BOT"}}
 DAYS = {"speed": "correspondence", "timeControl": {"type": "correspondence", "daysPerTurn": 3}}
@@ -69,5 +69,5 @@ def test_each_filter_declines_with_its_own_reason(offer, settings, reason):
         "timeControl": {"type": "clock", "limit": 180, "increment": 2},
     }
     challenge = Challenge.model_validate(usual | offer)
-    objection = objection_to(challenge, Standing(), ChallengeSettings(**settings))
+    objection = decline_for(challenge, ChallengerStatus(), ChallengeSettings(**settings))
     assert (objection and objection.reason) == reason

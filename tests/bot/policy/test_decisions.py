@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.config import Config
+from bot.policy.actions import result_for
 from bot.policy.capacity import Capacity, Machine, fit_capacity
-from bot.policy.duties import result_for
 from bot.policy.fallback import fallback_move
-from bot.policy.patience import EVENT_STREAM_OPENINGS, is_harmless_twice
-from bot.policy.timing import SHORTEST_SEARCH_MS, MoveClock, allow_time, lag_to_budget, share_of
+from bot.policy.timeouts import EVENT_STREAM_OPENINGS, is_harmless_twice
+from bot.policy.timing import SHORTEST_SEARCH_MS, MoveClock, allow_time, estimate_lag_ms, share_of
 from engine.facade import MAX_HASH_MB, MAX_THREADS
 
 MINUTE = MoveClock(60_000, 0, is_real_time=True, is_running=True)
@@ -52,7 +52,7 @@ def test_a_shared_core_and_a_wait_both_shorten_the_search():
 
 
 def test_one_stalled_move_does_not_raise_the_lag_budget():
-    assert lag_to_budget([40] * 15 + [5000]) == lag_to_budget([40] * 16) == 50
+    assert estimate_lag_ms([40] * 15 + [5000]) == estimate_lag_ms([40] * 16) == 50
 
 
 @given(st.lists(st.floats(0, 100), min_size=31, max_size=200))

@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.config import Config
-from bot.events import Account
-from bot.policy.budgets import Budget
-from bot.policy.matchmaking import Field, draw_invitation
-from bot.policy.seating import Seat, Seating
+from bot.lichess.events import Account
+from bot.policy.matchmaking import Candidates, pick_challenge
+from bot.policy.quotas import Quota
+from bot.policy.slots import Slot, Slots
 
 
 @given(st.lists(st.tuples(st.floats(0, 30), st.sampled_from([1, 5])), max_size=60))
 def test_spending_when_it_is_affordable_never_exceeds_the_cap_in_any_window(wishes):
-    budget, now = Budget(most=25, window_s=60), 0.0
+    budget, now = Quota(most=25, window_s=60), 0.0
     for pause_s, points in wishes:
         now = max(now + pause_s, budget.affordable_at(points)) + 1e-9
         assert budget.left(now) >= points
@@ -28,7 +28,7 @@ def test_spending_when_it_is_affordable_never_exceeds_the_cap_in_any_window(wish
 
 @given(st.integers(1, 30), st.integers(0, 5))
 def test_pacing_uses_its_whole_share_and_no_more(share, burst):
-    budget = Budget(most=30, window_s=3000)
+    budget = Quota(most=30, window_s=3000)
     for _ in range(3 * share):
         budget = replace(budget, spent_at=(*budget.spent_at, budget.paced_at(share, burst)))
     gaps = [b - a for a, b in zip(budget.spent_at, budget.spent_at[share:], strict=False)]
@@ -36,7 +36,7 @@ def test_pacing_uses_its_whole_share_and_no_more(share, burst):
 
 
 def test_a_budget_renews_when_its_oldest_point_leaves_the_window():
-    budget = Budget(most=2, window_s=100, spent_at=(10, 50))
+    budget = Quota(most=2, window_s=100, spent_at=(10, 50))
     assert [(budget.left(now), budget.renews_at(now)) for now in (60, 110, 150)] == [
         (0, 110),
         (1, 150),
@@ -49,13 +49,13 @@ def bot(name, rating):
     return Account.model_validate({"id": name, "username": name, "perfs": perfs})
 
 
-def draws(seats=(), challenge=None, **settings):
+def draws(slots=(), challenge=None, **settings):
     me = bot("me", 2000)
     bots = [me, bot("weak", 1000), bot("near", 2100), bot("strong", 3000)]
-    field = Field(me, bots, blocked=(), cool_downs={}, seating=Seating(seats, 100))
+    field = Candidates(me, bots, blocked=(), cool_downs={}, slots=Slots(slots, 100))
     config = Config(matchmaking=settings, challenge={"variants": "standard"} | (challenge or {}))
-    dice = random.Random(1)
-    return [draw_invitation(field, config, 0, dice) for _ in range(200)]
+    rng = random.Random(1)
+    return [pick_challenge(field, config, 0, rng) for _ in range(200)]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def draws(seats=(), challenge=None, **settings):
         ({}, {"weak", "near", "strong"}),
         ({"opponent_min_rating": 1001, "opponent_max_rating": 3000}, {"near", "strong"}),
         ({"opponent_min_rating": 2500, "opponent_rating_difference": 100}, {"near"}),
-        ({"seats": (Seat("near", True),)}, {"weak", "strong"}),
+        ({"slots": (Slot("near", True),)}, {"weak", "strong"}),
         ({"challenge": {"block_list": "weak"}}, {"weak", "near", "strong"}),
         (
             {"challenge": {"block_list": "weak"}, "include_challenge_block_list": True},
@@ -73,18 +73,18 @@ def draws(seats=(), challenge=None, **settings):
     ],
 )
 def test_exactly_the_suitable_bots_are_drawn(settings, opponents):
-    assert {invitation.opponent for invitation in draws(**settings)} == opponents
+    assert {challenge.opponent for challenge in draws(**settings)} == opponents
 
 
 @pytest.mark.parametrize(
     ("preference", "order"), [("high", "strong near weak"), ("low", "weak near strong")]
 )
 def test_a_preference_weights_the_draw(preference, order):
-    counts = Counter(invitation.opponent for invitation in draws(rating_preference=preference))
+    counts = Counter(challenge.opponent for challenge in draws(rating_preference=preference))
     assert [name for name, _ in counts.most_common()] == order.split()
 
 
 def test_clocks_and_days_share_the_draw_and_ultrabullet_is_left_out():
     found = draws(challenge_initial_time=[15, 60], challenge_increment=0, challenge_days=2)
-    clocks = Counter(invitation.terms.clock for invitation in found)
+    clocks = Counter(challenge.terms.clock for challenge in found)
     assert (set(clocks), 80 < clocks["2 days"] < 120) == ({"1+0", "2 days"}, True)

@@ -10,15 +10,15 @@ import threading
 
 import structlog
 
+import bot.engines.pool
 import bot.process.watchdog
-import bot.thinking.pool
 import engine
 from bot.cli import main
-from bot.game.turn import Turn
+from bot.game.player import BotPlayer
 from engine.deepening import Deepening
 
 fault, patience_s = sys.argv.pop(1), float(sys.argv.pop(1))
-search, search_line, play = engine.Engine.search, Deepening._search_line, Turn.play
+search, search_line, play = engine.Engine.search, Deepening._search_line, BotPlayer.play_move
 log = structlog.get_logger()
 calls = itertools.count()
 
@@ -73,9 +73,9 @@ def indiscreet_turn(*args):
 bot.process.watchdog.PERIOD_S = 0.2
 if fault in ("stuck-loop", "held-gil"):
     bot.process.watchdog.LOOP_STUCK_S = patience_s
-    Turn.play = stuck_turn
+    BotPlayer.play_move = stuck_turn
 elif fault.startswith("pause"):
-    bot.process.watchdog.LOOP_STUCK_S = bot.thinking.pool.STUCK_AFTER_S = patience_s
+    bot.process.watchdog.LOOP_STUCK_S = bot.engines.pool.STUCK_AFTER_S = patience_s
     if fault == "pause-before-search":
         engine.Engine.search = pause_before_searching
     else:
@@ -83,10 +83,10 @@ elif fault.startswith("pause"):
 elif fault == "helper-segfault":
     Deepening._search_line = faulty_helper
 elif fault == "talkative":
-    Turn.play = talkative_turn
+    BotPlayer.play_move = talkative_turn
 elif fault == "indiscreet":
-    Turn.play = indiscreet_turn
+    BotPlayer.play_move = indiscreet_turn
 else:
-    bot.thinking.pool.STUCK_AFTER_S = patience_s
+    bot.engines.pool.STUCK_AFTER_S = patience_s
     engine.Engine.search = faulty_search
 main()

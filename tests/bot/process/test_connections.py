@@ -9,7 +9,7 @@ import aiohttp
 import psutil
 import pytest
 
-from bot import channel
+from bot.control import protocol
 from lab.rig import ZEITNOT
 from lab.simulation import ME
 from tests.bot.process.helpers import MINUTE, QUICK, in_shell
@@ -40,14 +40,14 @@ async def test_idle_connections_stop_neither_a_game_nor_an_open_page_nor_a_new_c
 
     async with aiohttp.ClientSession(serving["url"]) as session:
         page = await session.ws_connect("/dashboard/socket", origin=serving["url"])
-        with channel._address(folder) as control:
+        with protocol.short_address(folder) as control:
             async with asyncio.timeout(20):
                 await asyncio.gather(
                     asyncio.to_thread(call, socket.AF_INET, ("127.0.0.1", serving["port"])),
                     asyncio.to_thread(call, socket.AF_UNIX, control),
                 )
         assert await stage.get("/healthz") == (200, "ok\n")
-        assert await asyncio.to_thread(channel.ask, folder, {"command": "status"}, 10)
+        assert await asyncio.to_thread(protocol.ask, folder, {"command": "status"}, 10)
         assert 128 < psutil.Process(stage.process.pid).num_fds() < FILES / 4
         game = stage.site.start_game(ME, ANN, MINUTE)
         await stage.until(lambda: game.moves, within_s=10)

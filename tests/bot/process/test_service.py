@@ -8,7 +8,7 @@ import chess
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.crashes import suspects_in
+from bot.engines.crash_frames import suspects_in
 from bot.sandbox import Break, Fault, Terms
 from bot.web.server import DEFAULT_PORT
 from lab.simulation import ME
@@ -74,7 +74,7 @@ async def test_a_second_signal_leaves_at_once_and_the_next_run_takes_the_game_up
 async def test_a_kill_in_mid_search_is_not_taken_for_a_crash(stage):
     await stage.start(sabotaged("hang", 600), engine=QUICK["engine"])
     game = stage.site.start_game(ME, ANN, Terms(600))
-    await stage.until(lambda: stage.logged("playing"))
+    await stage.until(lambda: stage.logged("sabotage"))
     await stage.get("/healthz")
     stage.process.kill()
     await stage.exit_status()

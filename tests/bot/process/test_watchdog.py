@@ -8,8 +8,8 @@ import chess
 import psutil
 import pytest
 
-from bot import channel
-from bot.crashes import Suspect, suspects_in
+from bot.control import protocol
+from bot.engines.crash_frames import Suspect, suspects_in
 from bot.sandbox import Terms
 from lab.simulation import ME
 from tests.bot.process.helpers import (
@@ -66,7 +66,7 @@ async def test_a_search_that_hangs_across_a_reload_is_caught_and_blamed(stage):
     await stage.until(lambda: stage.logged("sabotage"))
     stage.configure(**QUICK | {"engine": {"evaluation": "classical"}})
     folder = next(stage.folder.rglob("crash.log")).parent
-    await asyncio.to_thread(channel.ask, folder, {"command": "reload"}, 10)
+    await asyncio.to_thread(protocol.ask, folder, {"command": "reload"}, 10)
     await stage.until(lambda: stage.process.poll() is not None, within_s=15)
     assert stage.process.returncode == 1
     assert stage.logged("a search is stuck")[0]["game"] == game.id

@@ -7,7 +7,7 @@ import { charts } from "./charts.js";
 import { showHeading } from "./heading.js";
 import { showGames } from "./live-games.js";
 import { Records } from "./records.js";
-import { showVitals } from "./vitals.js";
+import { showSummary } from "./summary.js";
 
 const ask = (name, fields) => connection.ask(name, fields).catch(toast);
 const records = new Records((fields) => ask("games", fields));
@@ -36,8 +36,8 @@ function showLive(live) {
   const [isRunning, hasFinished] = [live.stage === "running", live.stage === "finished"];
   if (hasFinished) connection.expectEnd();
   showHeading(live);
-  byId("vitals").hidden = byId("activity").hidden = !isRunning;
-  if (isRunning) showVitals(live);
+  byId("summary").hidden = byId("activity").hidden = !isRunning;
+  if (isRunning) showSummary(live);
   showGames(isRunning ? live.games : [], live.site);
   byId("periods").inert = byId("opponent").disabled = hasFinished;
   records.freeze(hasFinished);

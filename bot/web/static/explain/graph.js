@@ -67,7 +67,7 @@ export class Graph {
     }
   }
 
-  /** From the end, so that each search finds in the table what the game went on to show. */
+  /** From the end, so that each search finds in the hash what the game went on to show. */
   #unscored() {
     return !this.#element.hidden && this.#line.findLast((node) => !node.score);
   }

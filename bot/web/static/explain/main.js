@@ -11,8 +11,8 @@ import { playerName } from "../shared/player.js";
 import { stepper } from "../shared/stepper.js";
 import { grow, growAll, movesOf, pathTo, plant } from "../shared/tree.js";
 import { writeAddress } from "./address.js";
+import { Breakdown } from "./breakdown.js";
 import { Graph } from "./graph.js";
-import { Ledger } from "./ledger.js";
 import { Lines } from "./lines.js";
 import { Sources } from "./sources.js";
 import { showEvaluations, showVerdict } from "./verdicts.js";
@@ -29,7 +29,7 @@ const positionOf = (node) => ({ fen: study.fen, moves: movesOf(pathTo(node)) });
 const consult = (ask, node) => connection.ask(ask, positionOf(node));
 
 const board = new Board(byId("board"), { onMove: play, onLift: prepare });
-const ledger = new Ledger(board);
+const breakdown = new Breakdown(board);
 const lines = new Lines(board, (steps) => goTo(growAll(current, steps)));
 const graph = new Graph({ askScore: (node) => consult("score", node), onPick: goTo });
 const sources = new Sources({
@@ -60,7 +60,7 @@ async function open({ fen, steps, tags, variations = [] }, how) {
   goTo(path[how.plies] ?? path.at(-1));
   orient(how.color ?? board.orientation);
   await explaining;
-  ledger.press(how.example?.row);
+  breakdown.press(how.example?.row);
 }
 
 function showPlayers({ White, Black, WhiteElo, BlackElo, Result }) {
@@ -136,14 +136,14 @@ function showExplanation(node) {
   showVerdict(explanation);
   showEvaluations(explanation);
   refill(byId("draw-notice"), explanation.draw_notice).hidden = !explanation.draw_notice;
-  ledger.show(node, explanation);
+  breakdown.show(node, explanation);
   byId("evaluation").dataset.fen = node.fen;
   byId("evaluation").ariaBusy = false;
 }
 
 /** The old rows stay until the new ones come, since an empty box would flicker with each move. */
 function showStale() {
-  ledger.leaveBoard();
+  breakdown.leaveBoard();
   byId("evaluation").ariaBusy = true;
 }
 

@@ -1,4 +1,4 @@
-// The Play page. The server sends the whole table with each change, and this draws it.
+// The Play page. The server sends the whole session with each change, and this draws it.
 
 import { Board } from "../shared/board.js";
 import { Connection } from "../shared/connection.js";
@@ -10,13 +10,13 @@ import { clearRefusals, onConfirmed, toast } from "../shared/notices.js";
 import { stepper } from "../shared/stepper.js";
 import { growAll, lineFrom, movesOf, plant } from "../shared/tree.js";
 import { chat } from "./chat.js";
-import { showDesk } from "./desk.js";
+import { showControls } from "./game-controls.js";
 import { setup } from "./setup.js";
 import { Side } from "./side.js";
 
 const EMPTY = { fen: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1" };
 
-let table;
+let session;
 let game;
 // The game's nodes, and the one on the board, which is an earlier one while looking back.
 let line = [plant(EMPTY)];
@@ -24,15 +24,15 @@ let current = line[0];
 let isMoveOnItsWay = false;
 
 const act = (ask, fields) => connection.ask(ask, { game: game.id, ...fields });
-const isLive = () => game && !game.ending && !table.isLost && current === line.at(-1);
+const isLive = () => game && !game.ending && !session.isLost && current === line.at(-1);
 const legal = () => (isLive() && !isMoveOnItsWay ? game.legal : []);
 
 const board = new Board(byId("board"), { onMove: move, premoves: true });
 const sides = { white: new Side(), black: new Side() };
 const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
 const showChat = chat((text) => act("say", { text }));
-const dialog = setup((wish) => connection.ask("start", wish));
-const connection = new Connection({ table: hear, lost });
+const dialog = setup((newGame) => connection.ask("start", newGame));
+const connection = new Connection({ table: onUpdate, lost });
 
 moveEntry(byId("entry"), { legal, onMove: move });
 const ORDERS = {
@@ -54,13 +54,13 @@ onConfirmed(
 );
 byId("new").onclick = () => dialog.showModal();
 
-function hear(news) {
-  const [earlier, isFirst] = [game, !table];
-  table = { ...news, isLost: false };
-  game = news.game;
+function onUpdate(update) {
+  const [earlier, isFirst] = [game, !session];
+  session = { ...update, isLost: false };
+  game = update.game;
   const isSameGame = !isFirst && game?.id === earlier?.id;
   if (!isSameGame) {
-    if (game || table.is_waiting) dialog.close();
+    if (game || session.is_waiting) dialog.close();
     else dialog.showModal();
     orient(game?.color ?? "white");
   }
@@ -69,7 +69,7 @@ function hear(news) {
   else allowMoves();
   showSides();
   showClocks();
-  showDesk(table);
+  showControls(session);
   showChat(game);
   // The list may have lost room to the status.
   showMoves(byId("moves"), line[0], current, goTo);
@@ -77,11 +77,11 @@ function hear(news) {
 
 /** The page cannot know how the game goes on, so nothing on it may seem to. */
 function lost() {
-  if (!table) return;
-  table.isLost = true;
+  if (!session) return;
+  session.isLost = true;
   for (const { clock } of Object.values(sides)) clock.stop();
   allowMoves();
-  showDesk(table);
+  showControls(session);
 }
 
 function follow(steps, isSameGame) {
@@ -128,7 +128,7 @@ function orient(color) {
 }
 
 function showSides() {
-  const bot = { name: table.bot, title: "BOT", rating: game && `Level ${game.level}` };
+  const bot = { name: session.bot, title: "BOT", rating: game && `Level ${game.level}` };
   for (const [color, side] of Object.entries(sides)) {
     side.show(color, color === (game?.color ?? "white") ? { name: "You" } : bot, current);
   }

@@ -11,7 +11,7 @@ const USUAL = { minutes: MINUTES.indexOf(5), increment: INCREMENTS.indexOf(3), l
 
 export const minutesText = (minutes) => (minutes === 0.5 ? "½" : String(minutes));
 
-/** Returns the dialog. `start` takes the server's `Wish`. */
+/** Returns the dialog. `start` takes the server's `NewGame`. */
 export function setup(start) {
   const dialog = byId("setup");
   const form = dialog.querySelector("form");
@@ -41,7 +41,7 @@ export function setup(start) {
   form.onsubmit = (event) => {
     event.preventDefault();
     const hasFen = !byId("position").hidden;
-    const wish = {
+    const newGame = {
       color: fields.color.value,
       level: Number(fields.level.value),
       limit_s: byId("time").hidden ? null : minutes() * 60,
@@ -53,7 +53,7 @@ export function setup(start) {
       localStorage.setup1 = JSON.stringify(Object.fromEntries(new FormData(form)));
       dialog.close();
     };
-    start(wish).then(accepted, (error) => tell(hasFen ? fields.fen : byId("start"), error));
+    start(newGame).then(accepted, (error) => tell(hasFen ? fields.fen : byId("start"), error));
   };
   return dialog;
 }

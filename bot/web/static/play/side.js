@@ -12,10 +12,10 @@ export class Side {
 
   show(color, player, { surplus = {}, lead = 0 }) {
     const sign = color === "white" ? 1 : -1;
-    const men = Object.entries(surplus).flatMap(([role, count]) =>
+    const pieces = Object.entries(surplus).flatMap(([role, count]) =>
       Array.from({ length: Math.max(0, sign * count) }, () => h(`piece.${role}.black`)),
     );
     refill(this.#name, playerName(player));
-    refill(this.#material, men, sign * lead > 0 && h("span", `+${sign * lead}`));
+    refill(this.#material, pieces, sign * lead > 0 && h("span", `+${sign * lead}`));
   }
 }

@@ -1,4 +1,4 @@
-// The page's one WebSocket. bot/web/visit.py describes the messages.
+// The page's one WebSocket. bot/web/page_socket.py describes the messages.
 
 import { byId } from "./dom.js";
 import { Offline, Refusal } from "./notices.js";

@@ -1,0 +1,1 @@
+"""How games come about: challenges in both directions, matchmaking, series and arenas."""

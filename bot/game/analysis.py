@@ -1,0 +1,53 @@
+"""What a search is asked for, and what the searches of one position have found."""
+
+import math
+from dataclasses import dataclass, field
+
+import chess
+
+from engine import FULL_STRENGTH, SearchResult
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    level: int = FULL_STRENGTH
+    root_moves: tuple[chess.Move, ...] = ()
+    wdl: int | None = None  # the result that an online tablebase gives for those moves
+
+
+@dataclass
+class Progress:
+    """What one search has found so far. The engine's thread writes it."""
+
+    settled: SearchResult | None = None  # the last whole iteration, and then the final result
+    bound: SearchResult | None = None  # what an aspiration window has shown since
+
+    def report(self, result: SearchResult) -> None:
+        if result.lines[0].bound:
+            self.bound = result
+        else:
+            self.settle(result)
+
+    def settle(self, result: SearchResult) -> None:
+        self.settled, self.bound = result, None
+
+
+@dataclass
+class Analysis:
+    """A position can have several searches, after pondering or after a preemption."""
+
+    board: chess.Board
+    options: SearchOptions
+    searches: list[Progress] = field(default_factory=list)
+    searched_s: float = 0  # by the searches that have ended
+    searching_since: float = math.inf
+
+    @property
+    def deepest(self) -> SearchResult | None:
+        """Of equally deep results, the last wins. A bound counts only until anything follows it."""
+        results = [search.settled for search in self.searches]
+        results += [search.bound for search in self.searches[-1:]]
+        return max(filter(None, reversed(results)), key=lambda result: result.depth, default=None)
+
+    def spent_ms(self, now: float) -> float:
+        return 1000 * (self.searched_s + max(0, now - self.searching_since))

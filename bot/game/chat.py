@@ -1,0 +1,127 @@
+"""One game's chat: greetings, and the answers to commands."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import chess
+import structlog
+
+import engine
+from bot.client import Client, RequestError
+from bot.common.clock import Clock
+from bot.common.tasks import give_up_after
+from bot.config import LiveConfig
+from bot.config.greeting import fill_in
+from bot.game.notes import GameNotes
+from bot.game.search import GameSearch
+from bot.game.state import Game
+from bot.lichess.events import Account, Challenge, ChatLine, Room
+from bot.lichess.limits import MAX_CHAT_CHARACTERS
+from bot.policy import chat, replies
+from bot.policy.actions import abort_at
+
+# A line that could not be said by then is no longer worth saying.
+STALE_AFTER_S = 15.0
+GOODBYE_S = 5.0
+
+
+@dataclass(eq=False)
+class Chat:
+    game: Game
+    account: Account
+    config: LiveConfig
+    client: Client
+    clock: Clock
+    notes: GameNotes
+    search: GameSearch
+    explain: Callable[[chess.Board], engine.Explanation]
+    queue: Callable[[], Sequence[Challenge]]
+
+    def __post_init__(self) -> None:
+        self._replies = {"player": chat.REPLIES, "spectator": chat.REPLIES}
+
+    async def say_hello(self) -> None:
+        greeting = self.config.current.greeting
+        await self._greet(greeting.hello, greeting.hello_spectators)
+
+    async def say_goodbye(self) -> None:
+        greeting = self.config.current.greeting
+        await give_up_after(GOODBYE_S, self._greet(greeting.goodbye, greeting.goodbye_spectators))
+
+    def reply_to(self, line: ChatLine) -> list[str]:
+        """Carry out the line's command, if it has one, and return the lines of the reply."""
+        if not (command := chat.read_command(line, self.account.id)):
+            return []
+        now = self.clock.now()
+        if self._replies[line.room].available_at > now + 1e-6:
+            return []
+        self._replies[line.room] = self._replies[line.room].used_at(now)
+        if command.name not in chat.ANALYSIS_COMMANDS:
+            return [self._reply(command, line)]
+        if chat.may_hear_analysis(line, self.game.opponent, self.game.setup.rated):
+            return self._analysis(command.name)
+        return [replies.NO_ANALYSIS]
+
+    async def say(self, room: Room, text: str) -> None:
+        """A line that fails is dropped: a second try could say it twice."""
+        try:
+            async with asyncio.timeout(STALE_AFTER_S):
+                await self.client.chat(self.game.id, room, text[:MAX_CHAT_CHARACTERS])
+        except (RequestError, TimeoutError) as error:
+            structlog.get_logger().warning("chat failed", game=self.game.id, error=str(error))
+
+    async def _greet(self, to_opponent: str, to_spectators: str) -> None:
+        templates: dict[Room, str] = {"player": to_opponent, "spectator": to_spectators}
+        for room, template in templates.items():
+            if text := fill_in(template, self.account.username, self.game.opponent.label):
+                await self.say(room, text)
+
+    def _reply(self, command: chat.Command, line: ChatLine) -> str:
+        match command.name:
+            case "level":
+                return self._level(command.argument, line)
+            case "wait":
+                return self._wait(line)
+            case "name":
+                return replies.name(self.account.username, self.notes.level(self.game.id))
+            case "queue":
+                return replies.queue([waiting.challenger.label for waiting in self.queue()])
+            case "ping":
+                return replies.ping(self.client.lag.estimate_ms)
+        return replies.HELP
+
+    def _analysis(self, name: str) -> list[str]:
+        game, latest, found = self.game, self.search.latest, self.search.current_result()
+        if name == "why":
+            try:
+                return replies.why(self.explain(game.board), found)
+            except engine.PositionError:
+                return [replies.NO_OPINION]
+        if not latest or not found:
+            moves = self.notes.moves(game)
+            return [replies.no_search(moves[-1].source if moves else None)]
+        if name == "eval":
+            has_moved = not (game.our_turn or game.is_over)
+            return [replies.evaluation(found, self.explain(game.board), has_moved)]
+        return [replies.line(latest.board, found)]
+
+    def _level(self, argument: str, line: ChatLine) -> str:
+        game = self.game
+        if not argument:
+            return replies.level(self.notes.level(game.id))
+        if game.setup.rated or not chat.is_from_opponent(line, game.opponent):
+            return replies.LEVEL_IS_FIXED
+        if (level := chat.read_level(argument)) is None:
+            return replies.NO_SUCH_LEVEL
+        self.notes.set_level(game.id, level)
+        return replies.level(level)
+
+    def _wait(self, line: ChatLine) -> str:
+        game, now = self.game, self.clock.now()
+        if game.clock_runs or not chat.is_from_opponent(line, game.opponent):
+            return replies.NO_NEED_TO_WAIT
+        if not game.is_abortable:
+            return replies.NO_ABORT
+        game.wait_asked_at = now
+        return replies.waiting(abort_at(game.situation(), self.config.current) - now)

@@ -1,0 +1,45 @@
+"""The sources of a move that come before the search, in their order."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from bot.config import LiveConfig
+from bot.engines.books import Books
+from bot.game.analysis import SearchOptions
+from bot.game.notes import GameNotes
+from bot.game.online_moves import OnlineMoves
+from bot.game.state import Game
+from bot.model.records import Assessment
+from bot.model.reports import Choice
+from engine import FULL_STRENGTH
+
+
+@dataclass(eq=False)
+class MoveSources:
+    game: Game
+    config: LiveConfig
+    notes: GameNotes
+    books: Books
+    online: OnlineMoves
+
+    async def look_up(self) -> Choice | SearchOptions:
+        """Return a move that needs no search, or else the options for the search."""
+        board, settings = self.game.board, self.config.current.engine
+        first_two = list(islice(board.legal_moves, 2))
+        if len(first_two) == 1:
+            return Choice(first_two[0], "forced")
+        users_books = self.config.assets.books.get(self.game.book_variant, ())
+        if move := await self.books.users_move(board, users_books, settings.polyglot):
+            return Choice(move, "book")
+        if (level := self.notes.level(self.game.id)) < FULL_STRENGTH:
+            return SearchOptions(level)
+        if known := await self.online.endgame():
+            if settings.online_moves.online_egtb.move_quality == "best":
+                return Choice(known.moves[0], "tablebase", Assessment(table_result=known.wdl))
+            return SearchOptions(root_moves=known.moves, wdl=known.wdl)
+        if choice := await self.online.opening():
+            return choice
+        uses_shipped_book = settings.shipped_book and self.game.book_variant == "standard"
+        if uses_shipped_book and (move := await self.books.shipped_move(board)):
+            return Choice(move, "book")
+        return SearchOptions()

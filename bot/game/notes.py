@@ -1,0 +1,96 @@
+"""Keeps what the server cannot tell us again about each game: its level, takebacks and scores.
+
+Each change is also stored, so the notes outlast a restart and a correspondence game's pauses.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.config import LiveConfig
+from bot.game.state import Game
+from bot.model.records import MoveRecord
+from bot.model.reports import Choice, MovePlayed
+from bot.policy.offers import ScoreHistory
+from bot.store.games import GameStore, Notes
+
+REMEMBERED_LEVELS = 200
+
+
+class GameNotes:
+    def __init__(self, store: GameStore, config: LiveConfig) -> None:
+        self._config = config
+        self._store = store
+        self._notes = store.notes()
+        self._levels_for_rematches: dict[str, int] = {}
+        self._greeted: set[str] = set()
+
+    def level(self, game_id: str) -> int:
+        """Return the level that the opponent has asked for, or else the configured one."""
+        return self._of(game_id).level or self._config.current.engine.level
+
+    def takebacks(self, game_id: str) -> int:
+        return self._of(game_id).takebacks
+
+    def score_history(self, game: Game, next_move: Choice | None = None) -> ScoreHistory:
+        ours = [move for move in self._of(game.id).moves[: len(game.moves)] if move.source]
+        ours += [_move_record(next_move)] if next_move else []
+        return ScoreHistory(ours, pieces=game.board.occupied.bit_count())
+
+    def set_level(self, game_id: str, level: int) -> None:
+        self._save(game_id, replace(self._of(game_id), level=level))
+        self._keep_level(game_id, level)
+
+    def note_greeting(self, game_id: str) -> bool:
+        """Return False if an earlier session of this run has greeted the opponent."""
+        is_first = game_id not in self._greeted
+        self._greeted.add(game_id)
+        return is_first
+
+    def note_rematch(self, earlier_id: str, game_id: str) -> None:
+        if level := self._levels_for_rematches.get(earlier_id):
+            self._keep_level(game_id, level)
+
+    def note_takeback(self, game: Game) -> None:
+        notes = self._of(game.id)
+        self._save(game.id, replace(notes, takebacks=notes.takebacks + 1, moves=self.moves(game)))
+
+    def note_move(self, game: Game, played: MovePlayed) -> None:
+        moves, ply = list(self.moves(game)), played.ply
+        ours = replace(_move_record(played.choice), think_ms=round(played.think_ms))
+        moves[ply] = replace(ours, uci=moves[ply].uci, clock_ms=moves[ply].clock_ms)
+        self._save(game.id, replace(self._of(game.id), moves=tuple(moves)))
+
+    def close(self, game_id: str) -> None:
+        self._notes.pop(game_id, None)
+        self._greeted.discard(game_id)
+
+    def _of(self, game_id: str) -> Notes:
+        return self._notes.get(game_id) or Notes(self._levels_for_rematches.get(game_id))
+
+    def moves(self, game: Game) -> tuple[MoveRecord, ...]:
+        """Return the game's moves as they now stand, with all that is known of each."""
+        noted, spelt = self._of(game.id).moves, [move.uci() for move in game.moves]
+        kept = _common_length([move.uci for move in noted], spelt)
+        new = range(kept, len(spelt))
+        return (*noted[:kept], *(MoveRecord(spelt[ply], game.clocks_ms.get(ply)) for ply in new))
+
+    def _save(self, game_id: str, notes: Notes) -> None:
+        unchanged = _common_length(self._of(game_id).moves, notes.moves)
+        self._notes[game_id] = notes
+        self._store.save_notes(game_id, notes, from_ply=unchanged)
+
+    def _keep_level(self, game_id: str, level: int) -> None:
+        self._levels_for_rematches[game_id] = level
+        if len(self._levels_for_rematches) > REMEMBERED_LEVELS:
+            del self._levels_for_rematches[next(iter(self._levels_for_rematches))]
+
+
+def _move_record(choice: Choice) -> MoveRecord:
+    return MoveRecord(choice.move.uci(), source=choice.source, assessment=choice.assessment)
+
+
+def _common_length(one: Sequence[object], other: Sequence[object]) -> int:
+    differences = (
+        i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a is not b and a != b
+    )
+    return next(differences, min(len(one), len(other)))

@@ -1,0 +1,1 @@
+"""What Lichess sends and allows, as types and constants."""

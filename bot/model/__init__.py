@@ -1,0 +1,1 @@
+"""Our own values: challenges, records, reports and snapshots."""

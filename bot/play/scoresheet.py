@@ -1,0 +1,109 @@
+"""A game in the sandbox, written down as it goes: for the page, and as PGN."""
+
+import chess
+
+from bot.analysis.positions import step_at, take_step
+from bot.model.pgn import as_pgn
+from bot.model.records import GameRecord, MoveRecord
+from bot.policy.actions import result_for
+from bot.sandbox import Game
+from bot.web.page_socket import Json
+
+_VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
+
+
+class Scoresheet:
+    def __init__(self, game: Game, bots_color: chess.Color, level: int) -> None:
+        self._game = game
+        self._bots_color = bots_color
+        self.level = level
+        # Each change by `!level` is kept as the number of plies before it and the level until then.
+        self._earlier_levels: list[tuple[int, int]] = []
+        self._board = game.board.root()
+        self.steps = [step_at(self._board) | _material(self._board)]
+        self._clocks_s: list[float] = []
+        game.watchers.append(self._catch_up)
+
+    @property
+    def result(self) -> str:
+        if self._game.status in ("started", "aborted"):
+            return "*"
+        return {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[self._game.winner]
+
+    def note_level(self, level: int) -> None:
+        if level != self.level and self._clocks_s:
+            self._earlier_levels.append((len(self._clocks_s), self.level))
+        self.level = level
+
+    def ending(self) -> str:
+        game = self._game
+        if game.status == "aborted":
+            return "Game aborted"
+        if game.winner is None:
+            return "Stalemate" if game.status == "stalemate" else f"Draw {self._cause_of_draw()}"
+        winner, loser = (chess.COLOR_NAMES[c].title() for c in (game.winner, not game.winner))
+        causes = {"mate": "Checkmate", "outoftime": f"{loser} ran out of time"}
+        return f"{causes.get(game.status, f'{loser} resigned')} · {winner} wins"
+
+    def pgn(self) -> str:
+        game, terms, color = self._game, self._game.terms, chess.COLOR_NAMES[self._bots_color]
+        winner = None if game.winner is None else chess.COLOR_NAMES[game.winner]
+        record = GameRecord(
+            id=game.id,
+            started_at=game.created_at,
+            ended_at=game.created_at,
+            account=game.players[self._bots_color].name,
+            color=color,
+            opponent=game.players[not self._bots_color].name,
+            variant=terms.variant,
+            initial_fen=terms.fen,
+            speed=terms.speed,
+            rated=False,
+            initial_s=terms.limit_s,
+            increment_s=terms.increment_s,
+            result=result_for(self._bots_color, game.status, winner),
+            status=game.status,
+            plies=len(self._clocks_s),
+        )
+        moves = [
+            MoveRecord(move.uci(), None if terms.limit_s is None else int(1000 * clock_s))
+            for move, clock_s in zip(self._board.move_stack, self._clocks_s, strict=True)
+        ]
+        # Of several changes between two moves, the first tells the level that played.
+        remarks = {at - 1: f"Level {was} up to here." for at, was in self._earlier_levels[::-1]}
+        tags = {"Site": "Zeitnot", f"{color.title()}Level": self.level}
+        return as_pgn(record, moves, "", tags, remarks)
+
+    def _catch_up(self) -> None:
+        """The game announces each move and takeback singly, so only the lengths can differ."""
+        moves = self._game.board.move_stack
+        while len(self._clocks_s) > len(moves):
+            self._board.pop()
+            del self.steps[-1], self._clocks_s[-1]
+            self._earlier_levels = [(min(at, len(moves)), was) for at, was in self._earlier_levels]
+        for move in moves[len(self._clocks_s) :]:
+            self._clocks_s.append(self._game.clock.left_s(self._board.turn))
+            self.steps.append(take_step(self._board, move) | _material(self._board))
+
+    def _cause_of_draw(self) -> str:
+        if self._game.status == "outoftime":
+            return "as time ran out"
+        if self._board.is_insufficient_material():
+            return "by insufficient material"
+        if self._board.is_repetition():
+            return "by repetition"
+        if self._board.is_fifty_moves():
+            return "by the fifty-move rule"
+        return "by agreement" if self._game.draw_offers else "by the length of the game"
+
+
+def _material(board: chess.Board) -> Json:
+    """Count the pieces that White has more of, or fewer, and their value in pawns."""
+    surplus = {
+        kind: len(board.pieces(kind, chess.WHITE)) - len(board.pieces(kind, chess.BLACK))
+        for kind in reversed(_VALUES)
+    }
+    return {
+        "surplus": {chess.piece_name(kind): count for kind, count in surplus.items() if count},
+        "lead": sum(_VALUES[kind] * count for kind, count in surplus.items()),
+    }

@@ -1,0 +1,100 @@
+"""Runs the sandbox, the daemon and the pages on one loop, until Ctrl-C."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import SecretStr
+
+import engine
+from bot.config import ChallengeSettings, Config, GreetingSettings, LoadedConfig, load_config
+from bot.config.engine import DrawOrResignSettings
+from bot.config.loader import WEB_VARIABLES
+from bot.config.model import CorrespondenceSettings
+from bot.config.online import OnlineSettings
+from bot.daemon import Daemon, Host
+from bot.lichess.limits import DAY_S, SPEEDS
+from bot.play.page import play_page
+from bot.play.session import PlaySession
+from bot.process.logs import configure_logs, queue_logs
+from bot.process.service import this_host
+from bot.sandbox import Sandbox
+from bot.sandbox.rules import MAX_PLIES
+from bot.sandbox.series import BOT
+from bot.web.app import serving
+from bot.web.link import DaemonLink
+from bot.web.metrics import Metrics
+from bot.web.server import listen, url_of
+
+UNLIMITED_MOVE_S = 2
+DRAWS = DrawOrResignSettings(offer_draw_enabled=True, offer_draw_score=15, offer_draw_pieces=16)
+GREETING = GreetingSettings(
+    hello="Good luck! Say !why for what I make of the position, or !help for more.",
+    goodbye="Good game!",
+)
+
+
+def run_play(config: Path | None, port: int | None, opens_browser: bool) -> None:
+    queue_logs()
+    environment = {key: os.environ.get(key, "") for key in WEB_VARIABLES.values()}
+    if port is not None:
+        environment[WEB_VARIABLES["port"]] = str(port)
+    loaded = load_config(config, environment)
+    engine.processor_level()  # A missing kernel fails here, and not in the game.
+    # A shell starts a background job with SIGINT ignored, and SIGTERM would skip the clean-up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with (
+        listen(loaded.config.web) as listener,
+        TemporaryDirectory(prefix="zeitnot-play-") as folder,
+        suppress(KeyboardInterrupt),
+    ):
+        host = replace(this_host(), data_folder=Path(folder), counts_requests=False)
+        host.clock.run(_serve(loaded, host, listener, opens_browser))
+
+
+def config_for_play(given: Config, url: str, token: str) -> Config:
+    """Set the bot to take any game and any takeback, and to wait as long as a person needs."""
+    draws = given.engine.draw_or_resign if given.engine.draw_or_resign.is_on else DRAWS
+    offline = {"online_moves": OnlineSettings(), "draw_or_resign": draws}
+    return Config(
+        url=url,
+        token=SecretStr(token),
+        abort_time=DAY_S,
+        max_takebacks_accepted=MAX_PLIES,
+        challenge=ChallengeSettings(time_controls=SPEEDS[1:]),
+        correspondence=CorrespondenceSettings(move_time=UNLIMITED_MOVE_S, disconnect_time=DAY_S),
+        greeting=GREETING,
+        engine=given.engine.model_copy(update=offline),
+        web=given.web,
+    )
+
+
+async def _serve(
+    loaded: LoadedConfig, host: Host, listener: socket.socket, opens_browser: bool
+) -> None:
+    async with Sandbox(host.clock) as sandbox:
+        token, metrics = sandbox.site.issue_token(BOT), Metrics()
+        configure_logs(token, logging.ERROR)
+        config = config_for_play(loaded.config, sandbox.url, token)
+        daemon = Daemon(config, host, [metrics.record], loaded.assets)
+
+        def set_level(level: int) -> None:
+            settings = config.engine.model_copy(update={"level": level})
+            daemon.reload(config.model_copy(update={"engine": settings}), loaded.assets)
+
+        session = PlaySession(sandbox.site, host.clock, daemon.snapshot, set_level)
+        async with serving(listener, DaemonLink(daemon, host.machine), metrics, play_page(session)):
+            url = f"{url_of(listener)}/play"
+            print(f"Play at {url}\nPress Ctrl-C to stop.", flush=True)
+            if opens_browser:
+                # A browser in the terminal returns only when it is closed.
+                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            await daemon.run()
