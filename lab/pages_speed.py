@@ -92,7 +92,7 @@ async def cost_to_a_game(rig: Rig, rounds: int = 7) -> list[Figure]:
             alone = await bots_speed(rig)
             async with session.ws_connect("/explain/socket", origin=url) as socket:
                 await socket.send_json({"id": 1, "ask": "lines", "fen": MIDDLEGAME, "moves": ""})
-                while "depth" not in (await socket.receive_json()).get("news", {}):
+                while "depth" not in (await socket.receive_json()).get("update", {}):
                     pass
                 shares.append(100 * (1 - await bots_speed(rig) / alone))
     detail = f"{rounds} pairs of searches, from {min(shares):.1f} to {max(shares):.1f}"

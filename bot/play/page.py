@@ -43,7 +43,7 @@ class PlaySocket(PageSocket[NewGame | Move | Say | Act]):
         self._session = session
 
     def subscriptions(self) -> dict[str, Updates]:
-        return {"table": self._session.updates()}
+        return {"session": self._session.updates()}
 
     async def answer(self, request: NewGame | Move | Say | Act) -> None:
         if isinstance(request, NewGame):

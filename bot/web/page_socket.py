@@ -1,7 +1,7 @@
 """The WebSocket of one open page.
 
 The page sends one request at a time, as `{"id", "ask", ...}`, and gets `{"id", "answer"}` or
-`{"id", "refusal"}`. An update on a topic that it subscribes to comes as `{"topic", "news"}`.
+`{"id", "refusal"}`. An update on a topic that it subscribes to comes as `{"topic", "update"}`.
 """
 
 import asyncio
@@ -60,8 +60,8 @@ class PageSocket(ABC, Generic[R]):
         if task := self._subscribed.pop(topic, None):
             task.cancel()
 
-    async def publish(self, topic: str, updates: Json) -> None:
-        await self._socket.send_json({"topic": topic, "news": updates})
+    async def publish(self, topic: str, update: Json) -> None:
+        await self._socket.send_json({"topic": topic, "update": update})
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         await self._socket.prepare(request)

@@ -27,10 +27,10 @@ def results(archive: Archive, now: float, days: int) -> Json:
     ratings = defaultdict(list)
     for perf, at, rating in archive.ratings(selection, step_s=days * DAY_S / RATING_POINTS):
         ratings[perf].append((at, rating))
-    totals_by_period = [played.get(period) or Totals(period, 0, 0, 0, 0, 0) for period in periods]
+    totals = [played.get(period) or Totals(period, 0, 0, 0, 0, 0) for period in periods]
     utc_offset = f"{datetime.fromtimestamp(now).astimezone():%z}"
     return {
-        "tallies": list(map(asdict, totals_by_period)),
+        "periods": list(map(asdict, totals)),
         "ratings": ratings,
         "utc_offset": utc_offset,
     }

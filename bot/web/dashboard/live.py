@@ -22,11 +22,11 @@ def live_view(snapshot: Snapshot, site: str) -> Json:
     return as_status(snapshot) | {
         "stage": "running",
         "site": site,
-        "ailments": snapshot.problems,
+        "problems": snapshot.problems,
         "games": [_game(game) for game in (*snapshot.just_ended, *snapshot.games)],
         "queue": [_challenge(challenge) for challenge in snapshot.queue],
         "declines": [_decline(decline) for decline in snapshot.declines[::-1][:SHOWN_DECLINES]],
-        "invitations": [
+        "outgoing": [
             {
                 "player": {"name": sent.opponent},
                 "terms": terms_of(sent.terms.clock, sent.terms.rated, sent.terms.variant),

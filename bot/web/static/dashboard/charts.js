@@ -10,7 +10,7 @@ const PERFS = ["bullet", "blitz", "rapid", "classical", "correspondence", "chess
 const DAY = { day: "numeric", month: "short" };
 const MONTH = { month: "short", year: "numeric" };
 
-const decided = (tally) => tally.wins + tally.draws + tally.losses;
+const decided = (period) => period.wins + period.draws + period.losses;
 // A bare date is parsed as UTC, so only UTC writes it out as the same date.
 const labelOf = ({ group }) =>
   dateText(Date.parse(group) / 1000, { ...(group.length > 7 ? DAY : MONTH), timeZone: "UTC" });
@@ -32,17 +32,17 @@ function chart({ legend, scale, ends, plot }) {
   );
 }
 
-function resultsChart(tallies, utcOffset) {
-  const total = (result) => tallies.reduce((sum, tally) => sum + tally[result], 0);
+function resultsChart(periods, utcOffset) {
+  const total = (result) => periods.reduce((sum, period) => sum + period[result], 0);
   const [wins, draws, losses] = Object.keys(RESULTS).map(total);
   const games = wins + draws + losses;
   if (!games) return h("p.empty", "No game has been finished in this period.");
-  const most = Math.max(...tallies.map(decided));
+  const most = Math.max(...periods.map(decided));
   const step = most > 20 ? 10 : 2;
   const top = Math.ceil(most / step) * step;
-  const column = (tally) => {
-    const title = `${labelOf(tally)}: ${tally.wins} won, ${tally.draws} drawn, ${tally.losses} lost`;
-    const part = ([result, name]) => h(`i.${name}`, { "--share": tally[result] / top });
+  const column = (period) => {
+    const title = `${labelOf(period)}: ${period.wins} won, ${period.draws} drawn, ${period.losses} lost`;
+    const part = ([result, name]) => h(`i.${name}`, { "--share": period[result] / top });
     return h("div", { title }, Object.entries(RESULTS).map(part));
   };
   const share = Math.round((100 * (wins + draws / 2)) / games);
@@ -56,8 +56,8 @@ function resultsChart(tallies, utcOffset) {
       zone && h("span.dim", `By the bot's days, ${zone}`),
     ],
     scale: [top, top / 2, 0],
-    ends: [tallies[0], tallies.at(-1)].map(labelOf),
-    plot: h("div.plot.bars", tallies.map(column)),
+    ends: [periods[0], periods.at(-1)].map(labelOf),
+    plot: h("div.plot.bars", periods.map(column)),
   });
 }
 
@@ -86,9 +86,9 @@ function ratingChart(ratings) {
   });
 }
 
-function show({ tallies, ratings, utc_offset: utcOffset, refusal }) {
+function show({ periods, ratings, utc_offset: utcOffset, refusal }) {
   if (refusal) fill(byId("charts"), h("p.empty", sentence(refusal)));
-  else fill(byId("charts"), resultsChart(tallies, utcOffset), ratingChart(ratings));
+  else fill(byId("charts"), resultsChart(periods, utcOffset), ratingChart(ratings));
 }
 
 /** `ask` is for each new connection, and `show` for each answer. */

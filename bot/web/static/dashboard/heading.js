@@ -24,9 +24,9 @@ const STAGES = {
       : { label: "Starting", tone: "plain", notice: `The bot is logging in at ${host}.` };
     return mode === "playing" ? state : { ...state, ...MODES[mode] };
   },
-  running: ({ mode, connected, ailments }) => ({
+  running: ({ mode, connected, problems }) => ({
     ...(mode === "playing" && !connected ? OFFLINE : MODES[mode]),
-    troubles: ailments,
+    troubles: problems,
   }),
   stuck: () => ({ label: "Stuck", tone: "bad", troubles: ["the bot does not answer"] }),
   finished: () => ({

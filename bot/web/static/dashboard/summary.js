@@ -85,7 +85,7 @@ export function showSummary(live) {
   );
   const queue = [
     ...live.queue.map((waiter, index) => challenge(waiter, `#${index + 1}`)),
-    ...live.invitations.map((sent) => challenge(sent, "Our challenge")),
+    ...live.outgoing.map((sent) => challenge(sent, "Our challenge")),
   ];
   showList("queue", queue, "Nobody is waiting.");
   const declined = (one) =>

@@ -32,7 +32,7 @@ const sides = { white: new Side(), black: new Side() };
 const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
 const showChat = chat((text) => act("say", { text }));
 const dialog = setup((newGame) => connection.ask("start", newGame));
-const connection = new Connection({ table: onUpdate, lost });
+const connection = new Connection({ session: onUpdate, lost });
 
 moveEntry(byId("entry"), { legal, onMove: move });
 const ORDERS = {

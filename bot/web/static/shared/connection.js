@@ -50,9 +50,9 @@ export class Connection {
     this.#expectPulse();
   }
 
-  #receive({ id, answer, refusal, topic, news }) {
+  #receive({ id, answer, refusal, topic, update }) {
     this.#expectPulse();
-    if (topic) this.#handlers[topic]?.(news);
+    if (topic) this.#handlers[topic]?.(update);
     else if (refusal) this.#waiting.get(id).reject(new Refusal(refusal));
     else this.#waiting.get(id).resolve(answer);
     this.#waiting.delete(id);
