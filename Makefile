@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 TRAINABLE := .venv/trainable
 COMPILED := .venv/compiled
-KERNEL := $(wildcard engine/kernel/*.py engine/kernel/*.h kernel_build/*.py)
+KERNEL := $(shell find engine/kernel kernel_build -name '*.py' -o -name '*.h')
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 BIOME := npx --yes @biomejs/biome@2.6.11
 

@@ -9,59 +9,58 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
-    "book": ["Book", "BookRules"],
-    "clock": ["Clock", "TimeBudget", "allot_time"],
+    "board.fen": ["ParsedFen", "check_position", "parse_fen"],
+    "board.notation": ["parse_move"],
+    "book": ["Book", "BookRules", "risks_draw"],
     "control": ["SearchControl"],
-    "draw_risk": ["risks_draw"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
-    "explanation": ["Explanation", "SearchOpinion"],
+    "eval.network": ["Network"],
+    "eval.weights": ["Weights"],
+    "explanation.explanation": ["Explanation", "SearchOpinion"],
+    "explanation.network_opinion": ["NetworkOpinion", "PieceWorth"],
+    "explanation.rows": ["Row"],
     "facade": ["Engine", "best_move", "explain"],
-    "fen": ["ParsedFen", "check_position", "parse_fen"],
     "levels": ["FULL_STRENGTH"],
-    "limits": ["Limits"],
+    "limits": ["Clock", "Limits"],
     "native.loader": ["kernel_version", "processor_level"],
-    "network": ["Network"],
-    "network_opinion": ["NetworkOpinion", "PieceWorth"],
-    "notation": ["parse_move"],
     "results": ["Line", "SearchResult"],
-    "rows": ["Row"],
+    "search.time_manager": ["TimeBudget", "allot_time"],
     "tablebases": ["Tablebases"],
-    "weights": ["Weights"],
 }
 
 if TYPE_CHECKING:
+    from engine.board.fen import ParsedFen as ParsedFen
+    from engine.board.fen import check_position as check_position
+    from engine.board.fen import parse_fen as parse_fen
+    from engine.board.notation import parse_move as parse_move
     from engine.book import Book as Book
     from engine.book import BookRules as BookRules
-    from engine.clock import Clock as Clock
-    from engine.clock import TimeBudget as TimeBudget
-    from engine.clock import allot_time as allot_time
+    from engine.book import risks_draw as risks_draw
     from engine.control import SearchControl as SearchControl
-    from engine.draw_risk import risks_draw as risks_draw
     from engine.errors import BuildError as BuildError
     from engine.errors import InputError as InputError
     from engine.errors import NoLegalMoveError as NoLegalMoveError
     from engine.errors import PositionError as PositionError
-    from engine.explanation import Explanation as Explanation
-    from engine.explanation import SearchOpinion as SearchOpinion
+    from engine.eval.network import Network as Network
+    from engine.eval.weights import Weights as Weights
+    from engine.explanation.explanation import Explanation as Explanation
+    from engine.explanation.explanation import SearchOpinion as SearchOpinion
+    from engine.explanation.network_opinion import NetworkOpinion as NetworkOpinion
+    from engine.explanation.network_opinion import PieceWorth as PieceWorth
+    from engine.explanation.rows import Row as Row
     from engine.facade import Engine as Engine
     from engine.facade import best_move as best_move
     from engine.facade import explain as explain
-    from engine.fen import ParsedFen as ParsedFen
-    from engine.fen import check_position as check_position
-    from engine.fen import parse_fen as parse_fen
     from engine.levels import FULL_STRENGTH as FULL_STRENGTH
+    from engine.limits import Clock as Clock
     from engine.limits import Limits as Limits
     from engine.native.loader import kernel_version as kernel_version
     from engine.native.loader import processor_level as processor_level
-    from engine.network import Network as Network
-    from engine.network_opinion import NetworkOpinion as NetworkOpinion
-    from engine.network_opinion import PieceWorth as PieceWorth
-    from engine.notation import parse_move as parse_move
     from engine.results import Line as Line
     from engine.results import SearchResult as SearchResult
-    from engine.rows import Row as Row
+    from engine.search.time_manager import TimeBudget as TimeBudget
+    from engine.search.time_manager import allot_time as allot_time
     from engine.tablebases import Tablebases as Tablebases
-    from engine.weights import Weights as Weights
 else:
     __all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names)
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.explanation import Evaluation
+from engine.board.fen import parse_fen
+from engine.explanation.explanation import Evaluation
 from engine.facade import Engine
-from engine.fen import parse_fen
 from engine.limits import Limits
 
 BENCH_POSITIONS = Path(__file__).parent / "data" / "bench.epd"

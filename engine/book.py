@@ -10,7 +10,6 @@ from typing import Literal, TypeAlias
 import chess
 import chess.polyglot
 
-from engine.draw_risk import risks_draw
 from engine.errors import InputError, require_choice
 from engine.text_files import at_home
 
@@ -18,6 +17,8 @@ SHIPPED_BOOK = Path(__file__).parent / "data" / "book.bin"
 ENTRY_BYTES = 16
 # How many entries are read to see that a file is sorted by key, as a book must be.
 SAMPLED_ENTRIES = 64
+# In plies without a capture or a pawn move. Openings stay well below this.
+LONGEST_QUIET_RUN = 20
 
 Selection: TypeAlias = Literal["weighted_random", "uniform_random", "best_move"]
 Normalization: TypeAlias = Literal["none", "sum", "max"]
@@ -91,3 +92,19 @@ class Book:
             return None
         is_best = rules.selection == "best_move"
         return max(allowed, key=weights.__getitem__) if is_best else rng.choice(allowed)
+
+
+def risks_draw(board: chess.Board, move: chess.Move) -> bool:
+    """Whether `move` leads towards a draw by repetition or by the fifty-move rule.
+
+    Books and stored analysis know a position, but not how it came about. Where this is true, a
+    search should choose: it takes the draw only if there is nothing better.
+    """
+    if board.is_zeroing(move):
+        return False
+    after = board.copy(stack=LONGEST_QUIET_RUN)
+    after.push(move)
+    if after.is_checkmate():
+        return False
+    is_late = after.halfmove_clock > LONGEST_QUIET_RUN
+    return is_late or after.is_repetition(2) or after.can_claim_threefold_repetition()

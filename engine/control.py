@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from engine.clock import Clock
 from engine.kernel.intrinsics import now_ns
+from engine.limits import Clock
 
 NEVER_NS = 2**63 - 1
 

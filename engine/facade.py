@@ -10,24 +10,23 @@ from dataclasses import replace
 
 import chess
 
+from engine.board.encoding import SETUP, decode_move, encode_game
+from engine.board.fen import parse_fen
 from engine.control import SearchControl
-from engine.deepening import Tiers
-from engine.encoding import SETUP, decode_move, encode_game
 from engine.errors import InputError, NoLegalMoveError, require_choice, require_range
-from engine.explanation import Evaluation, Explanation, SearchOpinion
-from engine.fen import parse_fen
+from engine.eval.network import Network
+from engine.eval.weights import Weights
+from engine.explanation.explanation import Evaluation, Explanation, SearchOpinion
+from engine.explanation.network_opinion import consult_network
+from engine.explanation.rows import break_down
+from engine.explanation.verdicts import table_score, table_verdict
 from engine.levels import FULL_STRENGTH, LEVELS, Level
 from engine.limits import Limits
-from engine.margins import shipped_margins
 from engine.native.loader import kernel
-from engine.network import Network
-from engine.network_opinion import consult_network
 from engine.results import SearchResult
-from engine.rows import break_down
+from engine.search.deepening import Tiers
+from engine.search.threads import Team, shipped_margins
 from engine.tablebases import Tablebases, TableVerdict
-from engine.team import Team
-from engine.verdicts import table_score, table_verdict
-from engine.weights import Weights
 
 MAX_HASH_MB = 65_536
 MAX_THREADS = 256

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.kernel.types import MAX_PLY
+from engine.kernel.board.types import MAX_PLY
 
 
 class Level(NamedTuple):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import chess
 
-from engine.clock import Clock
 from engine.errors import InputError, require_range
 from engine.levels import FULL_STRENGTH, LEVELS
 
@@ -14,6 +13,22 @@ MAX_NODES = 2**62
 MAX_LINES = 256
 # A mate that has not shown this many plies past its length is taken not to be there.
 MATE_SEARCH_SLACK = 16
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The side to move's clock. `overhead_ms` is what each move costs beyond its search."""
+
+    remaining_ms: float
+    increment_ms: float = 0
+    moves_to_go: int | None = None
+    overhead_ms: float = 10
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.remaining_ms + self.increment_ms + self.overhead_ms):
+            raise InputError(f"a clock's times must be finite, unlike {self}")
+        if self.overhead_ms < 0:
+            raise InputError(f"a move's overhead must be 0 ms or more, not {self.overhead_ms}")
 
 
 @dataclass(frozen=True)

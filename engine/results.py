@@ -1,11 +1,11 @@
 """What a search finds. Scores are for the side to move, and moves in the board's own notation."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import chess
 
-from engine.kernel.types import MATE, is_mate
+from engine.kernel.board.types import MATE, is_mate
 
 Bound: TypeAlias = Literal["lower", "upper"]
 
@@ -15,6 +15,15 @@ def moves_to_mate(score: int) -> int | None:
         return None
     moves = (MATE - abs(score) + 1) // 2
     return moves if score > 0 else -moves
+
+
+class RootLine(NamedTuple):
+    """A line in the kernel's own moves."""
+
+    moves: list[int]
+    score: int
+    depth: int
+    bound: Bound | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import chess
 import chess.syzygy
 
 from engine.errors import require_choice
-from engine.kernel.types import FIFTY_MOVES
+from engine.kernel.board.types import FIFTY_MOVES
 from engine.text_files import at_home
 
 # The tables round some distances by a ply, so a win this close to the limit is not counted on.

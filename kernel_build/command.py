@@ -13,8 +13,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, PlatformError
 
-from engine.native.choice import builds_for
-from engine.native.digest import source_digest
+from engine.native.builds import builds_for, source_digest
 from kernel_build.source import KernelSourceError, Origin
 from kernel_build.translate import translate
 from kernel_build.unit import Unit, join_kernel

@@ -44,22 +44,32 @@ def read_module(path: Path) -> Module:
         raise KernelSourceError(f"{path}:{error.lineno}: {error.msg}") from None
 
 
+def imported_paths(module: Module) -> list[Path]:
+    """The files that the module's relative imports name."""
+    return [
+        module.path.parents[node.level - 1].joinpath(*node.module.split(".")).with_suffix(".py")
+        for node in module.tree.body
+        if isinstance(node, ast.ImportFrom)
+        and node.module
+        and 0 < node.level <= len(module.path.parents)
+    ]
+
+
 def read_modules(folder: Path) -> list[Module]:
-    """The files to compile, each after those that it imports."""
-    skipped = ("__init__", DIALECT, INTRINSICS)
-    paths = [path for path in sorted(folder.glob("*.py")) if path.stem not in skipped]
-    modules = {path.stem: read_module(path) for path in paths}
+    """The files to compile, from the folder and its subfolders, each after those it imports."""
+    skipped = folder / f"{DIALECT}.py", folder / f"{INTRINSICS}.py"
+    modules = {
+        path: read_module(path)
+        for path in sorted(folder.rglob("*.py"))
+        if path.stem != "__init__" and path not in skipped
+    }
     imports = {
-        name: [
-            node.module
-            for node in module.tree.body
-            if isinstance(node, ast.ImportFrom) and node.level and node.module in modules
-        ]
-        for name, module in modules.items()
+        path: [imported for imported in imported_paths(module) if imported in modules]
+        for path, module in modules.items()
     }
     try:
-        return [modules[name] for name in TopologicalSorter(imports).static_order()]
+        return [modules[path] for path in TopologicalSorter(imports).static_order()]
     except CycleError as error:
         cycle = error.args[1]
-        circle = " -> ".join(cycle)
-        raise KernelSourceError(f"{modules[cycle[0]].path}:1: circular imports: {circle}") from None
+        circle = " -> ".join(str(path.relative_to(folder)) for path in cycle)
+        raise KernelSourceError(f"{cycle[0]}:1: circular imports: {circle}") from None

@@ -35,7 +35,7 @@ def translate(unit: Unit, pyx: Path) -> str:
 
     def relocate(directive: re.Match[str]) -> str:
         path, line = unit.origin(int(directive[1]))
-        return f'#line {line} "{path.parent.name}/{path.name}"'
+        return f'#line {line} "{path.as_posix()}"'
 
     code = re.sub(r'#line (\d+) ".*\.pyx"', relocate, Path(result.c_file).read_text())
     # Cython's `inline` is only a hint, and specialising on constant arguments needs a promise.

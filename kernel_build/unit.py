@@ -89,7 +89,7 @@ def _lower_definition(node: ast.stmt, scope: Scope) -> list[Line]:
     if storage := scope.find_storage(node):
         return [Line(node.lineno, f"cdef {storage}")]
     match node:
-        case ast.ImportFrom() if node.level == 1 or node.module in ANNOTATION_MODULES:
+        case ast.ImportFrom() if node.level or node.module in ANNOTATION_MODULES:
             if node.module is None or any(alias.asname for alias in node.names):
                 raise RefusalError(node, "kernel files share one namespace: import names as is")
             return []

@@ -13,8 +13,8 @@ import typer
 
 from engine import Engine, Limits
 from lab.errors import run_command
-from lab.folders import claim_folder, write_whole
-from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+from lab.jobs.folders import claim_folder, write_whole
+from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 # A position's best moves in UCI notation, with their scores.
 Analysis: TypeAlias = dict[str, int]

@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 
 from lab.errors import run_command
-from lab.folders import claim_folder
-from lab.openings import read_positions
-from lab.players import Player, RunningPlayer
-from lab.samples import SUFFIX, shard_length, write_shard
-from lab.teacher import ShardJob, make_shard
-from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+from lab.games.openings import read_positions
+from lab.games.players import Player, RunningPlayer
+from lab.jobs.folders import claim_folder
+from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+from lab.samples.shards import SUFFIX, shard_length, write_shard
+from lab.samples.teacher import ShardJob, make_shard
 
 
 def main(

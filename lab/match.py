@@ -11,13 +11,13 @@ from typing import Annotated
 
 import typer
 
-from lab.elo import SPRT_BOUND, estimate, log_likelihood_ratio
 from lab.errors import LabError, run_command
-from lab.folders import claim_folder, write_whole
-from lab.games import Pace, PairResult, PairsJob, play_pairs
-from lab.openings import read_positions
-from lab.players import Player
-from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
+from lab.games.openings import read_positions
+from lab.games.pairs import Pace, PairResult, PairsJob, play_pairs
+from lab.games.players import Player
+from lab.jobs.folders import claim_folder, write_whole
+from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 PAIRS_PER_JOB = 5
 

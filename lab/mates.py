@@ -12,9 +12,9 @@ from rich.table import Table
 
 from engine import Tablebases
 from lab.errors import LabError, run_command
-from lab.games import Pace
-from lab.players import Game, Player, RunningPlayer
-from lab.workers import CORES, WorkersOption, run_jobs
+from lab.games.pairs import Pace
+from lab.games.players import Game, Player, RunningPlayer
+from lab.jobs.workers import CORES, WorkersOption, run_jobs
 
 ENDINGS = {"Q": "Queen", "R": "Rook", "BB": "Two bishops", "BN": "Bishop and knight"}
 GAMES_PER_JOB = 5

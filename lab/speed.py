@@ -19,8 +19,8 @@ from rich.table import Table
 import engine
 from engine.bench import BENCH_POSITIONS
 from lab.errors import run_command
-from lab.openings import read_positions
-from lab.players import Player, RunningPlayer
+from lab.games.openings import read_positions
+from lab.games.players import Player, RunningPlayer
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 SEARCH_MS = 100

@@ -12,13 +12,13 @@ from typing import Annotated
 
 import typer
 
-from engine.explanation import Evaluation
-from engine.margins import shipped_margins
+from engine.explanation.explanation import Evaluation
+from engine.search.threads import shipped_margins
 from lab.errors import run_command
-from lab.folders import claim_folder, write_whole
-from lab.openings import read_positions
-from lab.sparring import SparringJob, spar
-from lab.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
+from lab.games.openings import read_positions
+from lab.games.sparring import SparringJob, spar
+from lab.jobs.folders import claim_folder, write_whole
+from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 PAIRS_PER_STEP = 2
 # A margin is tried this share of its first value either way, and at least by the least.

@@ -9,9 +9,9 @@ import chess
 import typer
 
 from engine import Weights
-from engine.rows import break_down
+from engine.explanation.rows import break_down
 from lab.errors import run_command
-from lab.workers import progress_bar
+from lab.jobs.workers import progress_bar
 
 MAX_PLIES = 400
 # Neighbouring positions are nearly the same, so only this share of a game's is taken.

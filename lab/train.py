@@ -10,12 +10,12 @@ from typing import Annotated
 import typer
 
 from engine import Network
-from engine.kernel.network_shape import BLOCK, MAX_HIDDEN
+from engine.kernel.nnue.architecture import BLOCK, MAX_HIDDEN
 from lab.errors import LabError, run_command
-from lab.folders import claim_folder, make_folder, write_whole
-from lab.plots import plot_losses
-from lab.samples import choose_shards, shard_length
-from lab.workers import CORES, progress_bar
+from lab.jobs.folders import claim_folder, make_folder, write_whole
+from lab.jobs.plots import plot_losses
+from lab.jobs.workers import CORES, progress_bar
+from lab.samples.shards import choose_shards, shard_length
 
 
 def main(

@@ -8,12 +8,12 @@ import numpy as np
 import typer
 
 from lab.errors import run_command
-from lab.fitting import Batch, Fit
-from lab.folders import make_folder
-from lab.plots import plot_losses
-from lab.samples import choose_shards, shuffled_batches
-from lab.weights_file import as_toml
-from lab.workers import progress_bar
+from lab.jobs.folders import make_folder
+from lab.jobs.plots import plot_losses
+from lab.jobs.workers import progress_bar
+from lab.samples.shards import choose_shards, shuffled_batches
+from lab.tuning.fitting import Batch, Fit
+from lab.tuning.weights_file import as_toml
 
 BATCH_SIZE = 16_384
 FIRST_RATE = 3.0

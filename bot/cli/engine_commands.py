@@ -182,7 +182,7 @@ def perft(
     ] = None,
 ) -> None:
     """Count the legal move sequences of a given length."""
-    from engine.perft import perft, perft_by_move
+    from engine.board.perft import perft, perft_by_move
     from engine.uci.report import perft_lines
 
     die_on_ctrl_c()
@@ -196,7 +196,7 @@ def perft(
 
 
 def compare_perft(board: "chess.Board", depth: int, command: str) -> None:
-    from engine.perft import find_disagreement
+    from engine.board.perft import find_disagreement
     from engine.uci.peer import peer_perft
 
     found = find_disagreement(board, depth, partial(peer_perft, command))

@@ -6,7 +6,7 @@ from typing import Any
 import chess
 
 import engine
-from engine.notation import target_squares
+from engine.board.notation import target_squares
 
 
 def step_at(board: chess.Board) -> dict[str, Any]:

@@ -2,29 +2,29 @@
 
 from collections.abc import Sequence
 
+from .board.legality import is_legal
+from .board.make_move import play_move_or_pass
+from .board.movegen import list_moves
+from .board.moves import MAX_MOVES, Move
+from .board.packed_position import SETUP_WORDS, describe, set_up
+from .board.perft import count_leaves
+from .board.position import Position, survey
+from .board.see import wins_at_least
+from .board.types import COLOURS, FIFTY_MOVES, MAX_PLY, WHITE, Colour, Key, Score
 from .dialect import I16, I64, U64, Buffer, Int, array, assign, copy, exported, nogil, tail, view
-from .draws import is_draw
-from .eval_endgame import drawishness
-from .eval_material import phase_of
-from .evaluation import Evaluator, evaluate, load_weights, trace_terms
-from .legality import is_legal
-from .mates import forces_mate
-from .movegen import list_moves
-from .moves import MAX_MOVES, Move
-from .network import Network, attach_network, network_output, refresh_both_sums, update_both_sums
-from .network_play import is_known_ending, network_score
-from .network_shape import MAX_HIDDEN
-from .perft import count_leaves
-from .play import play_move_or_pass
-from .position import Position, survey
-from .search import negamax
-from .see import wins_at_least
-from .setups import SETUP_WORDS, describe, set_up
-from .table import AGES, BUCKET_WORDS, permille_full
-from .tally import Tapered
-from .terms import WEIGHT_COUNT, Weight
-from .tree import NODES_BETWEEN_POLLS, Search, link_path
-from .types import COLOURS, FIFTY_MOVES, MAX_PLY, WHITE, Colour, Key, Score
+from .eval.classical import Evaluator, evaluate, load_weights, trace_terms
+from .eval.endgame import drawishness
+from .eval.material import phase_of
+from .eval.terms import WEIGHT_COUNT, Weight
+from .eval.trace import Tapered
+from .nnue.accumulator import Network, attach_network, refresh_both_sums, update_both_sums
+from .nnue.architecture import MAX_HIDDEN
+from .nnue.inference import is_known_ending, network_output, network_score
+from .search.draws import is_draw
+from .search.mate_search import forces_mate
+from .search.negamax import negamax
+from .search.stack import NODES_BETWEEN_POLLS, Search, link_path
+from .search.transposition import AGES, BUCKET_WORDS, permille_full
 
 
 @exported

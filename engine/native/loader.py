@@ -8,8 +8,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from engine.errors import BuildError
-from engine.native.choice import builds_for
-from engine.native.digest import source_digest
+from engine.native.builds import builds_for, source_digest
 
 INTERPRETED = "interpreted"
 KERNEL_FOLDER = Path(__file__).parents[1] / "kernel"

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 import chess
 
-from engine.clock import Clock
+from engine.board.fen import ParsedFen, parse_fen
+from engine.board.notation import UCI_MOVE, parse_move
 from engine.errors import InputError
-from engine.fen import ParsedFen, parse_fen
-from engine.limits import MAX_DEPTH, MAX_NODES, Limits
-from engine.notation import UCI_MOVE, parse_move
+from engine.limits import MAX_DEPTH, MAX_NODES, Clock, Limits
 from engine.uci.options import Settings
 
 GO_NUMBERS = (

@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 
 from engine.book import Book
 from engine.errors import InputError
-from engine.explanation import Evaluation
+from engine.eval.network import Network
+from engine.eval.weights import Weights
+from engine.explanation.explanation import Evaluation
 from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
 from engine.levels import FULL_STRENGTH
 from engine.limits import MAX_LINES
-from engine.network import Network
 from engine.tablebases import Tablebases
-from engine.weights import Weights
 
 EMPTY = "<empty>"
 # Changing any other keeps what the table has learnt.

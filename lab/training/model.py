@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, hardtanh
 
-from engine.kernel.network_shape import (
+from engine.eval.network import MAX_INPUT_WEIGHT, MAX_OUTPUT_WEIGHT_SUM, network_file
+from engine.kernel.nnue.architecture import (
     CENTIPAWNS_PER_UNIT,
     HIDDEN_ONE,
     INPUTS,
@@ -16,8 +17,7 @@ from engine.kernel.network_shape import (
     OUTPUT_ONE,
     OUTPUTS,
 )
-from engine.network import MAX_INPUT_WEIGHT, MAX_OUTPUT_WEIGHT_SUM, network_file
-from lab.training.inputs import Inputs
+from lab.training.features import Inputs
 
 OWN_KING = 5 * 128
 

@@ -13,10 +13,10 @@ import torch
 from torch.nn.functional import huber_loss
 
 from lab.errors import LabError
-from lab.folders import write_whole
-from lab.outcomes import TEACHER_SCALE_CP, expected_results
-from lab.samples import Samples, shard_length, shuffled_batches
-from lab.training.inputs import inputs_of
+from lab.jobs.folders import write_whole
+from lab.samples.shards import Samples, shard_length, shuffled_batches
+from lab.samples.targets import TEACHER_SCALE_CP, expected_results
+from lab.training.features import inputs_of
 from lab.training.model import Model
 
 BATCH_SIZE = 4096

@@ -8,8 +8,8 @@ import chess
 import chess.polyglot
 
 from engine import Engine, Limits, parse_fen
-from engine.kernel.network_shape import INPUTS, OUTPUTS
-from engine.network import network_file
+from engine.eval.network import network_file
+from engine.kernel.nnue.architecture import INPUTS, OUTPUTS
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 

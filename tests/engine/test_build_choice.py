@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.native.choice import builds_for
+from engine.native.builds import builds_for
 
 
 @pytest.mark.parametrize(

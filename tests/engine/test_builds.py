@@ -52,8 +52,9 @@ def import_error(engine_copy):
     return run.stderr.splitlines()[-1]
 
 
-def test_a_stale_build_is_an_error_that_says_what_to_run(engine_copy):
-    with (engine_copy / "kernel" / "search.py").open("a") as source:
+@pytest.mark.parametrize("name", ["api.py", "intrinsics.h", "search/negamax.py", "eval/new.py"])
+def test_a_stale_build_is_an_error_that_says_what_to_run(engine_copy, name):
+    with (engine_copy / "kernel" / name).open("a") as source:
         source.write("# edited\n")
     assert "has changed since it was compiled: run `make kernel`" in import_error(engine_copy)
 

@@ -5,10 +5,10 @@ import chess.syzygy
 import pytest
 
 from engine import Engine, Weights, explain
-from engine.encoding import encode_position
-from engine.kernel.terms import WEIGHT_COUNT
+from engine.board.encoding import encode_position
+from engine.eval.terms import GROUPS, all_terms
+from engine.kernel.eval.terms import WEIGHT_COUNT
 from engine.native.loader import kernel
-from engine.terms import GROUPS, all_terms
 from tests.engine.helpers import board_after, random_game
 
 CASTLED = "r1bq1rk1/ppp2ppp/2np1n2/2b1p3/2B1P3/2NP1N2/PPP2PPP/R1BQ1RK1 w - - 0 7"

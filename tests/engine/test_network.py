@@ -2,12 +2,12 @@ import chess
 import pytest
 
 from engine import Engine, InputError, Limits, Network, Weights, explain
-from engine.encoding import decode_move, encode_position
-from engine.kernel.moves import NO_MOVE
-from engine.kernel.network_play import MAX_NETWORK_SCORE
-from engine.kernel.network_shape import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, OUTPUT_ONE
+from engine.board.encoding import decode_move, encode_position
+from engine.eval.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK
+from engine.kernel.board.moves import NO_MOVE
+from engine.kernel.nnue.architecture import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, OUTPUT_ONE
+from engine.kernel.nnue.inference import MAX_NETWORK_SCORE
 from engine.native.loader import kernel
-from engine.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK
 from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen, uniform_network
 
 

@@ -6,9 +6,9 @@ import chess
 import pytest
 
 from engine import Engine, parse_fen
-from engine.encoding import decode_move, encode_game, encode_position
+from engine.board.encoding import decode_move, encode_game, encode_position
+from engine.board.perft import perft
 from engine.native.loader import kernel
-from engine.perft import perft
 from tests.engine.helpers import KIWIPETE, board_after, random_game
 
 

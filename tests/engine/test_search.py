@@ -152,7 +152,7 @@ def test_a_mate_by_a_capture_is_in_the_line():
 @pytest.mark.parametrize("seed", range(4))
 def test_every_reported_mate_has_a_line_that_ends_in_that_mate(seed, monkeypatch):
     """The late positions of random games are full of mates, for both sides."""
-    monkeypatch.setattr("engine.team.BOUNDS_AFTER_MS", 0)
+    monkeypatch.setattr("engine.search.threads.BOUNDS_AFTER_MS", 0)
     rng, engine, mates = random.Random(seed), Engine(hash_mb=1, threads=1 + seed // 3), 0
     for game in range(2):
         for board in random_game(10 * seed + game, 120):

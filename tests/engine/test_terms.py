@@ -11,7 +11,7 @@ import pytest
 
 import bot.web
 from engine import Engine, Weights, explain
-from engine.terms import all_terms
+from engine.eval.terms import all_terms
 from tests.engine.helpers import board_after, random_game
 
 TERMS = {term.id: term for term in all_terms()}

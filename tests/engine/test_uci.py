@@ -199,7 +199,7 @@ def test_a_pondering_search_answers_only_after_ponderhit(uci):
 
 
 def test_a_long_search_reports_bounds(uci, monkeypatch):
-    monkeypatch.setattr("engine.team.BOUNDS_AFTER_MS", 0)
+    monkeypatch.setattr("engine.search.threads.BOUNDS_AFTER_MS", 0)
     lines = uci.ask(f"position fen {KIWIPETE}\ngo depth 12", until="bestmove")
     assert any("lowerbound" in line or "upperbound" in line for line in lines)
 

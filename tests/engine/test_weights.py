@@ -2,8 +2,8 @@ import chess
 import pytest
 
 from engine import Engine, InputError, Limits, Weights, explain
-from engine.kernel.terms import KNIGHT_PLACEMENT, KNIGHT_VALUE
-from engine.terms import all_terms
+from engine.eval.terms import all_terms
+from engine.kernel.eval.terms import KNIGHT_PLACEMENT, KNIGHT_VALUE
 
 NINE_QUEENS = "6k1/5ppp/8/8/8/8/QQQQQ3/QQQQK3 w"
 

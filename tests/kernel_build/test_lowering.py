@@ -9,7 +9,7 @@ import pytest
 from setuptools.errors import PlatformError
 
 from kernel_build.command import require_build_tools
-from kernel_build.source import KernelSourceError
+from kernel_build.source import KernelSourceError, read_modules
 from kernel_build.translate import translate
 from kernel_build.unit import join_kernel
 
@@ -70,7 +70,7 @@ def test_every_form_means_the_same_compiled_and_interpreted(compile_sample, tmp_
     script = "import compiled, sample.code; print(compiled.run()); print(sample.code.run())"
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert printed.splitlines() == [str([0xFF << 48, 362, 0, -2, -25536])] * 2
-    assert '#line 17 "sample/code.py"' in code
+    assert f'#line 17 "{tmp_path}/sample/code.py"' in code
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,31 @@ def test_every_form_means_the_same_compiled_and_interpreted(compile_sample, tmp_
 def test_any_other_form_is_refused_with_its_file_and_line(compile_sample, source, message):
     with pytest.raises(KernelSourceError, match=message):
         compile_sample(source)
+
+
+def write_files(folder, sources):
+    for name, source in sources.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(source)
+
+
+def test_files_in_subfolders_are_joined_after_those_that_they_import(tmp_path):
+    sources = {
+        "api.py": "from .one.same import A",
+        "one/__init__.py": "",
+        "one/same.py": "from ..two.same import B",
+        "two/same.py": "from .types import C",
+        "two/types.py": "from ..dialect import Int",
+    }
+    write_files(tmp_path, sources)
+    order = [module.path.relative_to(tmp_path).as_posix() for module in read_modules(tmp_path)]
+    assert order == ["two/types.py", "two/same.py", "one/same.py", "api.py"]
+
+
+def test_a_circle_of_imports_across_folders_is_named(tmp_path):
+    write_files(tmp_path, {"a/x.py": "from ..b.y import Y", "b/y.py": "from ..a.x import X"})
+    with pytest.raises(KernelSourceError, match=r"circular imports: a/x\.py -> b/y\.py -> a/x"):
+        read_modules(tmp_path)
 
 
 def test_a_missing_compiler_says_what_to_install(monkeypatch):

@@ -11,11 +11,11 @@ import pytest
 from distributed import LocalCluster
 
 from lab import match
-from lab.elo import SPRT_BOUND, estimate, log_likelihood_ratio
 from lab.errors import LabError
-from lab.games import Pace, PairsJob, play_pairs
-from lab.openings import read_positions
-from lab.players import Player
+from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
+from lab.games.openings import read_positions
+from lab.games.pairs import Pace, PairsJob, play_pairs
+from lab.games.players import Player
 
 FAULTY_ENGINE = """
 import sys, time

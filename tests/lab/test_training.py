@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from engine import InputError, Network, Weights
-from engine.encoding import encode_position
+from engine.board.encoding import encode_position
 from engine.native.loader import kernel
 from lab.errors import LabError
-from lab.samples import as_setups, kernel_setups, pack, write_shard
+from lab.samples.shards import as_setups, kernel_setups, pack, write_shard
 from tests.engine.helpers import random_game
 
 torch = pytest.importorskip("torch")
 
 from lab import train  # noqa: E402
-from lab.training.inputs import inputs_of  # noqa: E402
+from lab.training.features import inputs_of  # noqa: E402
 from lab.training.model import Model, SparseLayer  # noqa: E402
 from lab.training.trainer import Plan, Trainer  # noqa: E402
 

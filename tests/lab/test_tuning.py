@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from engine import Book, Weights
-from engine.encoding import encode_position
-from engine.kernel.terms import BISHOP_PAIR, FEW_PAWNS, PAWN_VALUE, QUEEN_VALUE
+from engine.board.encoding import encode_position
+from engine.kernel.eval.terms import BISHOP_PAIR, FEW_PAWNS, PAWN_VALUE, QUEEN_VALUE
 from engine.native.loader import kernel
 from lab import book, data, spsa, symmetry, tune
 from lab.errors import LabError
-from lab.players import DEBIAN_GAMES_FOLDER
-from lab.samples import (
+from lab.games.players import DEBIAN_GAMES_FOLDER
+from lab.samples.shards import (
     as_setups,
     fens_of,
     kernel_setups,
@@ -23,8 +23,8 @@ from lab.samples import (
     shard_length,
     write_shard,
 )
-from lab.traces import as_matrix, trace_samples
-from lab.weights_file import as_toml
+from lab.tuning.traces import as_matrix, trace_samples
+from lab.tuning.weights_file import as_toml
 from tests.engine.helpers import random_game
 
 

@@ -1,0 +1,1 @@
+"""The rules of chess: bitboards, positions, move generation and making moves."""

@@ -1,0 +1,189 @@
+"""Generates legal moves. An `add` function appends to `moves` at `count`, and returns the count."""
+
+from typing import Final
+
+from ..dialect import Array, Int, inline, kernel, squares
+from ..intrinsics import lowest_square
+from .attacks import BETWEEN, KING_ATTACKS, PAWN_ATTACKS, THROUGH, piece_attacks
+from .bitboards import (
+    ALL_SQUARES,
+    BACK_RANKS,
+    bit,
+    east,
+    forward,
+    has_several,
+    has_square,
+    own_rank,
+    pawn_attacks,
+    west,
+)
+from .moves import CASTLING, EN_PASSANT, NOISY, Move, new_move
+from .position import (
+    NO_EN_PASSANT,
+    Position,
+    diagonal_sliders,
+    find_threats,
+    king_square,
+    occupied_squares,
+    pieces_of,
+    straight_sliders,
+)
+from .special_moves import can_castle, en_passant_capturers
+from .types import (
+    BISHOP,
+    BLACK,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    WHITE,
+    Bitboard,
+    Colour,
+    Kind,
+    Square,
+    pawn_step,
+)
+
+WANT_NOISY: Final[Int] = 1
+WANT_QUIET: Final[Int] = 2
+
+
+@inline
+def answers_to_check(pos: Position, king: Square) -> Bitboard:
+    """Where any man but the king must land."""
+    if not pos.checkers:
+        return ALL_SQUARES
+    if has_several(pos.checkers):
+        return 0
+    return BETWEEN[king][lowest_square(pos.checkers)] | pos.checkers
+
+
+@inline
+def add_moves(
+    moves: Array[Move], count: Int, origin: Square, targets: Bitboard, flags: Move
+) -> Int:
+    for target in squares(targets):
+        moves[count] = new_move(origin, target, flags)
+        count += 1
+    return count
+
+
+@inline
+def add_pawn_steps(
+    moves: Array[Move], count: Int, step: Int, targets: Bitboard, flags: Move
+) -> Int:
+    for target in squares(targets):
+        moves[count] = new_move(target - step, target, flags)
+        count += 1
+    return count
+
+
+@inline
+def add_noisy_pawn_steps(moves: Array[Move], count: Int, step: Int, targets: Bitboard) -> Int:
+    for target in squares(targets & BACK_RANKS):
+        for kind in range(KNIGHT, QUEEN + 1):
+            moves[count] = new_move(target - step, target, NOISY | kind << 12)
+            count += 1
+    return add_pawn_steps(moves, count, step, targets & ~BACK_RANKS, NOISY)
+
+
+@inline
+def add_pawn_moves(
+    pos: Position, moves: Array[Move], count: Int, us: Colour, allowed: Bitboard, wanted: Int
+) -> Int:
+    step = pawn_step(us)
+    king = king_square(pos, us)
+    empty = ~occupied_squares(pos)
+    pawns = pieces_of(pos, us, PAWN)
+    # A pinned pawn can push only along the king's file.
+    pushes = forward(us, pawns & (~pos.pinned | THROUGH[king][king ^ 8])) & empty
+    if wanted & WANT_QUIET:
+        double_pushes = forward(us, pushes & own_rank(us, 3)) & empty
+        count = add_pawn_steps(moves, count, step, pushes & allowed & ~BACK_RANKS, 0)
+        count = add_pawn_steps(moves, count, 2 * step, double_pushes & allowed, 0)
+    if not wanted & WANT_NOISY:
+        return count
+    victims = pos.colours[us ^ 1] & allowed & pawn_attacks(us, pawns)
+    if victims | pushes & BACK_RANKS:
+        ahead = forward(us, pawns & ~pos.pinned)
+        count = add_noisy_pawn_steps(moves, count, step, pushes & allowed & BACK_RANKS)
+        count = add_noisy_pawn_steps(moves, count, step - 1, west(ahead) & victims)
+        count = add_noisy_pawn_steps(moves, count, step + 1, east(ahead) & victims)
+        for origin in squares(pawns & pos.pinned):
+            for pinner in squares(PAWN_ATTACKS[us][origin] & THROUGH[king][origin] & victims):
+                count = add_noisy_pawn_steps(moves, count, pinner - origin, bit(pinner))
+    if pos.en_passant != NO_EN_PASSANT:
+        for origin in squares(en_passant_capturers(pos, pos.en_passant)):
+            count = add_moves(moves, count, origin, bit(pos.en_passant), NOISY | EN_PASSANT)
+    return count
+
+
+@inline
+def add_officer_moves(
+    pos: Position,
+    moves: Array[Move],
+    count: Int,
+    kind: Kind,
+    origins: Bitboard,
+    victims: Bitboard,
+    vacancies: Bitboard,
+) -> Int:
+    occupied = occupied_squares(pos)
+    for origin in squares(origins):
+        targets = piece_attacks(kind, origin, occupied)
+        if has_square(pos.pinned, origin):
+            targets &= THROUGH[king_square(pos, pos.side)][origin]
+        count = add_moves(moves, count, origin, targets & victims, NOISY)
+        count = add_moves(moves, count, origin, targets & vacancies, 0)
+    return count
+
+
+@inline
+def add_moves_for(pos: Position, moves: Array[Move], count: Int, us: Colour, wanted: Int) -> Int:
+    king = king_square(pos, us)
+    ours = pos.colours[us]
+    victims = pos.colours[us ^ 1] if wanted & WANT_NOISY else 0
+    vacancies = ~occupied_squares(pos) if wanted & WANT_QUIET else 0
+
+    king_targets = KING_ATTACKS[king] & ~pos.threats
+    count = add_moves(moves, count, king, king_targets & victims, NOISY)
+    count = add_moves(moves, count, king, king_targets & vacancies, 0)
+    if wanted & WANT_QUIET and not pos.checkers:
+        for rook in squares(pos.castling_rooks & ours):
+            if can_castle(pos, king, rook):
+                count = add_moves(moves, count, king, bit(rook), CASTLING)
+
+    answers = answers_to_check(pos, king)
+    victims &= answers
+    vacancies &= answers
+    knights = ours & pos.kinds[KNIGHT]
+    diagonal = ours & diagonal_sliders(pos)
+    straight = ours & straight_sliders(pos)
+    count = add_pawn_moves(pos, moves, count, us, answers, wanted)
+    count = add_officer_moves(pos, moves, count, KNIGHT, knights, victims, vacancies)
+    count = add_officer_moves(pos, moves, count, BISHOP, diagonal, victims, vacancies)
+    return add_officer_moves(pos, moves, count, ROOK, straight, victims, vacancies)
+
+
+@inline
+def list_wanted_moves(pos: Position, moves: Array[Move], wanted: Int) -> Int:
+    if pos.side == WHITE:
+        return add_moves_for(pos, moves, 0, WHITE, wanted)
+    return add_moves_for(pos, moves, 0, BLACK, wanted)
+
+
+@kernel
+def list_noisy_moves(pos: Position, moves: Array[Move]) -> Int:
+    """Captures and promotions."""
+    return list_wanted_moves(pos, moves, WANT_NOISY)
+
+
+@kernel
+def list_quiet_moves(pos: Position, moves: Array[Move]) -> Int:
+    return list_wanted_moves(pos, moves, WANT_QUIET)
+
+
+@kernel
+def list_moves(pos: Position, moves: Array[Move]) -> Int:
+    find_threats(pos)
+    return list_wanted_moves(pos, moves, WANT_NOISY | WANT_QUIET)

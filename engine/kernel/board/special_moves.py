@@ -1,0 +1,45 @@
+"""The rules of castling and en passant."""
+
+from ..dialect import inline, kernel, squares
+from .attacks import BETWEEN, PAWN_ATTACKS
+from .bitboards import bit, has_square
+from .position import Position, attackers_to, king_square, occupied_squares, pieces_of
+from .types import PAWN, Bitboard, Square, pawn_step
+
+
+@inline
+def castled_king_square(king: Square, rook: Square) -> Square:
+    """The g-file or the c-file, wherever the two started."""
+    return king & 56 | (6 if rook > king else 2)
+
+
+@inline
+def castled_rook_square(king: Square, rook: Square) -> Square:
+    return king & 56 | (5 if rook > king else 3)
+
+
+@inline
+def can_castle(pos: Position, king: Square, rook: Square) -> bool:
+    """For a rook that still has the right, and a king that is not in check."""
+    king_target = castled_king_square(king, rook)
+    rook_target = castled_rook_square(king, rook)
+    king_path = BETWEEN[king][king_target] | bit(king_target)
+    rook_path = BETWEEN[rook][rook_target] | bit(rook_target)
+    others = occupied_squares(pos) ^ bit(king) ^ bit(rook)
+    if (king_path | rook_path) & others or king_path & pos.threats:
+        return False
+    # In Chess960 the rook may be all that shields the king's new square.
+    return not has_square(pos.pinned, rook)
+
+
+@kernel
+def en_passant_capturers(pos: Position, target: Square) -> Bitboard:
+    """The pawns that may take. Two men leave a line at once, so pins alone do not tell."""
+    us = pos.side
+    victim = bit(target - pawn_step(us))
+    capturers: Bitboard = 0
+    for origin in squares(PAWN_ATTACKS[us ^ 1][target] & pieces_of(pos, us, PAWN)):
+        occupied = occupied_squares(pos) ^ bit(origin) ^ bit(target) ^ victim
+        if not attackers_to(pos, king_square(pos, us), occupied) & pos.colours[us ^ 1] & ~victim:
+            capturers |= bit(origin)
+    return capturers

@@ -1,0 +1,47 @@
+"""Zobrist keys, the same in every build."""
+
+from typing import Final
+
+from ..dialect import U64, array, inline, kernel, squares
+from .bitboards import ALL_SQUARES
+from .types import PIECES, SQUARES, Bitboard, Key
+
+SPLITMIX_STEP: Final[U64] = 0x9E3779B97F4A7C15
+SPLITMIX_FIRST: Final[U64] = 0xBF58476D1CE4E5B9
+SPLITMIX_SECOND: Final[U64] = 0x94D049BB133111EB
+
+BLACK_TO_MOVE_KEY: Final[Key] = 0x7A65_6974_6E6F_7421
+
+PIECE_KEYS = array(Key, PIECES, SQUARES)
+CASTLING_KEYS = array(Key, SQUARES)
+EN_PASSANT_KEYS = array(Key, SQUARES)
+
+
+@inline
+def scramble(seed: U64) -> U64:
+    """SplitMix64's output for the given step."""
+    mixed = seed * SPLITMIX_STEP & ALL_SQUARES
+    mixed = (mixed ^ mixed >> 30) * SPLITMIX_FIRST & ALL_SQUARES
+    mixed = (mixed ^ mixed >> 27) * SPLITMIX_SECOND & ALL_SQUARES
+    return mixed ^ mixed >> 31
+
+
+@inline
+def castling_key(rooks: Bitboard) -> Key:
+    key: Key = 0
+    for square in squares(rooks):
+        key ^= CASTLING_KEYS[square]
+    return key
+
+
+@kernel
+def fill_keys() -> None:
+    """No piece, and no en passant square (which is written as a1), keep the key 0."""
+    for square in range(SQUARES):
+        for piece in range(1, PIECES):
+            PIECE_KEYS[piece][square] = scramble(piece * SQUARES + square)
+        CASTLING_KEYS[square] = scramble(PIECES * SQUARES + square)
+        EN_PASSANT_KEYS[square] = scramble(square)
+
+
+fill_keys()

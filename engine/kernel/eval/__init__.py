@@ -1,0 +1,1 @@
+"""The classical evaluation, with one module for each group of terms. `classical` adds them up."""

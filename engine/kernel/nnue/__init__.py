@@ -1,0 +1,1 @@
+"""The NNUE evaluation: its architecture, the accumulator, and inference."""

@@ -1,0 +1,1 @@
+"""The alpha-beta search of one thread. Start reading at `negamax`."""

@@ -1,0 +1,18 @@
+"""Which builds suit a processor."""
+
+import zlib
+from pathlib import Path
+
+
+def builds_for(x86_level: int, has_slow_pext: bool, has_slow_avx512: bool) -> list[str]:
+    """Best first. The level is 0 for a processor that is not x86-64."""
+    if x86_level < 3:
+        return ["v1" if x86_level else "plain"]
+    v3 = ["v3_without_pext", "v3"] if has_slow_pext else ["v3", "v3_without_pext"]
+    v4 = ["v4"] if x86_level == 4 else []
+    return [*v3, *v4, "v1"] if has_slow_avx512 else [*v4, *v3, "v1"]
+
+
+def source_digest(kernel_folder: Path) -> int:
+    sources = sorted(path for path in kernel_folder.rglob("*") if path.suffix in (".py", ".h"))
+    return zlib.crc32(b"\0".join(path.read_bytes() for path in sources))

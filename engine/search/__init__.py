@@ -1,0 +1,1 @@
+"""The search above the kernel: threads, iterative deepening and time management."""

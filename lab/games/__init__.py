@@ -1,0 +1,1 @@
+"""Games between engines: players, openings, game pairs and their statistics."""

@@ -1,0 +1,150 @@
+"""Plays match games between two UCI engines."""
+
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import chess
+import chess.pgn
+
+import engine
+from lab.errors import LabError
+from lab.games.players import Game, Player, PlayerError, RunningPlayer
+
+# A game is adjudicated once both engines have agreed for this long.
+WON_SCORE = 1000
+WON_PLIES = 6
+DRAWN_SCORE = 10
+DRAWN_PLIES = 16
+DRAWN_AFTER_PLIES = 70
+# An engine that has flagged gets this long to answer, before it counts as hung.
+GRACE_S = 10
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A clock, or else UCI limits for every move."""
+
+    base_s: float = 0
+    increment_s: float = 0
+    limits: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if clock := re.fullmatch(r"(\d*\.?\d+)(?:\+(\d*\.?\d+))?", text):
+            return cls(float(clock[1]), float(clock[2] or 0))
+        if re.fullmatch(r"(nodes|depth|movetime)[ =]\d+", text):
+            return cls(limits=text.replace("=", " "))
+        raise LabError(f"{text!r} is no pace: write 2+0.02, nodes=20000, depth=8 or movetime=50")
+
+    def go_arguments(self, clocks_s: dict[chess.Color, float]) -> str:
+        white, black = (int(1000 * clocks_s[colour]) for colour in (chess.WHITE, chess.BLACK))
+        increment = round(1000 * self.increment_s)
+        return self.limits or f"wtime {white} btime {black} winc {increment} binc {increment}"
+
+
+class Ending(NamedTuple):
+    winner: chess.Color | None
+    reason: str
+    # Lost on time, by a crash or by an illegal move.
+    is_forfeit: bool = False
+
+
+@dataclass(frozen=True)
+class PairsJob:
+    first: Player
+    second: Player
+    pace: Pace
+    # By the pair's number. Several share a job so as to share the engines' start-up.
+    openings: dict[int, str]
+
+
+class PairResult(NamedTuple):
+    number: int
+    # The first player's points, with White and then with Black.
+    points: list[float]
+    forfeits: list[str]
+    pgn: str
+
+
+def play_game(seats: dict[chess.Color, RunningPlayer], game: Game, pace: Pace) -> Ending:
+    board = game.board
+    clocks_s = dict.fromkeys(seats, pace.base_s)
+    white_scores: list[int] = []
+    while not (outcome := game.outcome()):
+        mover, name = board.turn, seats[board.turn].name
+        try:
+            timeout_s = 600 if pace.limits else clocks_s[mover] + GRACE_S
+            reply = seats[mover].go(game.position, pace.go_arguments(clocks_s), timeout_s)
+        except PlayerError as error:
+            return Ending(not mover, str(error), is_forfeit=True)
+        if not pace.limits and reply.elapsed_s > clocks_s[mover]:
+            return Ending(not mover, f"{name} lost on time", is_forfeit=True)
+        clocks_s[mover] += pace.increment_s - reply.elapsed_s
+        try:
+            move = board.parse_uci(reply.move)
+        except ValueError:
+            move = chess.Move.null()
+        if not move:
+            return Ending(not mover, f"{name} played the illegal {reply.move!r}", is_forfeit=True)
+        game.play(move)
+        if reply.score is None:
+            white_scores.clear()
+            continue
+        white_scores.append(reply.score if mover == chess.WHITE else -reply.score)
+        if ending := adjudicate(white_scores):
+            return ending
+    return Ending(outcome.winner, outcome.termination.name.lower().replace("_", " "))
+
+
+def adjudicate(white_scores: list[int]) -> Ending | None:
+    if len(white_scores) >= WON_PLIES:
+        if min(white_scores[-WON_PLIES:]) >= WON_SCORE:
+            return Ending(chess.WHITE, "adjudication")
+        if max(white_scores[-WON_PLIES:]) <= -WON_SCORE:
+            return Ending(chess.BLACK, "adjudication")
+    is_level = max(map(abs, white_scores[-DRAWN_PLIES:])) <= DRAWN_SCORE
+    return (
+        Ending(None, "adjudication")
+        if is_level and len(white_scores) >= DRAWN_AFTER_PLIES
+        else None
+    )
+
+
+def as_pgn(board: chess.Board, white: str, black: str, number: int, ending: Ending) -> str:
+    record = chess.pgn.Game.from_board(board)
+    result = {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[ending.winner]
+    record.headers.update(
+        White=white, Black=black, Round=str(number + 1), Result=result, Termination=ending.reason
+    )
+    return f"{record.accept(chess.pgn.StringExporter())}\n\n"
+
+
+def play_pairs(job: PairsJob) -> list[PairResult]:
+    starts = {number: engine.parse_fen(fen).board for number, fen in job.openings.items()}
+    chess960 = any(board.chess960 for board in starts.values())
+    results = []
+    with ExitStack() as running:
+
+        def start_players() -> list[RunningPlayer]:
+            running.close()
+            players = job.first, job.second
+            return [running.enter_context(RunningPlayer(p, chess960=chess960)) for p in players]
+
+        first, second = start_players()
+        for number, start in starts.items():
+            points, forfeits, pgn = [], [], ""
+            start.chess960 = chess960
+            for colour in (chess.WHITE, chess.BLACK):
+                seats, game = {colour: first, not colour: second}, Game(start.copy())
+                ending = play_game(seats, game, job.pace)
+                points.append(0.5 if ending.winner is None else float(ending.winner == colour))
+                pgn += as_pgn(game.board, seats[True].name, seats[False].name, number, ending)
+                if ending.is_forfeit:
+                    forfeits.append(ending.reason)
+                    first, second = start_players()
+                first.new_game()
+                second.new_game()
+            results.append(PairResult(number, points, forfeits, pgn))
+    return results

@@ -1,0 +1,183 @@
+"""Scored positions on disk, 28 bytes each.
+
+A shard is `HEADER` (the magic, the format's version, a count and a CRC-32 of the rest) and that
+many `SAMPLE` records, all little-endian. A data set is a folder of shards.
+"""
+
+import math
+import struct
+import zlib
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import TypeAlias
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernel.board.packed_position import SETUP_BLACK_MEN, SETUP_BLACK_TO_MOVE, SETUP_WORDS
+from lab.errors import LabError
+from lab.jobs.folders import write_whole
+
+MAGIC = b"ZNSAMPLE"
+VERSION = 2
+HEADER = struct.Struct("<8sIII")
+SUFFIX = ".samples"
+HELD_OUT_SHARDS = 2
+
+SAMPLE = np.dtype(
+    [
+        ("occupied", "<u8"),
+        # A piece code for each occupied square from a1 upwards, low nibble first.
+        ("pieces", "u1", 16),
+        # Centipawns, from White's side.
+        ("score", "<i2"),
+        # White's half-points: 0, 1 or 2.
+        ("result", "u1"),
+        ("black_to_move", "u1"),
+    ]
+)
+Samples: TypeAlias = NDArray[np.void]
+
+# A piece code is python-chess's piece type, plus this for Black. 0 is an empty square.
+BLACK_CODE = 8
+
+# A row for each position, as `engine.kernel.board.packed_position` reads it.
+Setups: TypeAlias = NDArray[np.uint64]
+FEN_LETTERS = np.frombuffer(b"1PNBRQK??pnbrqk", np.uint8)
+
+
+def as_setups(setups: Sequence[bytes | bytearray]) -> Setups:
+    return np.frombuffer(b"".join(setups), np.uint64).reshape(-1, SETUP_WORDS)
+
+
+def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    octets = np.ascontiguousarray(bitboards, dtype="<u8").view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(octets, axis=1, bitorder="little")
+
+
+def _codes_in(setups: Setups) -> NDArray[np.uint8]:
+    codes = BLACK_CODE * _square_bits(setups[:, SETUP_BLACK_MEN])
+    for kind in chess.PIECE_TYPES:
+        codes += kind * _square_bits(setups[:, kind - 1])
+    return codes
+
+
+def fens_of(setups: Setups) -> list[str]:
+    """Without castling or en passant rights. Many times faster than python-chess."""
+    ranks = FEN_LETTERS[_codes_in(setups)].reshape(-1, 8, 8)[:, ::-1]
+    ends = np.broadcast_to(np.frombuffer(b"///////\n", np.uint8)[:, None], (len(ranks), 8, 1))
+    boards = np.concatenate([ranks, ends], axis=2).tobytes().decode()
+    for gap in range(8, 1, -1):
+        boards = boards.replace("1" * gap, str(gap))
+    movers = setups[:, SETUP_BLACK_TO_MOVE].tolist()
+    return [f"{men} {'wb'[side]} - - 0 1" for men, side in zip(boards.split(), movers, strict=True)]
+
+
+def pack(setups: Setups, scores: Sequence[int], results: Sequence[int]) -> Samples:
+    codes = _codes_in(setups)
+    occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[:, :32]
+    nibbles = np.take_along_axis(codes, occupied_first, axis=1)
+    samples = np.zeros(len(setups), SAMPLE)
+    samples["occupied"] = np.bitwise_or.reduce(setups[:, :SETUP_BLACK_MEN], axis=1)
+    samples["pieces"] = nibbles[:, 0::2] | nibbles[:, 1::2] << 4
+    samples["score"] = scores
+    samples["result"] = results
+    samples["black_to_move"] = setups[:, SETUP_BLACK_TO_MOVE]
+    return samples
+
+
+def men_of(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
+    """The code and the square of every man, sample after sample, and how many each sample has."""
+    packed = np.ascontiguousarray(samples["pieces"]).astype("<u2")
+    nibbles = (packed & 15 | packed >> 4 << 8).view(np.uint8).ravel()
+    squares = np.flatnonzero(_square_bits(samples["occupied"]).view(bool)).astype(np.uint8)
+    squares &= 63
+    return nibbles[nibbles != 0], squares, np.bitwise_count(samples["occupied"])
+
+
+def piece_codes(samples: Samples) -> NDArray[np.uint8]:
+    """A row of 64 piece codes for each sample."""
+    codes, squares, men = men_of(samples)
+    boards = np.zeros((len(samples), 64), np.uint8)
+    boards[np.repeat(np.arange(len(samples)), men), squares] = codes
+    return boards
+
+
+def kernel_setups(samples: Samples) -> Setups:
+    codes = piece_codes(samples)
+    setups = np.zeros((len(samples), SETUP_WORDS), np.uint64)
+    planes = [codes % BLACK_CODE == kind for kind in chess.PIECE_TYPES] + [codes > BLACK_CODE]
+    for word, plane in enumerate(planes):
+        setups[:, word] = np.packbits(plane, axis=1, bitorder="little").view("<u8")[:, 0]
+    setups[:, SETUP_BLACK_TO_MOVE] = samples["black_to_move"]
+    return setups
+
+
+def write_shard(path: Path, samples: Samples) -> None:
+    records = samples.tobytes()
+    write_whole(path, HEADER.pack(MAGIC, VERSION, len(samples), zlib.crc32(records)) + records)
+
+
+def _damaged(path: Path) -> LabError:
+    return LabError(f"{path} is cut or damaged: delete it, and `lab.data` will make it again")
+
+
+def _count_and_checksum(path: Path) -> tuple[int, int]:
+    try:
+        with path.open("rb") as file:
+            header = file.read(HEADER.size)
+    except FileNotFoundError:
+        raise LabError(f"{path} is missing: `lab.data` will make it again") from None
+    except OSError as error:
+        raise LabError(f"cannot read {path}: {error.strerror}") from None
+    if len(header) < HEADER.size or not header.startswith(MAGIC):
+        raise LabError(f"{path} is not a shard of samples")
+    _, version, count, checksum = HEADER.unpack(header)
+    if version != VERSION:
+        raise LabError(f"{path} has format version {version}, and this lab reads {VERSION}")
+    if path.stat().st_size != HEADER.size + count * SAMPLE.itemsize:
+        raise _damaged(path)
+    return count, checksum
+
+
+def shard_length(path: Path) -> int:
+    return _count_and_checksum(path)[0]
+
+
+def read_shard(path: Path) -> Samples:
+    count, checksum = _count_and_checksum(path)
+    samples = np.fromfile(path, SAMPLE, count=count, offset=HEADER.size)
+    if zlib.crc32(samples.data) != checksum:
+        raise _damaged(path)
+    return samples
+
+
+def choose_shards(folders: Sequence[Path], positions: int) -> tuple[list[Path], list[Path]]:
+    """About `positions` to learn from, shared equally among the folders, and shards to hold out.
+
+    Whole shards are held out, since positions from one game give each other away. They are each
+    folder's first, so that runs on different amounts of data can be compared.
+    """
+    training, held_out = [], []
+    for folder in folders:
+        shards = sorted(folder.glob(f"*{SUFFIX}"))
+        if len(shards) < 2:
+            raise LabError(
+                f"{folder} needs two shards or more: make them with `python -m lab.data`"
+            )
+        cut = min(HELD_OUT_SHARDS, math.ceil(len(shards) / 10))
+        held_out += shards[:cut]
+        totals = accumulate(map(shard_length, shards[cut:]), initial=0)
+        wanted = positions / len(folders)
+        training += [
+            shard for shard, before in zip(shards[cut:], totals, strict=False) if before < wanted
+        ]
+    return training, held_out
+
+
+def shuffled_batches(shards: Sequence[Path], size: int, seed: int) -> list[Samples]:
+    samples = np.concatenate([read_shard(shard) for shard in shards])
+    samples = samples.take(np.random.default_rng(seed).permutation(len(samples)))
+    return np.array_split(samples, math.ceil(len(samples) / size))

@@ -1,0 +1,1 @@
+"""The parts of `python -m lab.tune`, which fits the classical evaluation's weights."""
