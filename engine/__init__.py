@@ -15,6 +15,7 @@ _NAMES_BY_MODULE = {
     "control": ["SearchControl"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
     "eval.network": ["Network"],
+    "eval.selection": ["choose_evaluation"],
     "eval.weights": ["Weights"],
     "explanation.explanation": ["Explanation", "SearchOpinion"],
     "explanation.network_opinion": ["NetworkOpinion", "PieceWorth"],
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from engine.errors import NoLegalMoveError as NoLegalMoveError
     from engine.errors import PositionError as PositionError
     from engine.eval.network import Network as Network
+    from engine.eval.selection import choose_evaluation as choose_evaluation
     from engine.eval.weights import Weights as Weights
     from engine.explanation.explanation import Explanation as Explanation
     from engine.explanation.explanation import SearchOpinion as SearchOpinion

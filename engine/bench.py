@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.board.fen import parse_fen
-from engine.explanation.explanation import Evaluation
+from engine.eval.selection import Evaluation
 from engine.facade import Engine
 from engine.limits import Limits
 

@@ -1,4 +1,4 @@
-"""Polyglot opening books."""
+"""Polyglot opening books, and the test that keeps a book move from drifting into a draw."""
 
 import random
 from collections import Counter
@@ -17,7 +17,7 @@ SHIPPED_BOOK = Path(__file__).parent / "data" / "book.bin"
 ENTRY_BYTES = 16
 # How many entries are read to see that a file is sorted by key, as a book must be.
 SAMPLED_ENTRIES = 64
-# In plies without a capture or a pawn move. Openings stay well below this.
+# A stored move is risky after more plies than this without a capture or a pawn move.
 LONGEST_QUIET_RUN = 20
 
 Selection: TypeAlias = Literal["weighted_random", "uniform_random", "best_move"]

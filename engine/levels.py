@@ -1,4 +1,4 @@
-"""Weaker levels, which err as people do: they look less far, and misjudge what they see."""
+"""The weaker levels, which search fewer plies and nodes, and add noise to the evaluation."""
 
 from typing import NamedTuple
 
@@ -6,23 +6,23 @@ from engine.kernel.board.types import MAX_PLY
 
 
 class Level(NamedTuple):
-    # The plies that it sees at all, exchanges included.
-    horizon: int
+    # No line is searched beyond this ply, even in the quiescence search.
+    max_ply: int
     nodes: int | None
-    # The most by which it misjudges a position. Its likes and dislikes last for the game.
-    misjudgement_cp: int
+    # The most noise added to an evaluation. A position's noise stays the same for a whole game.
+    eval_noise_cp: int
 
 
 LEVELS = {
-    1: Level(horizon=2, nodes=200, misjudgement_cp=600),
-    2: Level(horizon=2, nodes=300, misjudgement_cp=300),
-    3: Level(horizon=3, nodes=400, misjudgement_cp=260),
-    4: Level(horizon=4, nodes=600, misjudgement_cp=220),
-    5: Level(horizon=6, nodes=900, misjudgement_cp=180),
-    6: Level(horizon=8, nodes=1500, misjudgement_cp=130),
-    7: Level(horizon=12, nodes=3000, misjudgement_cp=90),
-    8: Level(horizon=20, nodes=7000, misjudgement_cp=50),
-    9: Level(horizon=40, nodes=20_000, misjudgement_cp=20),
-    10: Level(horizon=MAX_PLY, nodes=None, misjudgement_cp=0),
+    1: Level(max_ply=2, nodes=200, eval_noise_cp=600),
+    2: Level(max_ply=2, nodes=300, eval_noise_cp=300),
+    3: Level(max_ply=3, nodes=400, eval_noise_cp=260),
+    4: Level(max_ply=4, nodes=600, eval_noise_cp=220),
+    5: Level(max_ply=6, nodes=900, eval_noise_cp=180),
+    6: Level(max_ply=8, nodes=1500, eval_noise_cp=130),
+    7: Level(max_ply=12, nodes=3000, eval_noise_cp=90),
+    8: Level(max_ply=20, nodes=7000, eval_noise_cp=50),
+    9: Level(max_ply=40, nodes=20_000, eval_noise_cp=20),
+    10: Level(max_ply=MAX_PLY, nodes=None, eval_noise_cp=0),
 }
 FULL_STRENGTH = max(LEVELS)

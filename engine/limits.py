@@ -11,7 +11,7 @@ from engine.levels import FULL_STRENGTH, LEVELS
 MAX_DEPTH = 100
 MAX_NODES = 2**62
 MAX_LINES = 256
-# A mate that has not shown this many plies past its length is taken not to be there.
+# A mate search gives up this many plies beyond the length of the mate that was asked for.
 MATE_SEARCH_SLACK = 16
 
 
@@ -41,11 +41,11 @@ class Limits:
     clock: Clock | None = None
     # End on finding a mate in this many moves or fewer.
     mate: int | None = None
-    # The limits of time wait for `SearchControl.ponder_hit`.
+    # The time limits start only at `SearchControl.ponder_hit`.
     ponder: bool = False
-    # Choose among these only.
+    # If not empty, only these root moves are searched.
     root_moves: tuple[chess.Move, ...] = ()
-    # How many of the best moves get a line and a score.
+    # MultiPV: how many of the best moves get a line and a score.
     lines: int = 1
     level: int = FULL_STRENGTH
 
@@ -61,7 +61,7 @@ class Limits:
     @property
     def max_depth(self) -> int:
         for_mate = 2 * self.mate + MATE_SEARCH_SLACK if self.mate else MAX_DEPTH
-        return min(self.depth or MAX_DEPTH, for_mate, LEVELS[self.level].horizon)
+        return min(self.depth or MAX_DEPTH, for_mate, LEVELS[self.level].max_ply)
 
     @property
     def max_nodes(self) -> int:

@@ -18,7 +18,7 @@ def moves_to_mate(score: int) -> int | None:
 
 
 class RootLine(NamedTuple):
-    """A line in the kernel's own moves."""
+    """A `Line` whose moves are still in the kernel's encoding. It is internal to the search."""
 
     moves: list[int]
     score: int
@@ -29,7 +29,7 @@ class RootLine(NamedTuple):
 @dataclass(frozen=True)
 class Line:
     moves: tuple[chess.Move, ...]
-    # Past 30,000 either way for a mate.
+    # A mate scores beyond 30,000, with either sign.
     score_cp: int
     depth: int
     # Set when the search of this line ended before its exact score was known.
@@ -37,7 +37,7 @@ class Line:
 
     @property
     def mate_in(self) -> int | None:
-        """In moves, and negative when being mated."""
+        """The moves until mate, negative when being mated, or None."""
         return moves_to_mate(self.score_cp)
 
 
@@ -49,10 +49,10 @@ class SearchResult:
     seldepth: int
     nodes: int
     elapsed_ms: float
-    # How full the table is, in thousandths.
+    # How full the transposition table is, in thousandths.
     hashfull: int
-    # By the endgame tables, if they know: 2 a win, 0 a draw, -2 a loss, and 1 or -1 a win or a
-    # loss that the fifty-move rule makes a draw.
+    # The tablebases' WDL, if they know it: 2 is a win, 0 a draw and -2 a loss. 1 and -1 are a win
+    # and a loss that the fifty-move rule turns into a draw.
     table_result: int | None = None
 
     @property

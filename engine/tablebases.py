@@ -1,4 +1,8 @@
-"""Syzygy endgame tables, which narrow the root to the moves that keep the best result."""
+"""Syzygy tablebases, which are probed at the root to keep only the moves with the best result.
+
+WDL is the result: 2 is a win, 0 a draw, -2 a loss, and 1 or -1 a win or loss that the fifty-move
+rule turns into a draw. DTZ is the distance in plies to the next capture, pawn move or mate.
+"""
 
 import logging
 import os
@@ -16,35 +20,37 @@ from engine.errors import require_choice
 from engine.kernel.board.types import FIFTY_MOVES
 from engine.text_files import at_home
 
-# The tables round some distances by a ply, so a win this close to the limit is not counted on.
+# A DTZ may be rounded by a ply, so a win must keep one ply clear of the fifty-move limit.
 SAFE_PLIES = FIFTY_MOVES - 1
-# `suggest` lets the search wander only while this many plies would still be left in hand.
-WANDERING_RESERVE = 40
-# In plies.
+# `suggest` allows a slower win only if it leaves this many plies before the fifty-move limit.
+SUGGEST_RESERVE_PLIES = 40
+# The fewest plies in which a position can occur three times.
 SHORTEST_THREEFOLD = 8
-# A well-formed table is a multiple of 64 bytes, and a checksum of 16.
-TABLE_SIZE_REMAINDER = 16
+# A valid file is a multiple of 64 bytes, followed by a checksum of 16.
+FILE_SIZE_REMAINDER = 16
 
 MoveQuality: TypeAlias = Literal["best", "suggest"]
 
 log = logging.getLogger(__name__)
 
 
-class TableVerdict(NamedTuple):
-    # As `SearchResult.table_result`. None if the distances could not be had, since without them
-    # nobody can tell what the fifty-move rule will allow, or if a rounded one would decide that.
-    result: int | None
-    # The moves to choose from.
+class RootProbe(NamedTuple):
+    """What the tablebases say about a position and its moves, for the side to move."""
+
+    # None if the DTZ could not be read, since it decides what the fifty-move rule allows, or if its
+    # rounding would decide the result.
+    wdl: int | None
+    # The moves that the search may choose from.
     moves: list[chess.Move]
-    # These and any others that keep the result with time in hand.
+    # Those moves, and any others that keep the result well within the fifty-move limit.
     safe_moves: list[chess.Move]
-    # Of every legal move.
-    results: dict[chess.Move, int]
+    # The WDL of every legal move.
+    wdl_by_move: dict[chess.Move, int]
 
 
-class _Outlook(NamedTuple):
-    result: int
-    # To the next capture, pawn move or mate, counting the move itself.
+class _MoveValue(NamedTuple):
+    wdl: int
+    # The DTZ, counting the move itself.
     plies: int
 
 
@@ -53,10 +59,10 @@ class _OutOfTimeError(Exception):
 
 
 class _ReopeningTablebase(chess.syzygy.Tablebase):
-    """Opens a table again if its file has changed.
+    """Opens a file again if it has changed.
 
-    python-chess maps each file, and a read from a mapped file that has shrunk is SIGBUS. It has no
-    public hook that tells which table is about to be read.
+    python-chess maps each file, and a read from a mapped file that has shrunk raises SIGBUS. It has
+    no public hook that tells which file is about to be read, so this overrides two private methods.
     """
 
     def __init__(self, warn: Callable[[str], None]) -> None:
@@ -64,17 +70,17 @@ class _ReopeningTablebase(chess.syzygy.Tablebase):
         self._warn = warn
         self._lock = threading.Lock()
         self._versions: dict[str, tuple[int, ...]] = {}
-        # Each file is looked at once in a probe of the root, since each look gives up the GIL.
+        # Each file is checked only once for each root probe, since every `stat` gives up the GIL.
         self.checked: set[str] = set()
 
     def _probe_wdl_table(self, board: chess.Board) -> int:
-        if table := self._wdl.get(chess.syzygy.calc_key(board)):
-            self._reopen_if_changed(table.path)
+        if file := self._wdl.get(chess.syzygy.calc_key(board)):
+            self._reopen_if_changed(file.path)
         return super()._probe_wdl_table(board)
 
     def _probe_dtz_table(self, board: chess.Board, wdl: int) -> tuple[int, int]:
-        if table := self._dtz.get(chess.syzygy.calc_key(board)):
-            self._reopen_if_changed(table.path)
+        if file := self._dtz.get(chess.syzygy.calc_key(board)):
+            self._reopen_if_changed(file.path)
         return super()._probe_dtz_table(board, wdl)
 
     def _reopen_if_changed(self, path: str) -> None:
@@ -84,8 +90,8 @@ class _ReopeningTablebase(chess.syzygy.Tablebase):
             status = Path(path).stat()
             version = status.st_ino, status.st_size, status.st_mtime_ns
             if self._versions.setdefault(path, version) != version:
-                self._warn(f"the Syzygy table {path} has changed while it was open")
-                # Adding the file here would close the old table, which can deadlock with a reader.
+                self._warn(f"the Syzygy file {path} has changed while it was open")
+                # `self.add_file` would close the old mapping, which can deadlock with a reader.
                 fresh = chess.syzygy.Tablebase()
                 fresh.add_file(path)
                 self._wdl.update(fresh._wdl)
@@ -95,12 +101,14 @@ class _ReopeningTablebase(chess.syzygy.Tablebase):
 
 
 class Tablebases:
-    """Tables from some folders. What is missing or damaged is a warning, never an error.
+    """Syzygy tablebases from some folders. A missing or damaged file is only a warning.
 
     `notices` lists what was wrong at the start. Damage found later is logged once for each ending.
-    With `move_quality` "best" a win makes the quickest progress; with "suggest" the search chooses
-    among all moves that safely keep it. One object may serve engines in several threads.
-    Two are equal if they have the same settings and files. A file that changes is read afresh.
+    With `move_quality` "best" a win takes the lowest DTZ. With "suggest" the search chooses among
+    all moves that safely keep it.
+
+    One object may serve engines in several threads. Two are equal if they have the same settings
+    and files. A file that changes is read afresh.
     """
 
     def __init__(
@@ -112,17 +120,18 @@ class Tablebases:
     ) -> None:
         require_choice("move_quality", move_quality, MoveQuality)
         self.notices: list[str] = []
-        self._tables = _ReopeningTablebase(self._warn_once)
+        self._reader = _ReopeningTablebase(self._warn_once)
         self._files: list[Path] = []
-        self._most_men = 0
+        self._most_pieces = 0
         self._lets_search_choose = move_quality == "suggest"
         self._warned: set[str] = set()
-        self._warn: Callable[[str], None] = log.warning
+        # Receives the damage that is found during a probe.
+        self.on_warning: Callable[[str], None] = log.warning
         if isinstance(paths, str | PathLike):
             paths = os.fspath(paths).split(os.pathsep)
         for folder in paths:
             self._add_folder(at_home(folder))
-        self.max_pieces = min(max_pieces, self._most_men)
+        self.max_pieces = min(max_pieces, self._most_pieces)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tablebases) and self._identity() == other._identity()
@@ -140,98 +149,104 @@ class Tablebases:
             }
             sizes = {name: file.stat().st_size for name, file in files.items()}
         except (OSError, ValueError) as error:
-            self.notices.append(f"cannot read Syzygy tables in {folder}: {error}")
+            self.notices.append(f"cannot read Syzygy tablebases in {folder}: {error}")
             return
         if not files:
-            self.notices.append(f"no Syzygy tables in {folder}")
+            self.notices.append(f"no Syzygy tablebases in {folder}")
         for name, file in sorted(files.items()):
-            if sizes[name] % 64 == TABLE_SIZE_REMAINDER:
-                if self._tables.add_file(str(file)):
+            if sizes[name] % 64 == FILE_SIZE_REMAINDER:
+                if self._reader.add_file(str(file)):
                     self._files.append(file)
-                    self._most_men = max(self._most_men, len(file.stem) - len("v"))
+                    self._most_pieces = max(self._most_pieces, len(file.stem) - len("v"))
             else:
                 self.notices.append(f"ignored {file}, which is cut short or damaged")
 
     def probe(
         self, board: chess.Board, has_time: Callable[[], bool] = lambda: True
-    ) -> TableVerdict | None:
-        """What the tables know, and can tell while there is time.
+    ) -> RootProbe | None:
+        """Probe every legal move, or return None if the tablebases do not hold the position.
 
-        Results come first, since distances can take ten times as long to read.
+        WDL is read first, since DTZ can take ten times as long. If `has_time` turns false after
+        that, the moves are still narrowed by WDL.
         """
         if board.occupied.bit_count() > self.max_pieces or board.clean_castling_rights():
             return None
         board = board.copy(stack=FIFTY_MOVES)
-        self._tables.checked.clear()
-        verdict = None
-        with self._as_far_as_possible(chess.syzygy.calc_key(board)):
-            results = {move: self._result(board) for move in _trying_moves(board, has_time)}
-            if not results:
-                return None
-            keepers = _best_of(results)
-            verdict = TableVerdict(None, keepers, keepers, results)
-            outlooks = {
-                move: self._outlook(board, results[move]) for move in _trying_moves(board, has_time)
+        self._reader.checked.clear()
+        probe = None
+        with self._tolerating_failure(chess.syzygy.calc_key(board)):
+            wdl_by_move = {
+                move: self._wdl_after_move(board) for move in _after_each_move(board, has_time)
             }
-            return self._choose(board, outlooks)
-        return verdict
+            if not wdl_by_move:
+                return None
+            best_moves = _best_of(wdl_by_move)
+            probe = RootProbe(None, best_moves, best_moves, wdl_by_move)
+            values = {
+                move: self._value_after_move(board, wdl_by_move[move])
+                for move in _after_each_move(board, has_time)
+            }
+            return self._choose(board, values)
+        return probe
 
     @contextmanager
-    def _as_far_as_possible(self, ending: str) -> Iterator[None]:
+    def _tolerating_failure(self, ending: str) -> Iterator[None]:
         try:
             yield
         except _OutOfTimeError:
             pass
         except chess.syzygy.MissingTableError as error:
-            self._warn_once(f"a Syzygy table is missing: {error.args[0]}")
+            self._warn_once(f"a Syzygy file is missing: {error.args[0]}")
         # Damaged data can make the reader fail in any way at all.
         except Exception as error:
-            self._warn_once(f"a Syzygy table for {ending} is damaged: {error!r}")
+            self._warn_once(f"a Syzygy file for {ending} is damaged: {error!r}")
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warned:
             self._warned.add(warning)
-            self._warn(warning)
+            self.on_warning(warning)
 
-    def _result(self, board: chess.Board) -> int:
-        """For the side that has just moved."""
+    def _wdl_after_move(self, board: chess.Board) -> int:
+        """Return the WDL for the side that has just moved, allowing for draws by rule."""
         if board.is_checkmate():
             return 2
         if board.halfmove_clock >= FIFTY_MOVES or board.is_repetition():
             return 0
-        result = -self._tables.probe_wdl(board)
-        may_be_claimed = result > 0 and board.halfmove_clock >= SHORTEST_THREEFOLD - 1
-        return 0 if may_be_claimed and board.can_claim_threefold_repetition() else result
+        wdl = -self._reader.probe_wdl(board)
+        may_be_claimed = wdl > 0 and board.halfmove_clock >= SHORTEST_THREEFOLD - 1
+        return 0 if may_be_claimed and board.can_claim_threefold_repetition() else wdl
 
-    def _outlook(self, board: chess.Board, result: int) -> _Outlook:
-        if result == 0 or board.is_checkmate():
-            return _Outlook(result, 0)
+    def _value_after_move(self, board: chess.Board, wdl: int) -> _MoveValue:
+        if wdl == 0 or board.is_checkmate():
+            return _MoveValue(wdl, 0)
         if board.halfmove_clock == 0:
-            return _Outlook(result, 1)
-        distance = abs(self._tables.probe_dtz(board))
-        limit = SAFE_PLIES if result > 0 else FIFTY_MOVES
-        size = 2 if distance + board.halfmove_clock <= limit else 1
-        return _Outlook(size if result > 0 else -size, distance + 1)
+            return _MoveValue(wdl, 1)
+        dtz = abs(self._reader.probe_dtz(board))
+        limit = SAFE_PLIES if wdl > 0 else FIFTY_MOVES
+        size = 2 if dtz + board.halfmove_clock <= limit else 1
+        return _MoveValue(size if wdl > 0 else -size, dtz + 1)
 
-    def _choose(self, board: chess.Board, outlooks: dict[chess.Move, _Outlook]) -> TableVerdict:
-        results = {move: outlook.result for move, outlook in outlooks.items()}
-        result = max(results.values())
-        plies = {move: outlooks[move].plies for move in _best_of(results)}
+    def _choose(self, board: chess.Board, values: dict[chess.Move, _MoveValue]) -> RootProbe:
+        wdl_by_move = {move: value.wdl for move, value in values.items()}
+        wdl = max(wdl_by_move.values())
+        plies = {move: values[move].plies for move in _best_of(wdl_by_move)}
         least, most = min(plies.values()), max(plies.values())
         plies_left = FIFTY_MOVES - board.halfmove_clock
-        is_too_close = (result, least) == (1, plies_left) or (result, most) == (-2, plies_left)
-        told = None if is_too_close else result
-        if result <= 0:
-            stubborn = _best_of(plies)
-            return TableVerdict(told, stubborn, stubborn, results)
-        spare = 0 if board.is_repetition(2) else FIFTY_MOVES - WANDERING_RESERVE
+        is_too_close = (wdl, least) == (1, plies_left) or (wdl, most) == (-2, plies_left)
+        reported_wdl = None if is_too_close else wdl
+        if wdl <= 0:
+            longest = _best_of(plies)
+            return RootProbe(reported_wdl, longest, longest, wdl_by_move)
+        spare = 0 if board.is_repetition(2) else FIFTY_MOVES - SUGGEST_RESERVE_PLIES
         quickest = [move for move in plies if plies[move] == least]
         safe = [move for move in plies if plies[move] <= max(least, spare - board.halfmove_clock)]
-        return TableVerdict(told, safe if self._lets_search_choose else quickest, safe, results)
+        return RootProbe(
+            reported_wdl, safe if self._lets_search_choose else quickest, safe, wdl_by_move
+        )
 
 
-def _trying_moves(board: chess.Board, has_time: Callable[[], bool]) -> Iterator[chess.Move]:
-    """Each legal move, while it stands on the board."""
+def _after_each_move(board: chess.Board, has_time: Callable[[], bool]) -> Iterator[chess.Move]:
+    """Yield each legal move while it is made on the board."""
     for move in list(board.legal_moves):
         if not has_time():
             raise _OutOfTimeError

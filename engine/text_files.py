@@ -1,4 +1,4 @@
-"""Reads text as editors really save it."""
+"""Reads text files in the encodings and with the line ends that editors save."""
 
 import io
 import json
@@ -38,7 +38,7 @@ def text_lines(stream: BinaryIO) -> Iterator[str]:
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:
-    """With `~` expanded. `Path.expanduser` would raise for an unknown user."""
+    """Expand `~` in a path. `Path.expanduser` would raise for an unknown user."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

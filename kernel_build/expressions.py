@@ -38,7 +38,7 @@ def check_kernel_code(code: ast.AST) -> None:
 
 
 class _Rewriter(ast.NodeTransformer):
-    """Cython's own syntax has no nodes, so it is carried as the text of a name."""
+    """Python's AST has no nodes for Cython's syntax, so that is carried as the text of a name."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope

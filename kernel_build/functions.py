@@ -56,7 +56,7 @@ def lower_exported_function(function: ast.FunctionDef, scope: Scope) -> list[Lin
 
 
 class _Body:
-    """Cython infers most locals. The rest are declared first, where it wants them."""
+    """A function's body. Annotated locals are declared at its top, as Cython requires."""
 
     def __init__(self, scope: Scope, in_kernel: bool) -> None:
         self.scope = scope

@@ -41,7 +41,7 @@ class Scope:
         raise RefusalError(annotation, f"{ast.unparse(annotation)} is not a kernel number type")
 
     def literal(self, type_name: str, expression: ast.expr) -> str:
-        """A constant as a literal of its declared type, so that its value cannot set its width."""
+        """Write a constant as a literal of its declared type, so that C gives it that width."""
         value, values = self.evaluate(expression), self.numbers[type_name].values
         if value not in values:
             raise RefusalError(expression, f"{value} does not fit {type_name}")

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
-# These two only have a meaning for the interpreter.
+# These two files are not compiled: they give the forms a meaning when interpreted.
 DIALECT = "dialect"
 INTRINSICS = "intrinsics"
 

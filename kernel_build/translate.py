@@ -38,6 +38,6 @@ def translate(unit: Unit, pyx: Path) -> str:
         return f'#line {line} "{path.as_posix()}"'
 
     code = re.sub(r'#line (\d+) ".*\.pyx"', relocate, Path(result.c_file).read_text())
-    # Cython's `inline` is only a hint, and specialising on constant arguments needs a promise.
+    # Cython's `inline` is only a hint, but specialising on constant arguments must always happen.
     own_inline_function = rf"static CYTHON_INLINE(?= [^(\n]*__pyx_f_\d+{pyx.stem}_)"
     return re.sub(own_inline_function, "static inline __attribute__((always_inline))", code)

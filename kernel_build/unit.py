@@ -111,7 +111,7 @@ def _lower_definition(node: ast.stmt, scope: Scope) -> list[Line]:
 
 
 def _lower_named(name: str, node: ast.AnnAssign, value: ast.expr, scope: Scope) -> list[str]:
-    """A type alias, a constant table or a constant."""
+    """Lower a type alias, a constant array or a constant."""
     match node.annotation, value:
         case ast.Name(id="TypeAlias"), _:
             if not isinstance(value, ast.Name):

@@ -13,7 +13,7 @@ import typer
 
 from engine import Engine, Limits
 from lab.errors import run_command
-from lab.jobs.folders import claim_folder, write_whole
+from lab.jobs.folders import open_run_folder, write_atomically
 from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 # A position's best moves in UCI notation, with their scores.
@@ -88,16 +88,16 @@ def main(
     cluster: ClusterOption = None,
 ) -> None:
     """Grow a book from the starting position, likeliest positions first."""
-    claim_folder(folder, {"nodes": nodes})
+    open_run_folder(folder, {"nodes": nodes})
     record = folder / "analysis.json"
     known: dict[str, Analysis] = json.loads(record.read_text()) if record.exists() else {}
     with progress_bar() as bar:
         task = bar.add_task("Positions", total=positions, completed=len(known))
         while wanted := likeliest_unknown(known, min(POSITIONS_PER_ROUND, positions - len(known))):
             known.update(run_jobs(analyse, [(epd, nodes) for epd in wanted], workers, cluster))
-            write_whole(record, json.dumps(known).encode())
+            write_atomically(record, json.dumps(known).encode())
             bar.update(task, completed=len(known))
-    write_whole(out, as_polyglot(known))
+    write_atomically(out, as_polyglot(known))
     print(f"{len(known):,} positions in {out}")
 
 

@@ -11,7 +11,7 @@ import typer
 from lab.errors import run_command
 from lab.games.openings import read_positions
 from lab.games.players import Player, RunningPlayer
-from lab.jobs.folders import claim_folder
+from lab.jobs.folders import open_run_folder
 from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 from lab.samples.shards import SUFFIX, shard_length, write_shard
 from lab.samples.teacher import ShardJob, make_shard
@@ -37,7 +37,7 @@ def main(
     starts = [position for path in openings for position in read_positions(path)]
     names = [path.name for path in openings]
     settings = {"depths": [play_depth, teacher_depth], "seed": seed, "games": games_per_shard}
-    claim_folder(folder, {"teacher": teacher, "openings": names} | settings)
+    open_run_folder(folder, {"teacher": teacher, "openings": names} | settings)
     made = list(folder.glob(f"*{SUFFIX}"))
     total = sum(map(shard_length, made))
     last = max((int(path.stem) for path in made if path.stem.isdecimal()), default=0)

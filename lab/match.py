@@ -14,9 +14,9 @@ import typer
 from lab.errors import LabError, run_command
 from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
 from lab.games.openings import read_positions
-from lab.games.pairs import Pace, PairResult, PairsJob, play_pairs
+from lab.games.pairs import PairResult, PairsJob, TimeControl, play_pairs
 from lab.games.players import Player
-from lab.jobs.folders import claim_folder, write_whole
+from lab.jobs.folders import open_run_folder, write_atomically
 from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 PAIRS_PER_JOB = 5
@@ -30,7 +30,7 @@ PlayerArgument = Annotated[
 ]
 
 
-class Standing:
+class MatchScore:
     """The pairs played so far, from the first player's side."""
 
     def __init__(self, pairs: list[PairResult], sprt: tuple[float, float] | None) -> None:
@@ -42,12 +42,12 @@ class Standing:
         return [sum(pair.points) / 2 for pair in self.pairs]
 
     @property
-    def evidence(self) -> float:
+    def llr(self) -> float:
         return log_likelihood_ratio(self.scores, *self.sprt) if self.sprt and self.pairs else 0
 
     @property
     def is_decided(self) -> bool:
-        return abs(self.evidence) >= SPRT_BOUND
+        return abs(self.llr) >= SPRT_BOUND
 
     def __str__(self) -> str:
         games = Counter(points for pair in self.pairs for points in pair.points)
@@ -55,17 +55,15 @@ class Standing:
             f"{estimate(self.scores)}, {games.total()} games, +{games[1]} ={games[0.5]} -{games[0]}"
         )
         if self.sprt:
-            verdict = "open" if not self.is_decided else "passed" if self.evidence > 0 else "failed"
-            text += (
-                f", SPRT [{self.sprt[0]:g}, {self.sprt[1]:g}] {verdict}, LLR {self.evidence:.2f}"
-            )
+            verdict = "open" if not self.is_decided else "passed" if self.llr > 0 else "failed"
+            text += f", SPRT [{self.sprt[0]:g}, {self.sprt[1]:g}] {verdict}, LLR {self.llr:.2f}"
         return text
 
 
 def main(
     first: PlayerArgument,
     second: PlayerArgument,
-    openings: Annotated[Path, typer.Option(help="A file of start positions.")],
+    openings: Annotated[Path, typer.Option(help="Start positions, such as lab/openings.epd.")],
     pace: Annotated[str, typer.Option(help="2+0.02, nodes=N, depth=N or movetime=MS.")] = "2+0.02",
     games: Annotated[int, typer.Option(min=2, help="With --sprt, the most to play.")] = 200,
     sprt: Annotated[
@@ -79,36 +77,40 @@ def main(
     cluster: ClusterOption = None,
 ) -> None:
     """Play a match, and report the first engine's Elo over the second."""
-    players, timing = (Player.parse(first), Player.parse(second)), Pace.parse(pace)
+    players, time_control = (Player.parse(first), Player.parse(second)), TimeControl.parse(pace)
     starts = read_positions(openings)
-    if timing.limits and games > 2 * len(starts):
+    if time_control.limits and games > 2 * len(starts):
         raise LabError(f"at {pace} games would repeat: {openings} has {len(starts)} openings")
     random.Random(seed).shuffle(starts)
     folder = folder or Path(tempfile.mkdtemp(prefix="match-"))
     recipe = {"players": [first, second], "pace": pace, "openings": openings.name, "seed": seed}
-    claim_folder(folder, recipe)
+    open_run_folder(folder, recipe)
     saved = [json.loads(path.read_text()) for path in sorted(folder.glob("pairs-*.json"))]
-    standing = Standing([PairResult(*pair) for pairs in saved for pair in pairs], sprt)
-    waiting = sorted(set(range(games // 2)) - {pair.number for pair in standing.pairs})
+    score = MatchScore([PairResult(*pair) for pairs in saved for pair in pairs], sprt)
+    waiting = sorted(set(range(games // 2)) - {pair.number for pair in score.pairs})
 
     def jobs() -> Iterator[PairsJob]:
         for at in range(0, len(waiting), PAIRS_PER_JOB):
-            if not standing.is_decided:
+            if not score.is_decided:
                 numbers = waiting[at : at + PAIRS_PER_JOB]
-                yield PairsJob(*players, timing, {n: starts[n % len(starts)] for n in numbers})
+                yield PairsJob(
+                    *players, time_control, {n: starts[n % len(starts)] for n in numbers}
+                )
 
     with progress_bar() as bar, closing(run_jobs(play_pairs, jobs(), workers, cluster)) as results:
-        task = bar.add_task("Games", total=games, completed=2 * len(standing.pairs))
+        task = bar.add_task("Games", total=games, completed=2 * len(score.pairs))
         for pairs in results:
-            write_whole(folder / f"pairs-{pairs[0].number:06}.json", json.dumps(pairs).encode())
-            standing.pairs += pairs
-            bar.update(task, advance=2 * len(pairs), description=str(estimate(standing.scores)))
-            if standing.is_decided:
+            write_atomically(
+                folder / f"pairs-{pairs[0].number:06}.json", json.dumps(pairs).encode()
+            )
+            score.pairs += pairs
+            bar.update(task, advance=2 * len(pairs), description=str(estimate(score.scores)))
+            if score.is_decided:
                 break
 
-    (folder / "games.pgn").write_text("".join(pair.pgn for pair in sorted(standing.pairs)))
-    forfeits = Counter(reason for pair in standing.pairs for reason in pair.forfeits)
-    print(f"{first} against {second} at {pace}: {standing}")
+    (folder / "games.pgn").write_text("".join(pair.pgn for pair in sorted(score.pairs)))
+    forfeits = Counter(reason for pair in score.pairs for reason in pair.forfeits)
+    print(f"{first} against {second} at {pace}: {score}")
     print(f"Forfeits: {'; '.join(f'{why} ({n})' for why, n in forfeits.items()) or 'none'}")
     print(f"Games: {folder / 'games.pgn'}")
 

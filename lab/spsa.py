@@ -1,7 +1,8 @@
 """`python -m lab.spsa`: tune the search's margins by play.
 
-Each step moves every margin up or down at random, plays that set against its mirror image, and
-shifts all of them a little towards the winner.
+This is simultaneous perturbation stochastic approximation (SPSA). Each step moves every margin up
+or down at random, plays that set against the opposite one, and shifts the margins a little towards
+the winner.
 """
 
 import json
@@ -12,19 +13,19 @@ from typing import Annotated
 
 import typer
 
-from engine.explanation.explanation import Evaluation
+from engine.eval.selection import Evaluation
 from engine.search.threads import shipped_margins
 from lab.errors import run_command
 from lab.games.openings import read_positions
 from lab.games.sparring import SparringJob, spar
-from lab.jobs.folders import claim_folder, write_whole
+from lab.jobs.folders import open_run_folder, write_atomically
 from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 PAIRS_PER_STEP = 2
-# A margin is tried this share of its first value either way, and at least by the least.
-PROBE_SHARE = 0.25
-LEAST_PROBES = {"tempo": 8}
-# The share of a probe by which one net win moves a margin, at the start and at the end.
+# A margin is perturbed by this share of its starting value, and at least by 1 or as listed.
+PERTURBATION_SHARE = 0.25
+MIN_PERTURBATIONS = {"tempo": 8}
+# The share of a perturbation by which one net win moves a margin, at the start and at the end.
 FIRST_RATE, LAST_RATE = 0.02, 0.004
 # The margins that may be zero or less. The search divides by some of the others.
 SIGNED = ("tempo",)
@@ -36,7 +37,7 @@ def rounded(margins: dict[str, float]) -> dict[str, int]:
 
 def main(
     folder: Annotated[Path, typer.Argument(help="For the result. Name it again to resume.")],
-    openings: Annotated[Path, typer.Option(help="A file of start positions.")],
+    openings: Annotated[Path, typer.Option(help="Start positions, such as lab/openings.epd.")],
     evaluation: Evaluation = "network",
     games: Annotated[int, typer.Option(min=1)] = 10_000,
     nodes: Annotated[int, typer.Option(min=1, help="For each move.")] = 10_000,
@@ -45,8 +46,10 @@ def main(
 ) -> None:
     """Tune from the shipped margins. Test the result in a match before shipping it."""
     start, starts = shipped_margins(evaluation), read_positions(openings)
-    claim_folder(folder, {"start": start, "games": games, "nodes": nodes, "from": openings.name})
-    probes = {n: max(PROBE_SHARE * v, LEAST_PROBES.get(n, 1)) for n, v in start.items()}
+    open_run_folder(folder, {"start": start, "games": games, "nodes": nodes, "from": openings.name})
+    perturbations = {
+        n: max(PERTURBATION_SHARE * v, MIN_PERTURBATIONS.get(n, 1)) for n, v in start.items()
+    }
     steps, state = max(games // (2 * PAIRS_PER_STEP), 1), folder / "state.json"
     done, margins = 0, {name: float(value) for name, value in start.items()}
     if state.exists():
@@ -55,7 +58,7 @@ def main(
     def jobs(first_step: int) -> Iterator[SparringJob]:
         for step in range(first_step, steps):
             rng = random.Random(step)
-            shifts = {name: rng.choice((-probe, probe)) for name, probe in probes.items()}
+            shifts = {name: rng.choice((-size, size)) for name, size in perturbations.items()}
             up, down = (rounded({n: margins[n] + s * shifts[n] for n in start}) for s in (1, -1))
             yield SparringJob(evaluation, up, down, nodes, rng.choices(starts, k=PAIRS_PER_STEP))
 
@@ -67,7 +70,7 @@ def main(
             for name in margins:
                 margins[name] += rate * net_wins * (job.first[name] - job.second[name]) / 2
             done += 1
-            write_whole(state, json.dumps([done, margins]).encode())
+            write_atomically(state, json.dumps([done, margins]).encode())
             bar.advance(task)
     print(*(f"{name} = {value}" for name, value in rounded(margins).items()), sep="\n")
 

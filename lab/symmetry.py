@@ -1,4 +1,4 @@
-"""`python -m lab.symmetry`: the explanation's two promises, over many random positions."""
+"""`python -m lab.symmetry`: check explanations in many random positions."""
 
 import random
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ import typer
 from engine import Network
 from engine.kernel.nnue.architecture import BLOCK, MAX_HIDDEN
 from lab.errors import LabError, run_command
-from lab.jobs.folders import claim_folder, make_folder, write_whole
+from lab.jobs.folders import make_folder, open_run_folder, write_atomically
 from lab.jobs.plots import plot_losses
 from lab.jobs.workers import CORES, progress_bar
 from lab.samples.shards import choose_shards, shard_length
@@ -50,16 +50,16 @@ def main(
     from lab.training.trainer import Plan, Trainer
 
     torch.set_num_threads(threads)
-    # Whatever can be wrong with the call comes out before the folder is bound to it.
+    # Check every argument before the settings are recorded, so a mistake does not spoil the folder.
     data = [each.resolve() for each in data]
     split = choose_shards(data, positions)
     make_folder(out.parent)
     settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
-    claim_folder(folder, settings | {"data": [str(each) for each in data]})
+    open_run_folder(folder, settings | {"data": [str(each) for each in data]})
     # The data may grow while this runs, and a resumed run must see the same shards.
     listing = folder / "shards.json"
     if not listing.exists():
-        write_whole(listing, json.dumps(split, default=str).encode())
+        write_atomically(listing, json.dumps(split, default=str).encode())
     training, held_out = ([Path(name) for name in part] for part in json.loads(listing.read_text()))
 
     trainer = Trainer(
@@ -74,7 +74,7 @@ def main(
 
     content = trainer.model.quantised()
     Network(content)  # Raises if the engine would refuse it.
-    write_whole(out, content)
+    write_atomically(out, content)
     print(
         f"{sum(map(shard_length, training)):,} positions on {trainer.device}:"
         f" loss {trainer.losses[-1][0]:.6f}, held out {trainer.losses[-1][1]:.6f}"

@@ -10,7 +10,7 @@ from rich.text import Text
 from bot.cli.explain_view import pawns
 from engine import Engine, Limits, Line, SearchControl, SearchResult
 
-TABLE_RESULTS = {
+WDL_NAMES = {
     2: "a win",
     1: "a win, but for the fifty-move rule",
     0: "a draw",
@@ -34,7 +34,7 @@ def render(board: chess.Board, result: SearchResult) -> Text:
     return text
 
 
-def show_analysis(analyst: Engine, board: chess.Board, limits: Limits) -> None:
+def show_analysis(analyser: Engine, board: chess.Board, limits: Limits) -> None:
     """A terminal is redrawn in place; anything else gets each depth in turn."""
     console, control = Console(highlight=False), SearchControl()
     shown: tuple[Line, ...] = ()
@@ -52,7 +52,7 @@ def show_analysis(analyst: Engine, board: chess.Board, limits: Limits) -> None:
         Live(console=console, auto_refresh=False, redirect_stdout=False) as live,
         ThreadPoolExecutor(1) as pool,
     ):
-        search = pool.submit(analyst.search, board, limits, control=control, on_iteration=show)
+        search = pool.submit(analyser.search, board, limits, control=control, on_iteration=show)
         try:
             search.result()
         except KeyboardInterrupt:
@@ -61,4 +61,4 @@ def show_analysis(analyst: Engine, board: chess.Board, limits: Limits) -> None:
         show(result, is_final=True)
     print(f"Best move: {board.san(result.move)}")
     if result.table_result is not None:
-        print(f"By the endgame tables, the side to move has {TABLE_RESULTS[result.table_result]}.")
+        print(f"By the tablebases, the side to move has {WDL_NAMES[result.table_result]}.")

@@ -5,9 +5,10 @@ import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 import engine
 
@@ -24,11 +25,22 @@ WeightsFile = Annotated[
     typer.Option(metavar="FILE", help="Your own evaluation weights, or `material-only`."),
 ]
 NetworkFile = Annotated[str | None, typer.Option(metavar="FILE", help="Your own network.")]
-Syzygy = Annotated[str | None, typer.Option(metavar="FOLDER", help="Endgame tables.")]
+Syzygy = Annotated[str | None, typer.Option(metavar="FOLDER", help="Syzygy tablebases.")]
 Evaluation = Annotated[
     Literal["network", "classical"] | None,
     typer.Option(help="What to search with: the network, unless only --weights is given."),
 ]
+
+
+class FlagsCommand(TyperCommand):
+    """A command whose help shows a flag alone. Typer would show `<bool>`, as if it took a value."""
+
+    def get_params(self, ctx: Any) -> list[Any]:  # noqa: ANN401
+        parameters = super().get_params(ctx)
+        for parameter in parameters:
+            if isinstance(parameter, TyperOption) and parameter.is_flag:
+                parameter.metavar = ""
+        return parameters
 
 
 def new_engine(
@@ -52,7 +64,7 @@ def new_engine(
 
 
 def die_on_ctrl_c() -> None:
-    """Python would not hear it until the kernel returned, which can take minutes."""
+    """Let Ctrl-C end the process. Python would wait for the kernel, which can take minutes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
@@ -73,7 +85,7 @@ def move_time_ms(seconds: float | None, depth: int | None, default_s: float) -> 
     return 1000 * seconds
 
 
-@app.command()
+@app.command(cls=FlagsCommand)
 def uci() -> None:
     """Speak UCI, for a chess GUI or a match runner."""
     from engine.uci.server import serve
@@ -81,11 +93,13 @@ def uci() -> None:
     serve()
 
 
-@app.command()
+@app.command(cls=FlagsCommand)
 def bestmove(
     fen: Fen,
     depth: Depth = None,
-    seconds: Annotated[float | None, typer.Option(help="1, unless a depth is given.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Search this long: 1 unless --depth is given.")
+    ] = None,
     evaluation: Evaluation = None,
     weights: WeightsFile = None,
     network: NetworkFile = None,
@@ -96,14 +110,18 @@ def bestmove(
     print(new_engine(evaluation, weights, network).search(read_board(fen), limits).move)
 
 
-@app.command()
+@app.command(cls=FlagsCommand)
 def analyse(
     fen: Fen,
     lines: Annotated[int, typer.Option(help="How many of the best moves to show.")] = 3,
     depth: Depth = None,
-    seconds: Annotated[float | None, typer.Option(help="5, unless a depth is given.")] = None,
-    threads: int = 1,
-    hash_mb: Annotated[int, typer.Option("--hash", help="The table's size in MB.")] = 128,
+    seconds: Annotated[
+        float | None, typer.Option(help="Search this long: 5 unless --depth is given.")
+    ] = None,
+    threads: Annotated[int, typer.Option(help="Search with this many threads.")] = 1,
+    hash_mb: Annotated[
+        int, typer.Option("--hash", help="The transposition table's size in MB.")
+    ] = 128,
     syzygy: Syzygy = None,
     evaluation: Evaluation = None,
     weights: WeightsFile = None,
@@ -113,18 +131,25 @@ def analyse(
     from bot.cli.analysis_view import show_analysis
 
     board = read_board(fen)
-    analyst = new_engine(evaluation, weights, network, hash_mb, threads, syzygy)
+    analyser = new_engine(evaluation, weights, network, hash_mb, threads, syzygy)
     limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 5), lines=lines)
-    show_analysis(analyst, board, limits)
+    show_analysis(analyser, board, limits)
 
 
-@app.command()
+@app.command(cls=FlagsCommand)
 def explain(
-    fen: Annotated[str, typer.Argument(metavar="FEN", help="Or `-`, for one a line from input.")],
+    fen: Annotated[
+        str,
+        typer.Argument(
+            metavar="FEN", help="A position, or `-` to read one from each line of input."
+        ),
+    ],
     after: Annotated[
         str | None, typer.Option(metavar="MOVE", help="Show what this move changes.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one JSON object for each position.")
+    ] = False,
     describe: Annotated[bool, typer.Option("--describe", help="Say what each row means.")] = False,
     search: Annotated[bool, typer.Option(help="Add a short search's verdict.")] = True,
     syzygy: Syzygy = None,
@@ -171,7 +196,7 @@ def for_each_input_line(act: Callable[[str], None]) -> None:
         raise typer.Exit(2)
 
 
-@app.command()
+@app.command(cls=FlagsCommand)
 def perft(
     fen: Fen,
     depth: int,
@@ -210,7 +235,7 @@ def compare_perft(board: "chess.Board", depth: int, command: str) -> None:
     raise typer.Exit(1)
 
 
-@app.command()
+@app.command(cls=FlagsCommand)
 def bench(depth: Depth = None, evaluation: Evaluation = None) -> None:
     """Run the fixed benchmark, and print its node count and speed."""
     from engine.bench import BENCH_DEPTH, bench

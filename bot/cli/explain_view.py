@@ -20,7 +20,7 @@ PLAYS_BY = {
 PLAYS_BY_KNOWLEDGE = "This ending is solved. The engine plays by that knowledge here."
 PLAYS_BY_ROWS_HERE = "In this ending the engine plays by the rows, and does not ask the network."
 WORTH = (
-    "A man's worth is what its side would lose, by the network, if it were lifted off the board."
+    "A piece's worth is what its side would lose, by the network, if it were taken off the board."
     " It misleads when that opens a line or ends a threat, and when one side is far ahead."
 )
 
@@ -30,13 +30,13 @@ def pawns(centipawns: int) -> str:
 
 
 def diagram(board: chess.Board, pieces: Sequence[PieceWorth]) -> str:
-    """The board, and beside it what each man is worth to the network."""
-    worths = {man.square: f"{man.worth / 100:.1f}" for man in pieces}
+    """The board, and beside it what each piece is worth to the network."""
+    worths = {piece.square: f"{piece.worth / 100:.1f}" for piece in pieces}
     mover = chess.COLOR_NAMES[board.turn].capitalize()
-    lines = [f"   {mover} to move       Each man's worth to the network"]
-    for rank, men in zip("87654321", str(board).splitlines(), strict=True):
+    lines = [f"   {mover} to move       Each piece's worth to the network"]
+    for rank, symbols in zip("87654321", str(board).splitlines(), strict=True):
         cells = "".join(f"{worths.get(file + rank, '.'):>5}" for file in chess.FILE_NAMES)
-        lines.append(f"{rank}  {men}   {cells}")
+        lines.append(f"{rank}  {symbols}   {cells}")
     return "\n".join(
         [*lines, "   a b c d e f g h   " + "".join(f"{file:>5}" for file in chess.FILE_NAMES)]
     )
@@ -65,7 +65,7 @@ def table_of(rows: Sequence[Row], total_name: str, describe: bool) -> Table:
 
 
 def verdict(explanation: Explanation) -> str:
-    """By the surest source that there is."""
+    """Return the verdict of the most reliable source that has one."""
     search, network = explanation.search, explanation.network
     if explanation.game_over:
         return f"The game is over: this is {explanation.game_over}."
@@ -73,7 +73,7 @@ def verdict(explanation: Explanation) -> str:
         return f"By a short search, {search.verdict}, with {search.line}"
     if explanation.tables:
         line = f" The search expects {search.line}" if search else ""
-        return f"By the endgame tables, {explanation.tables}.{line}"
+        return f"By the tablebases, {explanation.tables}.{line}"
     if search:
         return f"By a short search, {search.verdict} ({pawns(search.score)}), with {search.line}"
     if network.is_known_ending:
@@ -88,10 +88,10 @@ def remarks(explanation: Explanation) -> list[str]:
         f" with {explanation.phase:.0%} of the weight on the middlegame."
     ]
     if explanation.search and explanation.search.disagrees:
-        finder = "the tables know" if explanation.tables else "the search has found"
+        finder = "the tablebases know" if explanation.tables else "the search has found"
         lines.append(f"They judge the position as it stands, and miss what {finder}.")
     if explanation.tables:
-        lines.append("The engine plays by the tables here.")
+        lines.append("The engine plays by the tablebases here.")
     elif network.is_replaced and explanation.plays_by == "network":
         lines.append(PLAYS_BY_KNOWLEDGE if network.is_known_ending else PLAYS_BY_ROWS_HERE)
     elif network.is_replaced:

@@ -5,16 +5,16 @@ import struct
 import chess
 
 from engine.board.fen import check_position
-from engine.kernel.board.moves import is_castling, origin_of, promotion_of, target_of
+from engine.kernel.board.moves import from_square, is_castling, promotion_of, to_square
 from engine.kernel.board.types import FIFTY_MOVES
 
 # The words that `engine.kernel.board.packed_position` reads.
-SETUP = struct.Struct("=11Q")
+PACKED_POSITION = struct.Struct("=11Q")
 
 
 def _pack(board: chess.Board) -> bytes:
     can_take = board.has_legal_en_passant() and not board.status() & chess.STATUS_INVALID_EP_SQUARE
-    return SETUP.pack(
+    return PACKED_POSITION.pack(
         board.pawns,
         board.knights,
         board.bishops,
@@ -30,31 +30,34 @@ def _pack(board: chess.Board) -> bytes:
 
 
 def encode_position(board: chess.Board) -> bytearray:
-    """The one way into the kernel for a board. Raises `PositionError` for an impossible one."""
+    """Check a board and pack it for the kernel. Raises `PositionError` if it is impossible."""
     check_position(board)
     # While a board has a move stack, python-chess takes its castling rights on trust.
     return bytearray(_pack(board.copy(stack=False)))
 
 
 def encode_without(board: chess.Board, square: chess.Square) -> bytearray:
-    """A checked board less one man, not a king. It may be illegal, and can only be evaluated."""
-    lessened = board.copy(stack=False)
-    lessened.remove_piece_at(square)
-    lessened.ep_square = None
-    return bytearray(_pack(lessened))
+    """Pack a checked board without one piece, which must not be a king.
+
+    The result may be an illegal position, so it can be evaluated but not searched.
+    """
+    reduced = board.copy(stack=False)
+    reduced.remove_piece_at(square)
+    reduced.ep_square = None
+    return bytearray(_pack(reduced))
 
 
 def encode_game(board: chess.Board) -> bytearray:
-    """The position, then the earlier ones that it could repeat, latest first."""
-    setups = encode_position(board)
+    """Pack the position, and then the earlier ones that it could repeat, latest first."""
+    packed_positions = encode_position(board)
     earlier = board.copy(stack=max(0, min(board.halfmove_clock, FIFTY_MOVES)))
     while earlier.move_stack and earlier.pop() != chess.Move.null():
-        setups += _pack(earlier)
-    return setups
+        packed_positions += _pack(earlier)
+    return packed_positions
 
 
 def decode_move(move: int, chess960: bool) -> chess.Move:
-    origin, target = origin_of(move), target_of(move)
+    origin, target = from_square(move), to_square(move)
     if is_castling(move) and not chess960:
         target = origin + 2 if target > origin else origin - 2
     return chess.Move(origin, target, promotion_of(move) or None)

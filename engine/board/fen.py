@@ -35,9 +35,12 @@ def check_position(board: chess.Board) -> None:
     if board.uci_variant != "chess":
         raise PositionError(f"the engine plays chess and Chess960, not {board.uci_variant}")
     white, black = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
-    kinds = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-    men = board.occupied.bit_count()
-    covers_once = sum(kinds) == board.occupied and sum(kind.bit_count() for kind in kinds) == men
+    by_type = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+    count = board.occupied.bit_count()
+    covers_once = (
+        sum(by_type) == board.occupied
+        and sum(bitboard.bit_count() for bitboard in by_type) == count
+    )
     if white & black or white | black != board.occupied or not covers_once or board.occupied >> 64:
         raise PositionError("the board's bitboards contradict each other")
     if causes := list(_impossibilities(board)):
@@ -45,14 +48,14 @@ def check_position(board: chess.Board) -> None:
 
 
 def _impossibilities(board: chess.Board) -> Iterator[str]:
-    """Less strict than python-chess: people set up positions that no game could reach."""
+    """Yield each fault. This is less strict than python-chess, to allow composed positions."""
     for colour, name in ((chess.WHITE, "White"), (chess.BLACK, "Black")):
-        men = board.occupied_co[colour]
-        if (kings := (men & board.kings).bit_count()) != 1:
+        pieces = board.occupied_co[colour]
+        if (kings := (pieces & board.kings).bit_count()) != 1:
             yield f"{name} has {kings} kings" if kings else f"{name} has no king"
-        if men.bit_count() > 16:
-            yield f"{name} has too many pieces ({men.bit_count()}, and the most is 16)"
-        if (pawns := (men & board.pawns).bit_count()) > 8:
+        if pieces.bit_count() > 16:
+            yield f"{name} has too many pieces ({pieces.bit_count()}, and the most is 16)"
+        if (pawns := (pieces & board.pawns).bit_count()) > 8:
             yield f"{name} has too many pawns ({pawns}, and the most is 8)"
     if board.pawns & chess.BB_BACKRANKS:
         yield "a pawn stands on the first or last rank"
@@ -108,7 +111,7 @@ def _check_placement(placement: str) -> None:
 
 
 def _set_counters(board: chess.Board, fields: list[str], text: str) -> None:
-    """From the FEN's last `fields`, or from the EPD operations in the whole `text`."""
+    """Read the counters from the FEN's last `fields`, or from EPD operations in `text`."""
     opcode = OPCODE if ";" in text else BARE_OPCODE
     counters = list(takewhile(lambda field: not opcode.fullmatch(field), fields))
     for name, counter in zip(("halfmove clock", "move number"), counters, strict=False):

@@ -46,7 +46,7 @@ def _moves_named(board: chess.Board, text: str) -> list[chess.Move]:
 
 
 def _readings(bare: str) -> list[str]:
-    """The text in SAN's letter case, the likeliest first. A b can be a bishop or a file."""
+    """Return the text in SAN's letter cases, likeliest first. A b can be a bishop or a file."""
     as_file, as_piece = bare.lower(), bare.capitalize()
     if re.match("B[1-8]|bb", bare):
         return [as_piece, as_file]
@@ -76,7 +76,11 @@ def _matching(
 
 
 def target_squares(board: chess.Board, move: chess.Move) -> set[chess.Square]:
-    """A king castles onto its rook, or onto its own square where no plain move could mean that."""
+    """Return the squares by which a move may be named.
+
+    Castling is named by the rook's square, and also by the king's destination unless that could
+    mean an ordinary king move.
+    """
     if not board.is_castling(move):
         return {move.to_square}
     rank, is_short = chess.square_rank(move.from_square), board.is_kingside_castling(move)

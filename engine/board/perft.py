@@ -1,4 +1,4 @@
-"""Leaf counts, and the hunt for the position where another engine's differ."""
+"""Perft, and the search for the first position in which another engine's counts differ."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from engine.errors import require_range
 from engine.native.loader import kernel
 
 MAX_PERFT_DEPTH = 20
-# The kernel hears neither a stop nor Ctrl-C here, so it is given subtrees of a second or so.
+# The kernel's perft cannot be interrupted, so it is given subtrees that take about a second.
 MAX_KERNEL_DEPTH = 5
 
 
@@ -33,7 +33,7 @@ def perft(board: chess.Board, depth: int, control: SearchControl | None = None) 
 def perft_by_move(
     board: chess.Board, depth: int, control: SearchControl | None = None
 ) -> dict[str, int]:
-    """The count beneath each first move, by its UCI name."""
+    """Return the count under each first move, by its UCI name."""
     require_range("depth", depth, 1, MAX_PERFT_DEPTH)
     counts = {}
     for code in kernel.Rules(encode_position(board)).moves():
@@ -45,7 +45,7 @@ def perft_by_move(
 
 
 class Disagreement(NamedTuple):
-    """`board` carries the moves that lead to it."""
+    """The position in which two engines differ. Its move stack leads there from the root."""
 
     board: chess.Board
     only_ours: list[str]

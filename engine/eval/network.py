@@ -1,4 +1,4 @@
-"""Network files. docs/network.md gives the format."""
+"""Loads and checks NNUE files. docs/network.md gives the format."""
 
 import mmap
 import struct
@@ -9,16 +9,14 @@ from os import PathLike
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.kernel.board.types import COLOURS, MAX_PLY
 from engine.kernel.nnue.architecture import (
     BLOCK,
-    HIDDEN_ONE,
-    INPUTS,
+    FEATURES,
     MAX_HIDDEN,
     MAX_OUTPUT_WEIGHT,
-    OUTPUTS,
+    OUTPUT_BUCKETS,
+    QA,
 )
-from engine.native.loader import kernel
 from engine.text_files import read_bytes
 
 MAGIC = b"ZNNETWRK"
@@ -28,14 +26,14 @@ HEADER = struct.Struct("<8sIII")
 SHIPPED_NETWORK = Path(__file__).parents[1] / "data" / "network.nn"
 MAX_FILE_BYTES = 2_000_000
 
-# A hidden sum is a bias and up to 32 weights, and must fit 16 bits.
+# An accumulator value is a bias plus up to 32 weights, and must fit 16 bits.
 MAX_INPUT_WEIGHT = (2**15 - 1) // 33
-# One side's share of an output must fit 32 bits, even with every unit fully active.
-MAX_OUTPUT_WEIGHT_SUM = (2**31 - 1) // HIDDEN_ONE**2
+# One perspective's share of the output must fit 32 bits, even with every unit fully active.
+MAX_OUTPUT_WEIGHT_SUM = (2**31 - 1) // QA**2
 
 
 def parameter_count(width: int) -> int:
-    return (INPUTS + 1) * width + OUTPUTS * (2 * width + 1)
+    return (FEATURES + 1) * width + OUTPUT_BUCKETS * (2 * width + 1)
 
 
 def network_file(width: int, parameters: bytes) -> bytes:
@@ -43,10 +41,10 @@ def network_file(width: int, parameters: bytes) -> bytes:
 
 
 class Network:
-    """A checked network. Any number of engines may share one. Equal parameters compare equal."""
+    """A checked NNUE, which any number of engines may share. Equal parameters compare equal."""
 
     def __init__(self, content: bytes) -> None:
-        """From a file's bytes. Raises `InputError` for a wrong, cut or damaged one."""
+        """Read a file's bytes. Raises `InputError` if they are not a whole, valid network."""
         if isinstance(content, str | PathLike):
             raise InputError("`Network` takes a file's bytes: give a path to `Network.load`")
         if len(content) < HEADER.size or not content.startswith(MAGIC):
@@ -66,18 +64,14 @@ class Network:
         self.width: int = width
         self.checksum: int = checksum
         # A mapping starts on a page, so no vector load straddles two cache lines.
-        self._parameters = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-        self._parameters.write(parameters)
+        self.parameters = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+        self.parameters.write(parameters)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Network) and self._parameters[:] == other._parameters[:]
+        return isinstance(other, Network) and self.parameters[:] == other.parameters[:]
 
     def __hash__(self) -> int:
         return self.checksum
-
-    def _attach_to(self, searcher: kernel.Searcher) -> None:
-        sums = mmap.mmap(-1, (MAX_PLY + 1) * COLOURS * self.width * 2, flags=mmap.MAP_PRIVATE)
-        searcher.use_network(self._parameters, self.width, sums)
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None) -> "Network":
@@ -97,10 +91,10 @@ def _shipped() -> Network:
 
 
 def _refuse_overflow(numbers: "array[int]", width: int) -> None:
-    hidden = set(numbers[: (INPUTS + 1) * width])
+    hidden = set(numbers[: (FEATURES + 1) * width])
     if max(map(abs, hidden)) > MAX_INPUT_WEIGHT:
         raise InputError(f"an input weight is beyond {MAX_INPUT_WEIGHT}, so a sum could overflow")
-    for start in range((INPUTS + 1) * width, len(numbers) - OUTPUTS, width):
+    for start in range((FEATURES + 1) * width, len(numbers) - OUTPUT_BUCKETS, width):
         sizes = list(map(abs, numbers[start : start + width]))
         if max(sizes) > MAX_OUTPUT_WEIGHT or sum(sizes) > MAX_OUTPUT_WEIGHT_SUM:
             raise InputError("its output weights are so large that a sum could overflow")

@@ -1,4 +1,4 @@
-"""The evaluation's terms by name. Their words are written here once, and used everywhere."""
+"""The names and descriptions of the classical evaluation's terms, from `data/terms.toml`."""
 
 import tomllib
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ AXES = {
     "rank": [f"rank{rank}" for rank in range(1, 9)],
     "minor": ["knight", "bishop"],
     "piece": ["knight", "bishop", "rook", "queen"],
-    "man": ["pawn", "knight", "bishop", "rook", "queen"],
+    "victim": ["pawn", "knight", "bishop", "rook", "queen"],
     "queen": ["no_queen", "queen"],
     "opposition": ["opposed", "unopposed"],
     "shelter_file": ["own_file", "inner_file", "outer_file"],
@@ -35,7 +35,7 @@ class Term:
     sign: str
     # The entries' names, one list for each dimension; none for a term with a single weight.
     axes: tuple[tuple[str, ...], ...]
-    # Where its entries stand among the kernel's weights.
+    # The index of its first entry among the kernel's weights.
     start: int
 
     @property
@@ -48,11 +48,11 @@ class Term:
 
     @property
     def is_scaling(self) -> bool:
-        """Its weights are not centipawns, but the 128ths of an advantage that they take away."""
+        """Whether its weights are 128ths of an advantage to take away, instead of centipawns."""
         return self.start >= layout.KING_AND_PAWN_DRAW
 
     @property
-    def is_table_of_squares(self) -> bool:
+    def is_piece_square_table(self) -> bool:
         return self.axes == (tuple(chess.SQUARE_NAMES),)
 
 
@@ -64,7 +64,7 @@ def _axis(written: str | int | list[str]) -> tuple[str, ...]:
 
 @cache
 def all_terms() -> tuple[Term, ...]:
-    """By group, in the order in which an explanation lists them."""
+    """Return the terms by group, in the order in which an explanation lists them."""
     catalogue = tomllib.loads(CATALOGUE.read_text(encoding="utf-8"))
     return tuple(
         Term(

@@ -54,7 +54,7 @@ class Weights:
 
     @cached_property
     def packed(self) -> bytearray:
-        """As the kernel reads them."""
+        """The weights as the kernel reads them: mg + (eg << 32), in 64 bits each."""
         return bytearray(
             array("q", [mg + (eg << 32) for mg, eg in zip(self.mg, self.eg, strict=True)])
         )
@@ -108,7 +108,7 @@ def _known(name: str, choices: list[str], kind: str) -> str:
 
 
 def _by_entry(term: Term, numbers: object) -> dict[int, object]:
-    """One number for all entries, a list of them all, or a table of some by name."""
+    """Read one number for all entries, a list of all of them, or a mapping of some by name."""
     entries = term.entries
     if isinstance(numbers, dict):
         kind = f"entry of {term.id}"
@@ -124,8 +124,10 @@ def _by_entry(term: Term, numbers: object) -> dict[int, object]:
 
 
 def file_order(term: Term) -> list[int]:
-    """A table of squares is written as White sees the board, with the eighth rank first."""
-    return [entry ^ 56 if term.is_table_of_squares else entry for entry in range(len(term.entries))]
+    """Return the entries in a file's order. A piece-square table starts at a8, like a diagram."""
+    return [
+        entry ^ 56 if term.is_piece_square_table else entry for entry in range(len(term.entries))
+    ]
 
 
 def _checked(term: Term, number: object) -> int:

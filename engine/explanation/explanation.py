@@ -1,16 +1,15 @@
-"""Why the engine judges a position as it does."""
+"""`Explanation`: the classical evaluation's rows, with what the network and a search say."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import chess
 
+from engine.eval.selection import Evaluation
 from engine.explanation.network_opinion import NetworkOpinion
 from engine.explanation.rows import Breakdown, Row, row_changes
-from engine.explanation.verdicts import table_verdict, verdict_of
+from engine.explanation.verdicts import tablebase_verdict, verdict_of
 from engine.results import SearchResult
-
-Evaluation: TypeAlias = Literal["network", "classical"]
 
 # A search disagrees with the rows when it gives another verdict, and is at least this far off.
 DISAGREEMENT_CP = 75
@@ -19,12 +18,12 @@ SHOWN_PLIES = 8
 
 @dataclass(frozen=True)
 class SearchOpinion:
-    """What a short search makes of the position, from White's side. Endgame tables overrule it."""
+    """The result of a short search, from White's side. Tablebases overrule its verdict."""
 
     score: int
     mate_in: int | None
     depth: int
-    # Numbered SAN.
+    # The PV in SAN, with move numbers.
     line: str
     verdict: str
     disagrees: bool
@@ -38,7 +37,7 @@ class SearchOpinion:
             disagrees = verdict_of(score) != verdict_of(total)
             line = board.variation_san(result.pv)
             return cls(score, sign * result.mate_in, result.depth, line, verdict, disagrees)
-        verdict = table_verdict(board, result.table_result) or verdict_of(score)
+        verdict = tablebase_verdict(board, result.table_result) or verdict_of(score)
         disagrees = verdict_of(score) != verdict_of(total) and abs(score - total) >= DISAGREEMENT_CP
         line = board.variation_san(result.pv[:SHOWN_PLIES])
         return cls(score, None, result.depth, line, verdict, disagrees)
@@ -50,18 +49,18 @@ class Explanation:
 
     fen: str
     _breakdown: Breakdown = field(repr=False)
-    # "checkmate" or "stalemate", which the rows know nothing of.
+    # "checkmate" or "stalemate". The rows do not take either into account.
     game_over: str | None
     search: SearchOpinion | None
     network: NetworkOpinion
-    # Which of the two this engine searches with. "classical" is the rows.
+    # The evaluation that this engine searches with. The rows explain the classical one.
     plays_by: Evaluation
-    # The exact result in words, if the engine has endgame tables that hold the position.
+    # The exact result in words, if the engine has tablebases that hold the position.
     tables: str | None = None
 
     @property
     def phase(self) -> float:
-        """From 1 with every piece on, to 0."""
+        """The game phase, from 1 with every piece on the board to 0 in a pawn ending."""
         return self._breakdown.phase
 
     @property

@@ -1,4 +1,4 @@
-"""What the network makes of a position, and of each man in it."""
+"""The NNUE's score for a position, and for each piece in it."""
 
 from dataclasses import dataclass
 
@@ -11,14 +11,14 @@ from engine.explanation.verdicts import verdict_of
 from engine.kernel.board.types import FIFTY_MOVES
 from engine.native.loader import kernel
 
-# With three men, a win needs at most this many plies to a mate or a pawn's move.
+# With three pieces, a win needs at most this many plies to a mate or a pawn move.
 LONGEST_SOLVED_WIN = 32
 
 
 @dataclass(frozen=True)
 class PieceWorth:
     square: str
-    # As in a FEN.
+    # The piece's letter, as in a FEN.
     piece: str
     # What its owner would lose, by the network, if it were taken off the board.
     worth: int
@@ -26,7 +26,7 @@ class PieceWorth:
 
 @dataclass(frozen=True)
 class NetworkOpinion:
-    """Centipawns. Unlike the rows, the network knows whose move it is."""
+    """Scores are in centipawns. Unlike the rows, the network knows whose move it is."""
 
     # From White's side.
     score: int
@@ -36,21 +36,21 @@ class NetworkOpinion:
     # The verdict is exact, since the ending is solved.
     is_known_ending: bool
     pieces: tuple[PieceWorth, ...]
-    # The classical terms replace the network here, and give `score`. They do so in every known
-    # ending, and also wherever one side is far ahead of a few men.
+    # The classical evaluation replaces the network here, and gives `score`. It does so in every
+    # solved ending, and wherever one side is far ahead of an enemy with few pieces.
     is_replaced: bool = False
 
 
 def is_solved(board: chess.Board) -> bool:
-    """For an ending in which the classical terms replace the network: are they sure to be right?"""
+    """Return whether the classical score is sure to be right, where it replaces the network."""
     if board.occupied.bit_count() > 3 or board.halfmove_clock > FIFTY_MOVES - LONGEST_SOLVED_WIN:
         return False
     # A queen or a rook wins, unless the bare king can take it or is stalemated.
     return any(board.legal_moves) and not any(board.generate_legal_captures())
 
 
-def consult_network(network: Network, board: chess.Board, total: int) -> NetworkOpinion:
-    probe = kernel.NetworkProbe(Weights.load().packed, network._parameters, network.width)
+def network_opinion_of(network: Network, board: chess.Board, total: int) -> NetworkOpinion:
+    probe = kernel.NnueProbe(Weights.load().packed, network.parameters, network.width)
     probe.set_position(encode_position(board))
     score, is_replaced, whole = probe.score(), probe.is_known_ending(), probe.output()
 
@@ -59,8 +59,8 @@ def consult_network(network: Network, board: chess.Board, total: int) -> Network
         loss = (whole - probe.output()) * (1 if piece.color == board.turn else -1)
         return PieceWorth(chess.SQUARE_NAMES[square], piece.symbol(), loss)
 
-    men = sorted(board.piece_map(mask=~board.kings & chess.BB_ALL).items())
+    occupants = sorted(board.piece_map(mask=~board.kings & chess.BB_ALL).items())
     score *= 1 if board.turn == chess.WHITE else -1
-    pieces = tuple(worth(*man) for man in men)
+    pieces = tuple(worth(*occupant) for occupant in occupants)
     is_known = is_replaced and is_solved(board)
     return NetworkOpinion(score, score - total, verdict_of(score), is_known, pieces, is_replaced)

@@ -9,8 +9,8 @@ import chess
 from engine.board.encoding import encode_position
 from engine.eval.terms import Term, all_terms
 from engine.eval.weights import Weights
-from engine.kernel.board.types import BLACK, MAX_EVALUATION, WHITE
-from engine.kernel.eval.terms import FULL_PHASE, FULL_SCALE, FULLY_WINNABLE
+from engine.kernel.board.types import BLACK, MAX_EVAL, WHITE
+from engine.kernel.eval.terms import FULL_PHASE, FULL_SCALE, NO_SCALING
 from engine.native.loader import kernel
 
 # Before rounding, a row is a whole number of these parts of a centipawn.
@@ -23,7 +23,7 @@ CEILING = Term(
     description="An advantage this large is cut short, to keep it below a mate.",
     sign="",
     axes=(),
-    start=FULLY_WINNABLE,
+    start=NO_SCALING,
 )
 
 
@@ -71,7 +71,7 @@ def _rounded(numerator: int, denominator: int) -> int:
 
 
 def _share_out(total: int, exact_parts: list[int]) -> list[int]:
-    """Round each, then move those that rounding moved most until they add up to `total`."""
+    """Round each part, then adjust those with the largest errors until they add up to `total`."""
     shares = [_rounded(parts, PARTS) for parts in exact_parts]
     # Only rounding may be shared out. More would hide a trace that disagrees with play.
     assert abs(total * PARTS - sum(exact_parts)) < PARTS
@@ -101,12 +101,12 @@ def break_down(board: chess.Board, weights: Weights) -> Breakdown:
     def blended(row: _Sum) -> int:
         return row.mg * phase + row.eg * (FULL_PHASE - phase)
 
-    raw, limit = totals(), FULL_SCALE * MAX_EVALUATION
+    raw, limit = totals(), FULL_SCALE * MAX_EVAL
     capped = _Sum(max(-limit, min(raw.mg, limit)), max(-limit, min(raw.eg, limit)))
     sums[CEILING.id] = _Sum(capped.mg - raw.mg, capped.eg - raw.eg)
     leader = chess.WHITE if blended(capped) > 0 else chess.BLACK
-    scaling = tracer.drawishness(WHITE if leader == chess.WHITE else BLACK)
-    if blended(capped) and scaling != FULLY_WINNABLE:
+    scaling = tracer.scaling_weight(WHITE if leader == chess.WHITE else BLACK)
+    if blended(capped) and scaling != NO_SCALING:
         sums[_terms_by_weight()[scaling].id] = _Sum(
             -capped.mg // FULL_SCALE * weights.mg[scaling],
             -capped.eg // FULL_SCALE * weights.eg[scaling],
@@ -123,8 +123,8 @@ def break_down(board: chess.Board, weights: Weights) -> Breakdown:
 def _drawish_squares(board: chess.Board, leader: chess.Color, term: Term) -> chess.Bitboard:
     if term.id == "opposite_bishops":
         return board.bishops
-    men = board.occupied_co[leader]
-    return men & board.pawns or men
+    pieces = board.occupied_co[leader]
+    return pieces & board.pawns or pieces
 
 
 def _row(term: Term, row: _Sum, score: int) -> Row:

@@ -11,21 +11,21 @@ VERDICTS = (
 
 
 def verdict_of(score: int) -> str:
-    """For centipawns from White's side."""
+    """Describe a score, which is in centipawns from White's side."""
     words = next((words for limit, words in VERDICTS if abs(score) <= limit), "{} is winning")
     return words.format("White" if score > 0 else "Black")
 
 
-def table_score(result: int, score: int) -> int:
-    """A search's score, made to agree with the tables' result for the same side."""
+def clamp_to_wdl(wdl: int, score: int) -> int:
+    """Return the score nearest to `score` whose verdict agrees with the same side's WDL."""
     least_win = VERDICTS[-1][0] + 1
-    return {2: max(score, least_win), -2: min(score, -least_win)}.get(result, 0)
+    return {2: max(score, least_win), -2: min(score, -least_win)}.get(wdl, 0)
 
 
-def table_verdict(board: chess.Board, result: int | None) -> str | None:
-    """For a `SearchResult.table_result`, which is for the side to move."""
-    if result is None:
+def tablebase_verdict(board: chess.Board, wdl: int | None) -> str | None:
+    """Describe a WDL value, which is for the side to move."""
+    if wdl is None:
         return None
-    if abs(result) < 2:
-        return "the position is a draw" + (" under the fifty-move rule" if result else "")
-    return f"{chess.COLOR_NAMES[board.turn == (result > 0)].capitalize()} wins"
+    if abs(wdl) < 2:
+        return "the position is a draw" + (" under the fifty-move rule" if wdl else "")
+    return f"{chess.COLOR_NAMES[board.turn == (wdl > 0)].capitalize()} wins"

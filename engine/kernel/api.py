@@ -1,76 +1,76 @@
-"""All that Python may call. It trusts its arguments, which the facade has checked."""
+"""The classes that Python calls. They trust their arguments, which the facade has checked."""
 
 from collections.abc import Sequence
 
 from .board.legality import is_legal
-from .board.make_move import play_move_or_pass
-from .board.movegen import list_moves
+from .board.make_move import make_move_or_null
+from .board.movegen import generate_moves
 from .board.moves import MAX_MOVES, Move
-from .board.packed_position import SETUP_WORDS, describe, set_up
-from .board.perft import count_leaves
-from .board.position import Position, survey
-from .board.see import wins_at_least
+from .board.packed_position import PACKED_WORDS, pack_position, unpack_position
+from .board.perft import perft
+from .board.position import Position, find_checks_pins_and_threats
+from .board.see import see_ge
 from .board.types import COLOURS, FIFTY_MOVES, MAX_PLY, WHITE, Colour, Key, Score
 from .dialect import I16, I64, U64, Buffer, Int, array, assign, copy, exported, nogil, tail, view
 from .eval.classical import Evaluator, evaluate, load_weights, trace_terms
-from .eval.endgame import drawishness
-from .eval.material import phase_of
+from .eval.endgame import scaling_weight
+from .eval.material import game_phase
 from .eval.terms import WEIGHT_COUNT, Weight
 from .eval.trace import Tapered
-from .nnue.accumulator import Network, attach_network, refresh_both_sums, update_both_sums
+from .nnue.accumulator import Network, attach_network, refresh_accumulators, update_accumulators
 from .nnue.architecture import MAX_HIDDEN
-from .nnue.inference import is_known_ending, network_output, network_score
+from .nnue.inference import evaluate_nnue, is_known_ending, nnue_output
 from .search.draws import is_draw
 from .search.mate_search import forces_mate
 from .search.negamax import negamax
-from .search.stack import NODES_BETWEEN_POLLS, Search, link_path
-from .search.transposition import AGES, BUCKET_WORDS, permille_full
+from .search.stack import NODES_BETWEEN_POLLS, ThreadData, init_stack
+from .search.transposition import AGES, BUCKET_WORDS, hashfull
 
 
 @exported
 class Rules:
-    """One position, and what the rules say about it."""
+    """One position, with move generation, legality, static exchange evaluation and perft."""
 
     pos = Position()
 
-    def __init__(self, setup: Buffer) -> None:
-        set_up(self.pos, view(U64, setup))
-        survey(self.pos)
+    def __init__(self, packed: Buffer) -> None:
+        unpack_position(self.pos, view(U64, packed))
+        find_checks_pins_and_threats(self.pos)
 
     def key(self) -> Key:
         return self.pos.key
 
-    def write_setup(self, setup: Buffer) -> None:
-        describe(self.pos, view(U64, setup))
+    def write_packed(self, packed: Buffer) -> None:
+        pack_position(self.pos, view(U64, packed))
 
     def is_check(self) -> bool:
         return self.pos.checkers != 0
 
     def moves(self) -> list[int]:
         moves = array(Move, MAX_MOVES)
-        return [moves[index] for index in range(list_moves(self.pos, moves))]
+        return [moves[index] for index in range(generate_moves(self.pos, moves))]
 
-    def allows(self, move: Move) -> bool:
+    def is_legal(self, move: Move) -> bool:
         return is_legal(self.pos, move)
 
-    def exchange_wins(self, move: Move, threshold: Score) -> bool:
-        return wins_at_least(self.pos, move, threshold)
+    def see_ge(self, move: Move, threshold: Score) -> bool:
+        return see_ge(self.pos, move, threshold)
 
-    def play(self, move: Move) -> None:
+    def make_move(self, move: Move) -> None:
         before = Position()
         copy(before, self.pos)
-        play_move_or_pass(self.pos, before, move)
-        survey(self.pos)
+        make_move_or_null(self.pos, before, move)
+        find_checks_pins_and_threats(self.pos)
 
     def perft(self, depth: Int) -> U64:
         with nogil():
-            leaves: U64 = count_leaves(self.pos, depth)
+            leaves: U64 = perft(self.pos, depth)
         return leaves
 
 
 @exported
 class Tracer:
-    """Evaluates positions outside a search, and tells how."""
+    """Runs the classical evaluation outside a search, for explanations and for the tuner."""
 
     evaluator = Evaluator()
     pos = Position()
@@ -78,27 +78,27 @@ class Tracer:
     def __init__(self, weights: Buffer) -> None:
         load_weights(self.evaluator, view(Tapered, weights))
 
-    def set_position(self, setup: Buffer) -> None:
-        set_up(self.pos, view(U64, setup))
+    def set_position(self, packed: Buffer) -> None:
+        unpack_position(self.pos, view(U64, packed))
 
     def evaluate(self) -> Score:
-        """From White's side, by the code that plays."""
+        """Return the score from White's side, computed by the same code as in a search."""
         return evaluate(self.evaluator, self.pos)
 
     def phase(self) -> Int:
-        return phase_of(self.pos)
+        return game_phase(self.pos)
 
-    def drawishness(self, leader: Colour) -> Weight:
-        return drawishness(self.pos, leader)
+    def scaling_weight(self, leader: Colour) -> Weight:
+        return scaling_weight(self.pos, leader)
 
     def trace(self) -> list[tuple[int, int, int]]:
-        """Each weight that either side has earned, with White's count less Black's, and where."""
+        """Return (weight, White's count less Black's, squares) for each weight that applies."""
         trace_terms(self.evaluator, self.pos)
         trace = self.evaluator.trace
         return [(w, trace.counts[w], trace.where[w]) for w in range(WEIGHT_COUNT) if trace.where[w]]
 
     def write_counts(self, row: Buffer) -> None:
-        """The same counts, as WEIGHT_COUNT 16-bit numbers."""
+        """Write every weight's count into `row`, as WEIGHT_COUNT 16-bit numbers."""
         trace_terms(self.evaluator, self.pos)
         counts = view(I16, row)
         for weight in range(WEIGHT_COUNT):
@@ -106,13 +106,13 @@ class Tracer:
 
 
 @exported
-class NetworkProbe:
-    """Asks the network about positions outside a search. Scores are for the side to move."""
+class NnueProbe:
+    """Runs the NNUE outside a search. Scores are for the side to move."""
 
     network = Network()
     evaluator = Evaluator()
     pos = Position()
-    sums = array(I16, COLOURS * MAX_HIDDEN)
+    accumulator = array(I16, COLOURS * MAX_HIDDEN)
     parameters: Buffer
 
     def __init__(self, weights: Buffer, parameters: Buffer, width: Int) -> None:
@@ -120,130 +120,133 @@ class NetworkProbe:
         attach_network(self.network, view(I16, parameters), width)
         load_weights(self.evaluator, view(Tapered, weights))
 
-    def set_position(self, setup: Buffer) -> None:
-        set_up(self.pos, view(U64, setup))
-        refresh_both_sums(self.network, self.sums, self.pos)
+    def set_position(self, packed: Buffer) -> None:
+        unpack_position(self.pos, view(U64, packed))
+        refresh_accumulators(self.network, self.accumulator, self.pos)
 
-    def play(self, move: Move) -> None:
-        """Update the sums as the search does."""
+    def make_move(self, move: Move) -> None:
+        """Make a move, and update the accumulator incrementally as the search does."""
         before = Position()
         copy(before, self.pos)
-        play_move_or_pass(self.pos, before, move)
-        update_both_sums(self.network, self.sums, self.pos, self.sums, before)
+        make_move_or_null(self.pos, before, move)
+        update_accumulators(self.network, self.accumulator, self.pos, self.accumulator, before)
 
     def output(self) -> Score:
-        return network_output(self.network, self.pos, self.sums)
+        return nnue_output(self.network, self.pos, self.accumulator)
 
     def is_known_ending(self) -> bool:
         return is_known_ending(self.pos)
 
     def score(self) -> Score:
-        """The output, as what is known about endings amends it."""
+        """Return the score that the search would use, which differs in known endings."""
         if is_known_ending(self.pos):
             return evaluate(self.evaluator, self.pos) * (1 if self.pos.side == WHITE else -1)
-        return network_score(self.network, self.evaluator, self.pos, self.sums)
+        return evaluate_nnue(self.network, self.evaluator, self.pos, self.accumulator)
 
 
 @exported
-class Searcher:
-    """One thread's search."""
+class Worker:
+    """The alpha-beta search of one thread, with its own histories and caches."""
 
-    search = Search()
-    # The search points into these, so they must live as long as it does.
-    table_memory: Buffer
+    thread = ThreadData()
+    # The thread data points into these buffers, so they must live as long as it does.
+    tt_memory: Buffer
     deadline_memory: Buffer
     network_memory: tuple[Buffer, Buffer]
 
-    def __init__(self, table_memory: Buffer, weights: Buffer, margins: dict[str, int]) -> None:
-        search = self.search
-        self.table_memory = table_memory
-        search.table.words = view(U64, table_memory)
-        search.table.buckets = len(table_memory) // (8 * BUCKET_WORDS)
-        load_weights(search.evaluator, view(Tapered, weights))
-        assign(search.margins, margins)
-        link_path(search)
+    def __init__(self, tt_memory: Buffer, weights: Buffer, margins: dict[str, int]) -> None:
+        thread = self.thread
+        self.tt_memory = tt_memory
+        thread.tt.words = view(U64, tt_memory)
+        thread.tt.buckets = len(tt_memory) // (8 * BUCKET_WORDS)
+        load_weights(thread.evaluator, view(Tapered, weights))
+        assign(thread.margins, margins)
+        init_stack(thread)
 
-    def use_network(self, parameters: Buffer, width: Int, sums: Buffer) -> None:
-        """`sums` has room for both sides at each ply, the root's included."""
-        self.network_memory = parameters, sums
-        attach_network(self.search.network, view(I16, parameters), width)
+    def use_network(self, parameters: Buffer, width: Int, accumulators: Buffer) -> None:
+        """Evaluate with the NNUE. `accumulators` holds both perspectives for each ply."""
+        self.network_memory = parameters, accumulators
+        attach_network(self.thread.network, view(I16, parameters), width)
         for ply in range(MAX_PLY + 1):
-            self.search.path[ply].sums = tail(view(I16, sums), ply * COLOURS * width)
+            self.thread.stack[ply].accumulator = tail(
+                view(I16, accumulators), ply * COLOURS * width
+            )
 
-    def set_level(self, horizon: Int, misjudgement: Score, seed: U64) -> None:
-        self.search.horizon = horizon
-        self.search.misjudgement = misjudgement
-        self.search.misjudgement_seed = seed
+    def set_level(self, max_ply: Int, noise_cp: Score, seed: U64) -> None:
+        self.thread.max_ply = max_ply
+        self.thread.eval_noise = noise_cp
+        self.thread.noise_seed = seed
 
-    def set_game(self, setups: Buffer) -> None:
-        """The position to search, then those before it that could recur, latest first."""
-        root = self.search.path[0].pos
-        earlier: Int = len(setups) // (8 * SETUP_WORDS) - 1
+    def set_game(self, packed_positions: Buffer) -> None:
+        """Take the root, followed by the earlier positions that could recur, latest first."""
+        root = self.thread.stack[0].pos
+        earlier: Int = len(packed_positions) // (8 * PACKED_WORDS) - 1
         for plies_back in range(earlier, -1, -1):
-            set_up(root, tail(view(U64, setups), plies_back * SETUP_WORDS))
-            self.search.keys[FIFTY_MOVES - plies_back] = root.key
+            unpack_position(root, tail(view(U64, packed_positions), plies_back * PACKED_WORDS))
+            self.thread.keys[FIFTY_MOVES - plies_back] = root.key
         root.reversible_plies = earlier
-        survey(root)
-        if self.search.network.width:
-            refresh_both_sums(self.search.network, self.search.path[0].sums, root)
-            self.search.path[0].has_sums = True
+        find_checks_pins_and_threats(root)
+        if self.thread.network.width:
+            refresh_accumulators(self.thread.network, self.thread.stack[0].accumulator, root)
+            self.thread.stack[0].has_accumulator = True
 
     def is_drawn(self) -> bool:
-        return is_draw(self.search, self.search.path[0])
+        return is_draw(self.thread, self.thread.stack[0])
 
-    def begin(self, deadline_memory: Buffer) -> None:
-        search = self.search
+    def start_search(self, deadline_memory: Buffer) -> None:
+        """Reset the counters, and begin a new generation of transposition table entries."""
+        thread = self.thread
         self.deadline_memory = deadline_memory
-        search.deadline_ns = view(I64, deadline_memory)
-        search.table.age = (search.table.age + 1) & (AGES - 1)
-        search.nodes = 0
-        search.deepest_ply = 0
-        search.stopped = False
+        thread.deadline_ns = view(I64, deadline_memory)
+        thread.tt.age = (thread.tt.age + 1) & (AGES - 1)
+        thread.nodes = 0
+        thread.seldepth = 0
+        thread.stopped = False
 
-    def restrict(self, moves: Sequence[int], node_limit: I64) -> None:
-        """What is searched next keeps to these root moves, and tries the first of them first."""
-        search = self.search
-        search.root_move_count = len(moves)
-        for index in range(search.root_move_count):
-            search.root_moves[index] = moves[index]
-        search.node_limit = node_limit
-        search.next_poll = min(max(search.nodes, NODES_BETWEEN_POLLS), node_limit)
+    def set_root_moves(self, moves: Sequence[int], node_limit: I64) -> None:
+        """Restrict the next search to these root moves. The first is searched first."""
+        thread = self.thread
+        thread.root_move_count = len(moves)
+        for index in range(thread.root_move_count):
+            thread.root_moves[index] = moves[index]
+        thread.node_limit = node_limit
+        thread.next_poll = min(max(thread.nodes, NODES_BETWEEN_POLLS), node_limit)
 
     def prove_mate(self, moves: Int) -> list[int]:
-        """A line that mates within this many moves, if there is one."""
-        root = self.search.path[0]
+        """Return a line that mates within this many moves, or an empty one."""
+        root = self.thread.stack[0]
         with nogil():
-            is_proven = forces_mate(self.search, root, moves)
-        return [root.line[index] for index in range(root.line_length if is_proven else 0)]
+            is_proven = forces_mate(self.thread, root, moves)
+        return [root.pv[index] for index in range(root.pv_length if is_proven else 0)]
 
     def search_root(self, depth: Int, alpha: Score, beta: Score) -> tuple[int, list[int], float]:
-        """A score, a line, and that line's share of the nodes.
+        """Return the score, the PV, and the best move's share of the nodes.
 
-        The line is empty if no move beat alpha. After a stop, all come from the moves that were
-        searched in full.
+        The PV is empty if no move beat alpha. If the search was stopped, all three describe only
+        the moves that were searched in full.
         """
-        search = self.search
-        root = search.path[0]
-        search.root_depth = depth
-        root.child.cutoffs = 0
-        nodes_before = search.nodes
+        thread = self.thread
+        root = thread.stack[0]
+        thread.root_depth = depth
+        root.child.cutoff_count = 0
+        nodes_before = thread.nodes
         with nogil():
-            score = negamax(search, root, alpha, beta, depth, False)
-        line = [root.line[index] for index in range(root.line_length)]
-        share = float(search.root_line_nodes) / max(search.nodes - nodes_before, 1)
-        return search.root_score if search.stopped else score, line, share
+            score = negamax(thread, root, alpha, beta, depth, False)
+        pv = [root.pv[index] for index in range(root.pv_length)]
+        share = float(thread.best_move_nodes) / max(thread.nodes - nodes_before, 1)
+        return thread.root_score if thread.stopped else score, pv, share
 
     def aspiration_window(self) -> Score:
-        return self.search.margins.aspiration_window
+        return self.thread.margins.aspiration_window
 
     def was_stopped(self) -> bool:
-        return self.search.stopped
+        return self.thread.stopped
 
     def nodes(self) -> I64:
-        return self.search.nodes
+        return self.thread.nodes
 
-    def deepest_ply(self) -> Int:
-        return self.search.deepest_ply
+    def seldepth(self) -> Int:
+        return self.thread.seldepth
 
     def hashfull(self) -> Int:
-        return permille_full(self.search.table)
+        return hashfull(self.thread.tt)

@@ -1,8 +1,8 @@
-"""The marked forms that kernel files are written in, as they behave when interpreted.
+"""The forms that kernel files are written in, as they behave when interpreted.
 
-The build never compiles this file. It gives each form its C meaning instead, which
-docs/kernel.md lists. One rule runs through them: an assignment makes storage, and an annotation
-names a number or a reference to storage elsewhere, just as it would in Python.
+The build never compiles this file. It gives each form a C meaning instead, which docs/kernel.md
+lists. Assigning `array(...)` or `Struct()` allocates storage. An annotation declares a number, or a
+reference to storage elsewhere, as it would in Python.
 """
 
 from collections.abc import Callable, Iterator

@@ -6,15 +6,15 @@ static inline int lowest_square(unsigned long long bits) { return __builtin_ctzl
 static inline int highest_square(unsigned long long bits) { return 63 - __builtin_clzll(bits); }
 static inline int divide(int dividend, int divisor) { return dividend / divisor; }
 static inline void prefetch(unsigned long long *words) { __builtin_prefetch(words); }
-static inline void prefetch_counter(short *counter) { __builtin_prefetch(counter); }
+static inline void prefetch_i16(short *entry) { __builtin_prefetch(entry); }
 
 static inline unsigned long long gather_line(
-    unsigned long long occupied, unsigned long long line, unsigned long long gatherer
+    unsigned long long occupied, unsigned long long line, unsigned long long multiplier
 ) {
 #if defined(__BMI2__) && !defined(SLOW_PEXT)
     return __builtin_ia32_pext_di(occupied, line);
 #else
-    return (occupied & line) * gatherer >> 58;
+    return (occupied & line) * multiplier >> 58;
 #endif
 }
 

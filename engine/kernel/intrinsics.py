@@ -31,16 +31,16 @@ def prefetch(words: Array[U64]) -> None:
     """Start bringing the first word into the cache."""
 
 
-def prefetch_counter(counter: Array[I16]) -> None:
-    """The same, for a 16-bit number."""
+def prefetch_i16(entry: Array[I16]) -> None:
+    """Start bringing a 16-bit number into the cache."""
 
 
-def gather_line(occupied: U64, line: U64, gatherer: U64) -> U64:
-    """A number below 64 that differs for each way of occupying up to six squares of a line.
+def gather_line(occupied: U64, line: U64, multiplier: U64) -> U64:
+    """Return an index below 64 for the occupancy of up to six squares of a line.
 
-    It is PEXT where that is fast. Elsewhere a multiplication carries the squares to the top.
+    It uses PEXT where that is fast. Elsewhere a multiplication carries the squares to the top bits.
     """
-    return ((occupied & line) * gatherer & (1 << 64) - 1) >> 58
+    return ((occupied & line) * multiplier & (1 << 64) - 1) >> 58
 
 
 def read_shared(word: Array[I64]) -> I64:
@@ -53,12 +53,12 @@ def now_ns() -> I64:
 
 
 def has_slow_pext() -> bool:
-    """AMD's processors before Zen 3 take hundreds of cycles over it."""
+    """AMD's processors before Zen 3 take hundreds of cycles for one PEXT."""
     return False
 
 
 def has_slow_avx512() -> bool:
-    """Intel's first cores to have it, which lack VBMI2, lower their clock while they use it."""
+    """Intel's first cores with AVX-512, which lack VBMI2, lower their clock while using it."""
     return False
 
 

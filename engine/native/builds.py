@@ -1,11 +1,14 @@
-"""Which builds suit a processor."""
+"""Which builds suit a processor, and which source a build was compiled from.
+
+The build itself imports this module, so it must not load the kernel.
+"""
 
 import zlib
 from pathlib import Path
 
 
 def builds_for(x86_level: int, has_slow_pext: bool, has_slow_avx512: bool) -> list[str]:
-    """Best first. The level is 0 for a processor that is not x86-64."""
+    """Return the builds, best first. The level is 0 for a processor that is not x86-64."""
     if x86_level < 3:
         return ["v1" if x86_level else "plain"]
     v3 = ["v3_without_pext", "v3"] if has_slow_pext else ["v3", "v3_without_pext"]
@@ -14,5 +17,6 @@ def builds_for(x86_level: int, has_slow_pext: bool, has_slow_avx512: bool) -> li
 
 
 def source_digest(kernel_folder: Path) -> int:
+    """Return a checksum of every source file in the folder and its subfolders."""
     sources = sorted(path for path in kernel_folder.rglob("*") if path.suffix in (".py", ".h"))
     return zlib.crc32(b"\0".join(path.read_bytes() for path in sources))

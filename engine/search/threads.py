@@ -1,103 +1,166 @@
-"""Lazy SMP: several threads search the same root, and help each other through the table."""
+"""Lazy SMP: several threads search the same root, and share a transposition table."""
 
+import contextlib
+import mmap
+import random
+import sys
 import threading
 import tomllib
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-import chess
-
 from engine.board.encoding import decode_move
-from engine.control import SearchControl
-from engine.limits import Limits
+from engine.control import Deadline
+from engine.errors import InputError
+from engine.eval.network import Network
+from engine.eval.selection import Evaluation
+from engine.eval.weights import Weights
+from engine.kernel.board.types import COLOURS, MAX_PLY
+from engine.levels import LEVELS
 from engine.native.loader import kernel
 from engine.results import Line, RootLine, SearchResult
-from engine.search.deepening import Deepening, Tiers
-from engine.search.time_manager import Timekeeper
+from engine.search.deepening import IterativeDeepening, RootMoveGroups
+from engine.search.time_manager import TimeManager
 
-# A search that reports bounds does so only after this long, when a person might be watching.
-BOUNDS_AFTER_MS = 500
-Report = Callable[[SearchResult], None]
 SHIPPED_MARGINS = Path(__file__).parents[1] / "data" / "margins.toml"
+# Fail highs and fail lows are reported only after this long, when a person might be watching.
+BOUNDS_AFTER_MS = 500
+# A larger hash size is meant for long searches, and may be more than the machine really has.
+MAX_PREFAULTED_MB = 256
 
 
 @cache
-def shipped_margins(evaluation: str) -> dict[str, int]:
-    """Each evaluation has its own, since they differ in scale and in reliability."""
+def shipped_margins(evaluation: Evaluation) -> dict[str, int]:
+    """Return the search's margins, which differ with the evaluation's scale and reliability."""
     margins: dict[str, int] = tomllib.loads(SHIPPED_MARGINS.read_text())[evaluation]
     return margins
 
 
-class Team:
-    """One search. Its clock starts when the team is made."""
+def allocate_tt(hash_mb: int) -> mmap.mmap:
+    """Return zeroed memory, whose pages the system provides only when they are first written."""
+    try:
+        memory = mmap.mmap(-1, hash_mb << 20, flags=mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise InputError(f"cannot allocate {hash_mb} MB for the hash: {error.strerror}") from None
+    if sys.platform == "linux":
+        # Huge pages spare each probe a TLB miss. Some systems are built without them.
+        with contextlib.suppress(OSError):
+            memory.madvise(mmap.MADV_HUGEPAGE)
+    return memory
 
-    def __init__(self, board: chess.Board, limits: Limits, control: SearchControl) -> None:
-        self._chess960 = board.chess960
-        self._limits = limits
-        self._control = control
-        self.timekeeper = Timekeeper(limits, control)
-        self._members: list[Deepening] = []
+
+class SearchThreads:
+    """What is kept from one move to the next: the transposition table, and a worker per thread.
+
+    The workers evaluate with `network`, or with the classical `weights` if that is None. Their
+    threads exist only during a search.
+    """
+
+    def __init__(
+        self,
+        hash_mb: int,
+        threads: int,
+        weights: Weights,
+        network: Network | None,
+        margins: dict[str, int],
+        level: int,
+        rng: random.Random,
+    ) -> None:
+        self.level = level
+        self._tt = allocate_tt(hash_mb)
+        self._is_prefaulted = False
+        self.workers = [kernel.Worker(self._tt, weights.packed, margins) for _ in range(threads)]
+        max_ply, _, eval_noise_cp = LEVELS[level]
+        for worker in self.workers:
+            worker.set_level(max_ply, eval_noise_cp, rng.getrandbits(64))
+            if network:
+                size = (MAX_PLY + 1) * COLOURS * network.width * 2
+                accumulators = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+                worker.use_network(network.parameters, network.width, accumulators)
+
+    def prefault_tt(self) -> None:
+        """Touch the transposition table's pages now, so that no clock pays for the page faults."""
+        if not self._is_prefaulted:
+            for start in range(0, min(len(self._tt), MAX_PREFAULTED_MB << 20), mmap.PAGESIZE):
+                self._tt[start] |= 0
+        self._is_prefaulted = True
+
+    def set_game(self, packed_positions: bytearray) -> None:
+        """Give every worker the root and the positions before it, as `encode_game` packs them."""
+        for worker in self.workers:
+            worker.set_game(packed_positions)
 
     def search(
-        self, searchers: list[kernel.Searcher], tiers: Tiers, on_iteration: Report | None
+        self,
+        root_moves: RootMoveGroups,
+        time_manager: TimeManager,
+        chess960: bool,
+        on_iteration: Callable[[SearchResult], None] | None = None,
+        *,
+        use_helpers: bool = True,
     ) -> SearchResult:
-        """The searchers hold the game already. The first runs in the caller's thread."""
-        self._members = [Deepening(each, tiers, self._limits, len(searchers)) for each in searchers]
-        leader = self._members[0]
-        self.timekeeper.is_forced = sum(map(len, tiers)) == 1
+        """Search the root that `set_game` gave. The main worker runs in the caller's thread."""
+        workers = self.workers if use_helpers else self.workers[:1]
+        main, *helpers = (
+            IterativeDeepening(worker, root_moves, time_manager.limits, len(workers))
+            for worker in workers
+        )
+        time_manager.is_only_move = sum(map(len, root_moves)) == 1
+
+        def result_of(lines: list[RootLine]) -> SearchResult:
+            return SearchResult(
+                lines=tuple(
+                    Line(tuple(decode_move(move, chess960) for move in moves), score, depth, bound)
+                    for moves, score, depth, bound in lines
+                ),
+                seldepth=max(worker.seldepth() for worker in workers),
+                nodes=sum(worker.nodes() for worker in workers),
+                elapsed_ms=time_manager.elapsed_ms,
+                hashfull=main.worker.hashfull(),
+            )
 
         def report_bound() -> None:
-            if on_iteration and self.timekeeper.elapsed_ms >= BOUNDS_AFTER_MS:
-                on_iteration(self._result(leader.lines))
+            if on_iteration and time_manager.elapsed_ms >= BOUNDS_AFTER_MS:
+                on_iteration(result_of(main.lines))
 
-        leader.searcher.begin(self._control._deadline_ns)
-        with self._helpers_running():
-            for _ in leader.iterations(report_bound):
+        main.worker.start_search(time_manager.deadline.memory)
+        with _running(helpers):
+            for _ in main.iterations(report_bound):
                 if on_iteration:
-                    on_iteration(self._result(leader.lines))
-                if self.timekeeper.is_enough(leader.lines[0], leader.best_move_share):
+                    on_iteration(result_of(main.lines))
+                if time_manager.should_stop(main.lines[0], main.best_move_share):
                     break
-        return self._result(self._most_convincing().settled_lines())
+        return result_of(_best_thread(main, helpers).final_lines())
 
-    @contextmanager
-    def _helpers_running(self) -> Iterator[None]:
-        control = SearchControl()
-        threads = []
-        try:
-            for helper in self._members[1:]:
-                helper.searcher.begin(control._deadline_ns)
-                exhaust = helper.iterations(), 0
-                thread = threading.Thread(target=deque, args=exhaust, name="search", daemon=True)
-                thread.start()
-                threads.append(thread)
-            yield
-        finally:
-            control.stop()
-            for thread in threads:
-                thread.join()
 
-    def _most_convincing(self) -> Deepening:
-        """A helper, if it got at least as deep as the leader and found something better."""
-        best = self._members[0]
-        for helper in self._members[1:]:
-            if len(best.lines) == len(helper.lines) == 1:
-                (line,), (rival,) = helper.lines, best.lines
-                if line.depth >= rival.depth and line.score > rival.score and line.bound != "upper":
-                    best = helper
-        return best
+@contextlib.contextmanager
+def _running(helpers: list[IterativeDeepening]) -> Iterator[None]:
+    """Run each helper in a thread of its own, until the block ends."""
+    deadline = Deadline()
+    threads = []
+    try:
+        for helper in helpers:
+            helper.worker.start_search(deadline.memory)
+            # A deque of length 0 runs the generator to its end and keeps nothing.
+            arguments = helper.iterations(), 0
+            thread = threading.Thread(target=deque, args=arguments, name="search", daemon=True)
+            thread.start()
+            threads.append(thread)
+        yield
+    finally:
+        deadline.cancel()
+        for thread in threads:
+            thread.join()
 
-    def _result(self, lines: list[RootLine]) -> SearchResult:
-        searchers = [member.searcher for member in self._members]
-        return SearchResult(
-            lines=tuple(
-                Line(tuple(decode_move(m, self._chess960) for m in moves), score, depth, bound)
-                for moves, score, depth, bound in lines
-            ),
-            seldepth=max(searcher.deepest_ply() for searcher in searchers),
-            nodes=sum(searcher.nodes() for searcher in searchers),
-            elapsed_ms=self.timekeeper.elapsed_ms,
-            hashfull=searchers[0].hashfull(),
-        )
+
+def _best_thread(main: IterativeDeepening, helpers: list[IterativeDeepening]) -> IterativeDeepening:
+    """Prefer a helper only if it searched at least as deep, and found a higher score."""
+    best = main
+    for helper in helpers:
+        if len(best.lines) == len(helper.lines) == 1:
+            (line,), (rival,) = helper.lines, best.lines
+            if line.depth >= rival.depth and line.score > rival.score and line.bound != "upper":
+                best = helper
+    return best

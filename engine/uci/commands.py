@@ -59,7 +59,7 @@ class Go:
         if "infinite" in self.flags:
             return endless
         side = "w" if board.turn == chess.WHITE else "b"
-        # Given only the other side's clock, going by that is better than never answering.
+        # If only the other side's clock is given, use it, or the search would never end.
         side = side if self.numbers.keys() & {f"{side}time", f"{side}inc"} else OTHER_SIDE[side]
         remaining_ms = self._number(f"{side}time", 0, LONGEST_TIME_MS)
         increment_ms = self._number(f"{side}inc", 0, LONGEST_TIME_MS) or 0
@@ -77,7 +77,7 @@ class Go:
         )
 
     def _number(self, name: str, lowest: int, highest: int) -> int | None:
-        """Brought into range, since a GUI is owed a move even when its clock has gone negative."""
+        """Return the number clamped into range: a GUI needs a move even on a negative clock."""
         return max(lowest, min(self.numbers[name], highest)) if name in self.numbers else None
 
 

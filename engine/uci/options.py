@@ -8,15 +8,15 @@ from typing import Any, Literal, Self
 from engine.book import Book
 from engine.errors import InputError
 from engine.eval.network import Network
+from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
-from engine.explanation.explanation import Evaluation
 from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
 from engine.levels import FULL_STRENGTH
 from engine.limits import MAX_LINES
 from engine.tablebases import Tablebases
 
 EMPTY = "<empty>"
-# Changing any other keeps what the table has learnt.
+# Changing one of these needs a new engine. Any other option keeps the transposition table.
 ENGINE_FIELDS = ("hash_mb", "threads", "evaluation", "weights_file", "network_file", "syzygy_path")
 
 
@@ -67,7 +67,7 @@ class Settings:
     def new_engine(self, warn: Callable[[str], None]) -> Engine:
         tablebases = Tablebases(self.syzygy_path) if self.syzygy_path else None
         if tablebases:
-            tablebases._warn = warn
+            tablebases.on_warning = warn
             for notice in tablebases.notices:
                 warn(notice)
         return Engine(

@@ -15,7 +15,7 @@ TOTAL = re.compile(r"(?i)(nodes|total)[a-z :]*\d+.*|\d+")
 
 
 def peer_perft(command: str, board: chess.Board, depth: int) -> dict[str, int]:
-    """The peer plays the board's moves itself, so that a fault in making one shows too."""
+    """Return the peer's counts. It makes the board's moves itself, so that faults there show."""
     try:
         peer = subprocess.Popen(
             shlex.split(command) or [""],
@@ -43,14 +43,14 @@ def _ask(peer: subprocess.Popen[str], board: chess.Board, depth: int) -> dict[st
     assert peer.stdin is not None
     assert peer.stdout is not None
     lines = map(str.strip, peer.stdout)
-    impatience = threading.Timer(HANDSHAKE_TIMEOUT_S, peer.kill)
-    impatience.start()
+    handshake_timer = threading.Timer(HANDSHAKE_TIMEOUT_S, peer.kill)
+    handshake_timer.start()
     try:
         print("uci", file=peer.stdin, flush=True)
         if "uciok" not in lines:
             return None
     finally:
-        impatience.cancel()
+        handshake_timer.cancel()
 
     if board.chess960:
         print("setoption name UCI_Chess960 value true", file=peer.stdin)

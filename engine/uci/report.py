@@ -2,7 +2,7 @@
 
 from engine.results import Line, SearchResult
 
-TABLE_RESULTS = {2: "win", 1: "cursed win", 0: "draw", -1: "blessed loss", -2: "loss"}
+WDL_NAMES = {2: "win", 1: "cursed win", 0: "draw", -1: "blessed loss", -2: "loss"}
 
 
 def info_lines(result: SearchResult) -> str:

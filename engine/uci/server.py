@@ -20,7 +20,7 @@ def say(text: str) -> None:
             sys.stdout.buffer.write(text.encode("ascii", "backslashreplace") + b"\n")
             sys.stdout.buffer.flush()
         except BrokenPipeError:
-            # Nobody is listening, and the other thread may be deep in a search.
+            # The GUI has gone. Exit at once, since the other thread may be deep in a search.
             os._exit(0)
 
 

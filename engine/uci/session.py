@@ -21,7 +21,7 @@ from engine.errors import InputError, NoLegalMoveError
 from engine.facade import Engine
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import OPTIONS, Settings, describe
-from engine.uci.report import TABLE_RESULTS, bestmove_line, info_lines, perft_lines
+from engine.uci.report import WDL_NAMES, bestmove_line, info_lines, perft_lines
 
 # The protocol asks that unknown words before a command be skipped.
 COMMAND = re.compile(
@@ -59,13 +59,13 @@ class Session:
         self._searches: list[PendingSearch] = []
         self._settings = Settings()
         self._book = self._settings.open_book()
-        # None after a bad `position`: a move for the one before would be worse than no move.
+        # This is None after a bad `position`, so that `go` does not answer for the previous one.
         self._board: chess.Board | None = chess.Board()
         self._position_words: list[str] = []
 
     @cached_property
     def _engine(self) -> Engine:
-        """Made when it is first needed, so that `uci` is answered sooner."""
+        """The engine is created on first use, so that `uci` is answered sooner."""
         return self._settings.new_engine(self._inform)
 
     def handle(self, line: str) -> bool:
@@ -133,7 +133,7 @@ class Session:
             self._inform(f"error: {error if isinstance(error, InputError) else repr(error)}")
 
     def _get_ready(self) -> None:
-        self._engine._claim_memory()
+        self._engine.search_threads.prefault_tt()
         self._say("readyok")
 
     def _set_option(self, arguments: str) -> None:
@@ -168,7 +168,11 @@ class Session:
         if search.go.ignored:
             self._inform(f"ignored {' '.join(search.go.ignored)[:80]!r}")
         try:
-            answer = self._count(search) if "perft" in search.go.numbers else self._think(search)
+            answer = (
+                self._perft_answer(search)
+                if "perft" in search.go.numbers
+                else self._best_move_answer(search)
+            )
         finally:
             search.answered = True
         self._say(answer)
@@ -178,14 +182,14 @@ class Session:
             raise InputError("the last `position` was refused")
         return self._board
 
-    def _count(self, search: PendingSearch) -> str:
+    def _perft_answer(self, search: PendingSearch) -> str:
         depth = search.go.numbers["perft"]
         try:
             return perft_lines(perft_by_move(self._current_board(), depth, search.control))
         except PerftStoppedError:
             return "info string perft was stopped"
 
-    def _think(self, search: PendingSearch) -> str:
+    def _best_move_answer(self, search: PendingSearch) -> str:
         try:
             board = self._current_board()
             answer = self._book_answer(board, search.go) or self._search_answer(board, search)
@@ -215,5 +219,5 @@ class Session:
             on_iteration=lambda result: self._say(info_lines(result)),
         )
         if result.table_result is not None:
-            self._inform(f"endgame tables: {TABLE_RESULTS[result.table_result]}")
+            self._inform(f"tablebases: {WDL_NAMES[result.table_result]}")
         return f"{info_lines(result)}\n{bestmove_line(result)}"

@@ -1,7 +1,7 @@
-"""Elo and the sequential test, from game pairs.
+"""Elo estimates and the sequential probability ratio test (SPRT), from game pairs.
 
-The two games of an opening are correlated, so a pair counts as one observation with five
-outcomes. That gives narrower and more honest intervals than counting single games.
+The two games of an opening are correlated, so a pair counts as one observation with five outcomes
+(the pentanomial model). That gives more accurate intervals than counting single games.
 """
 
 import math
@@ -34,7 +34,7 @@ def score_of(elo: float) -> float:
 
 def _mean_and_variance(pair_scores: Sequence[float]) -> tuple[float, float]:
     mean = sum(pair_scores) / len(pair_scores)
-    # One imagined win and loss keep a short, one-sided run from looking certain.
+    # One extra won pair and one lost pair keep a short, one-sided run from having no variance.
     padded = [*pair_scores, 0, 1]
     return mean, sum((score - mean) ** 2 for score in padded) / len(padded)
 
@@ -47,7 +47,7 @@ def estimate(pair_scores: Sequence[float]) -> Estimate:
 
 
 def log_likelihood_ratio(pair_scores: Sequence[float], elo0: float, elo1: float) -> float:
-    """The evidence for `elo1` over `elo0`. The test ends when it passes `SPRT_BOUND` either way."""
+    """Return the LLR of `elo1` over `elo0`. The SPRT ends when it reaches `SPRT_BOUND` in size."""
     mean, variance = _mean_and_variance(pair_scores)
     score0, score1 = score_of(elo0), score_of(elo1)
     return len(pair_scores) * (score1 - score0) * (2 * mean - score0 - score1) / (2 * variance)

@@ -1,4 +1,4 @@
-"""Plays match games between two UCI engines."""
+"""Plays pairs of games between two UCI engines: one opening, with each colour."""
 
 import re
 from contextlib import ExitStack
@@ -23,7 +23,7 @@ GRACE_S = 10
 
 
 @dataclass(frozen=True)
-class Pace:
+class TimeControl:
     """A clock, or else UCI limits for every move."""
 
     base_s: float = 0
@@ -44,7 +44,7 @@ class Pace:
         return self.limits or f"wtime {white} btime {black} winc {increment} binc {increment}"
 
 
-class Ending(NamedTuple):
+class GameResult(NamedTuple):
     winner: chess.Color | None
     reason: str
     # Lost on time, by a crash or by an illegal move.
@@ -55,8 +55,8 @@ class Ending(NamedTuple):
 class PairsJob:
     first: Player
     second: Player
-    pace: Pace
-    # By the pair's number. Several share a job so as to share the engines' start-up.
+    time_control: TimeControl
+    # The openings by pair number. A job holds several, to spread the cost of starting the engines.
     openings: dict[int, str]
 
 
@@ -68,55 +68,65 @@ class PairResult(NamedTuple):
     pgn: str
 
 
-def play_game(seats: dict[chess.Color, RunningPlayer], game: Game, pace: Pace) -> Ending:
+def play_game(
+    by_colour: dict[chess.Color, RunningPlayer], game: Game, time_control: TimeControl
+) -> GameResult:
     board = game.board
-    clocks_s = dict.fromkeys(seats, pace.base_s)
+    clocks_s = dict.fromkeys(by_colour, time_control.base_s)
     white_scores: list[int] = []
     while not (outcome := game.outcome()):
-        mover, name = board.turn, seats[board.turn].name
+        mover, name = board.turn, by_colour[board.turn].name
         try:
-            timeout_s = 600 if pace.limits else clocks_s[mover] + GRACE_S
-            reply = seats[mover].go(game.position, pace.go_arguments(clocks_s), timeout_s)
+            timeout_s = 600 if time_control.limits else clocks_s[mover] + GRACE_S
+            reply = by_colour[mover].go(
+                game.position, time_control.go_arguments(clocks_s), timeout_s
+            )
         except PlayerError as error:
-            return Ending(not mover, str(error), is_forfeit=True)
-        if not pace.limits and reply.elapsed_s > clocks_s[mover]:
-            return Ending(not mover, f"{name} lost on time", is_forfeit=True)
-        clocks_s[mover] += pace.increment_s - reply.elapsed_s
+            return GameResult(not mover, str(error), is_forfeit=True)
+        if not time_control.limits and reply.elapsed_s > clocks_s[mover]:
+            return GameResult(not mover, f"{name} lost on time", is_forfeit=True)
+        clocks_s[mover] += time_control.increment_s - reply.elapsed_s
         try:
             move = board.parse_uci(reply.move)
         except ValueError:
             move = chess.Move.null()
         if not move:
-            return Ending(not mover, f"{name} played the illegal {reply.move!r}", is_forfeit=True)
+            return GameResult(
+                not mover, f"{name} played the illegal {reply.move!r}", is_forfeit=True
+            )
         game.play(move)
         if reply.score is None:
             white_scores.clear()
             continue
         white_scores.append(reply.score if mover == chess.WHITE else -reply.score)
-        if ending := adjudicate(white_scores):
-            return ending
-    return Ending(outcome.winner, outcome.termination.name.lower().replace("_", " "))
+        if game_result := adjudicate(white_scores):
+            return game_result
+    return GameResult(outcome.winner, outcome.termination.name.lower().replace("_", " "))
 
 
-def adjudicate(white_scores: list[int]) -> Ending | None:
+def adjudicate(white_scores: list[int]) -> GameResult | None:
     if len(white_scores) >= WON_PLIES:
         if min(white_scores[-WON_PLIES:]) >= WON_SCORE:
-            return Ending(chess.WHITE, "adjudication")
+            return GameResult(chess.WHITE, "adjudication")
         if max(white_scores[-WON_PLIES:]) <= -WON_SCORE:
-            return Ending(chess.BLACK, "adjudication")
+            return GameResult(chess.BLACK, "adjudication")
     is_level = max(map(abs, white_scores[-DRAWN_PLIES:])) <= DRAWN_SCORE
     return (
-        Ending(None, "adjudication")
+        GameResult(None, "adjudication")
         if is_level and len(white_scores) >= DRAWN_AFTER_PLIES
         else None
     )
 
 
-def as_pgn(board: chess.Board, white: str, black: str, number: int, ending: Ending) -> str:
+def as_pgn(board: chess.Board, white: str, black: str, number: int, game_result: GameResult) -> str:
     record = chess.pgn.Game.from_board(board)
-    result = {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[ending.winner]
+    result = {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[game_result.winner]
     record.headers.update(
-        White=white, Black=black, Round=str(number + 1), Result=result, Termination=ending.reason
+        White=white,
+        Black=black,
+        Round=str(number + 1),
+        Result=result,
+        Termination=game_result.reason,
     )
     return f"{record.accept(chess.pgn.StringExporter())}\n\n"
 
@@ -137,12 +147,16 @@ def play_pairs(job: PairsJob) -> list[PairResult]:
             points, forfeits, pgn = [], [], ""
             start.chess960 = chess960
             for colour in (chess.WHITE, chess.BLACK):
-                seats, game = {colour: first, not colour: second}, Game(start.copy())
-                ending = play_game(seats, game, job.pace)
-                points.append(0.5 if ending.winner is None else float(ending.winner == colour))
-                pgn += as_pgn(game.board, seats[True].name, seats[False].name, number, ending)
-                if ending.is_forfeit:
-                    forfeits.append(ending.reason)
+                by_colour, game = {colour: first, not colour: second}, Game(start.copy())
+                game_result = play_game(by_colour, game, job.time_control)
+                points.append(
+                    0.5 if game_result.winner is None else float(game_result.winner == colour)
+                )
+                pgn += as_pgn(
+                    game.board, by_colour[True].name, by_colour[False].name, number, game_result
+                )
+                if game_result.is_forfeit:
+                    forfeits.append(game_result.reason)
                     first, second = start_players()
                 first.new_game()
                 second.new_game()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import chess
 
 from engine import Engine, Limits, parse_fen
-from engine.explanation.explanation import Evaluation
+from engine.eval.selection import Evaluation
 from lab.games.pairs import adjudicate
 from lab.games.players import Game
 
@@ -21,20 +21,22 @@ class SparringJob:
 
 def engine_with(evaluation: Evaluation, margins: dict[str, int]) -> Engine:
     engine = Engine(hash_mb=2, evaluation=evaluation)
-    engine._margins = margins
+    engine.margins = margins
     return engine
 
 
-def winner_of(seats: dict[chess.Color, Engine], opening: str, limits: Limits) -> chess.Color | None:
-    for engine in seats.values():
+def winner_of(
+    by_colour: dict[chess.Color, Engine], opening: str, limits: Limits
+) -> chess.Color | None:
+    for engine in by_colour.values():
         engine.new_game()
     game = Game(parse_fen(opening).board)
     white_scores = []
     while not (outcome := game.outcome()):
-        result = seats[game.board.turn].search(game.board, limits)
+        result = by_colour[game.board.turn].search(game.board, limits)
         white_scores.append(result.score_cp if game.board.turn == chess.WHITE else -result.score_cp)
-        if ending := adjudicate(white_scores):
-            return ending.winner
+        if game_result := adjudicate(white_scores):
+            return game_result.winner
         game.play(result.move)
     return outcome.winner
 

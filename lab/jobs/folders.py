@@ -14,12 +14,12 @@ def make_folder(folder: Path) -> None:
         raise LabError(f"cannot make the folder {folder}: {error.strerror}") from None
 
 
-def claim_folder(folder: Path, recipe: Mapping[str, object]) -> None:
-    """Record how the folder's results are made, and refuse to add others to them."""
+def open_run_folder(folder: Path, recipe: Mapping[str, object]) -> None:
+    """Create a run's folder and record its settings, or check that they are the same."""
     make_folder(folder)
     record = folder / "recipe.json"
     if not record.exists():
-        write_whole(record, json.dumps(recipe, indent=2).encode() + b"\n")
+        write_atomically(record, json.dumps(recipe, indent=2).encode() + b"\n")
         return
     try:
         begun = dict(json.loads(record.read_bytes()))
@@ -32,7 +32,7 @@ def claim_folder(folder: Path, recipe: Mapping[str, object]) -> None:
         )
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Write under another name first, so that an interruption leaves no half file."""
     partial = path.with_suffix(".partial")
     partial.write_bytes(content)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import chess
 
-from engine import Engine, SearchControl, parse_fen
-from engine.board.encoding import SETUP, encode_position
+from engine import Engine, parse_fen
+from engine.board.encoding import PACKED_POSITION, encode_position
+from engine.control import Deadline
 from engine.kernel.board.moves import Move, is_castling, is_en_passant
 from engine.kernel.board.types import INFINITE
 from engine.limits import MAX_NODES
@@ -26,7 +27,7 @@ WON_PLIES = 4
 CRUSHING_SCORE = 2000
 MAX_PLIES = 200
 MAX_IDLE_PLIES = 30
-# Neighbouring positions teach much the same, so most are passed over.
+# Neighbouring positions are much alike, so only this share of them is used.
 FORK_SHARE = 0.5
 BRANCHES = 6
 
@@ -34,7 +35,7 @@ BRANCHES = 6
 class Fork(NamedTuple):
     """A position in a game, and a few moves from it, each with the position that it reaches."""
 
-    setup: bytearray
+    packed: bytearray
     branches: dict[Move, bytearray]
 
 
@@ -45,20 +46,20 @@ class PlayedGame(NamedTuple):
 
 
 def play_games(openings: list[str], depth: int, rng: random.Random) -> Iterator[PlayedGame]:
-    searcher = Engine(hash_mb=1)._searchers[0]
+    worker = Engine(hash_mb=1).search_threads.workers[0]
     for opening in openings:
-        yield play_game(searcher, vary(parse_fen(opening, chess960=True).board, rng), depth, rng)
+        yield play_game(worker, vary(parse_fen(opening, chess960=True).board, rng), depth, rng)
 
 
 def vary(board: chess.Board, rng: random.Random) -> chess.Board:
-    """Add a few random moves, and now and then take men off to unbalance the material."""
+    """Add a few random moves, and sometimes remove pieces to unbalance the material."""
     for _ in range(rng.randint(1, MAX_RANDOM_PLIES)):
         if moves := list(board.legal_moves):
             board.push(rng.choice(moves))
     if rng.random() < LOPSIDED_SHARE:
         thinned = board.copy(stack=False)
-        men = list(chess.SquareSet(board.occupied & ~board.kings))
-        for square in rng.sample(men, min(len(men), rng.randint(2, 7))):
+        occupied = list(chess.SquareSet(board.occupied & ~board.kings))
+        for square in rng.sample(occupied, min(len(occupied), rng.randint(2, 7))):
             thinned.remove_piece_at(square)
         thinned.castling_rights = thinned.clean_castling_rights()
         thinned.ep_square = None
@@ -68,25 +69,25 @@ def vary(board: chess.Board, rng: random.Random) -> chess.Board:
 
 
 def play_game(
-    searcher: kernel.Searcher, start: chess.Board, depth: int, rng: random.Random
+    worker: kernel.Worker, start: chess.Board, depth: int, rng: random.Random
 ) -> PlayedGame:
     rules = kernel.Rules(encode_position(start))
-    deadline = SearchControl()._deadline_ns
+    deadline = Deadline().memory
     is_played_out = rng.random() < PLAYED_OUT_SHARE
     forks: list[Fork] = []
-    # Since the last capture or pawn move, latest first.
+    # The positions since the last capture or pawn move, latest first.
     recent = bytearray()
     won_plies = 0
     for ply in range(MAX_PLIES):
-        setup = setup_of(rules)
-        recent = setup + (recent if SETUP.unpack(setup)[-1] else b"")
-        searcher.set_game(recent)
+        packed = packed_position_of(rules)
+        recent = packed + (recent if PACKED_POSITION.unpack(packed)[-1] else b"")
+        worker.set_game(recent)
         moves = rules.moves()
-        if not moves or len(recent) > MAX_IDLE_PLIES * SETUP.size or searcher.is_drawn():
+        if not moves or len(recent) > MAX_IDLE_PLIES * PACKED_POSITION.size or worker.is_drawn():
             break
-        searcher.begin(deadline)
-        searcher.restrict(moves, MAX_NODES)
-        score, line, _ = searcher.search_root(depth, -INFINITE, INFINITE)
+        worker.start_search(deadline)
+        worker.set_root_moves(moves, MAX_NODES)
+        score, line, _ = worker.search_root(depth, -INFINITE, INFINITE)
         score *= 1 if start.turn ^ (ply & 1) else -1
         won_plies = won_plies + 1 if abs(score) >= WON_SCORE else 0
         if abs(score) >= CRUSHING_SCORE or (won_plies >= WON_PLIES and not is_played_out):
@@ -94,30 +95,30 @@ def play_game(
         if rng.random() < FORK_SHARE:
             # The best move and some that lose nothing at once, as a search would try them.
             others = rng.choices(moves, k=3 * BRANCHES)
-            safe = (move for move in dict.fromkeys(others) if rules.exchange_wins(move, 0))
-            if branches := branch_out(setup, chain(line[:1], safe)):
-                forks.append(Fork(setup, branches))
-        rules.play(line[0])
+            safe = (move for move in dict.fromkeys(others) if rules.see_ge(move, 0))
+            if branches := branch_out(packed, chain(line[:1], safe)):
+                forks.append(Fork(packed, branches))
+        rules.make_move(line[0])
     return PlayedGame(forks, 1)
 
 
-def setup_of(rules: kernel.Rules) -> bytearray:
-    setup = bytearray(SETUP.size)
-    rules.write_setup(setup)
-    return setup
+def packed_position_of(rules: kernel.Rules) -> bytearray:
+    packed = bytearray(PACKED_POSITION.size)
+    rules.write_packed(packed)
+    return packed
 
 
-def branch_out(setup: bytearray, moves: Iterable[Move]) -> dict[Move, bytearray]:
-    """Where the first few of `moves` lead, leaving out checks.
+def branch_out(packed: bytearray, moves: Iterable[Move]) -> dict[Move, bytearray]:
+    """Return the positions that the first few of `moves` reach, leaving out checks.
 
-    The teacher is told of no castling or en passant rights, since a sample records none.
+    Castling and en passant are left out too, since a sample records neither right.
     """
     branches = {}
     for move in moves:
-        branch = kernel.Rules(setup)
-        branch.play(move)
+        branch = kernel.Rules(packed)
+        branch.make_move(move)
         if not (is_castling(move) or is_en_passant(move) or branch.is_check()):
-            branches[move] = setup_of(branch)
+            branches[move] = packed_position_of(branch)
         if len(branches) == BRANCHES:
             break
     return branches

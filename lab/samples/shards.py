@@ -16,9 +16,13 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernel.board.packed_position import SETUP_BLACK_MEN, SETUP_BLACK_TO_MOVE, SETUP_WORDS
+from engine.kernel.board.packed_position import (
+    PACKED_BLACK_PIECES,
+    PACKED_BLACK_TO_MOVE,
+    PACKED_WORDS,
+)
 from lab.errors import LabError
-from lab.jobs.folders import write_whole
+from lab.jobs.folders import write_atomically
 
 MAGIC = b"ZNSAMPLE"
 VERSION = 2
@@ -44,12 +48,12 @@ Samples: TypeAlias = NDArray[np.void]
 BLACK_CODE = 8
 
 # A row for each position, as `engine.kernel.board.packed_position` reads it.
-Setups: TypeAlias = NDArray[np.uint64]
+PackedPositions: TypeAlias = NDArray[np.uint64]
 FEN_LETTERS = np.frombuffer(b"1PNBRQK??pnbrqk", np.uint8)
 
 
-def as_setups(setups: Sequence[bytes | bytearray]) -> Setups:
-    return np.frombuffer(b"".join(setups), np.uint64).reshape(-1, SETUP_WORDS)
+def as_packed_positions(packed_positions: Sequence[bytes | bytearray]) -> PackedPositions:
+    return np.frombuffer(b"".join(packed_positions), np.uint64).reshape(-1, PACKED_WORDS)
 
 
 def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
@@ -57,39 +61,44 @@ def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
     return np.unpackbits(octets, axis=1, bitorder="little")
 
 
-def _codes_in(setups: Setups) -> NDArray[np.uint8]:
-    codes = BLACK_CODE * _square_bits(setups[:, SETUP_BLACK_MEN])
-    for kind in chess.PIECE_TYPES:
-        codes += kind * _square_bits(setups[:, kind - 1])
+def _codes_in(packed_positions: PackedPositions) -> NDArray[np.uint8]:
+    codes = BLACK_CODE * _square_bits(packed_positions[:, PACKED_BLACK_PIECES])
+    for piece_type in chess.PIECE_TYPES:
+        codes += piece_type * _square_bits(packed_positions[:, piece_type - 1])
     return codes
 
 
-def fens_of(setups: Setups) -> list[str]:
-    """Without castling or en passant rights. Many times faster than python-chess."""
-    ranks = FEN_LETTERS[_codes_in(setups)].reshape(-1, 8, 8)[:, ::-1]
+def fens_of(packed_positions: PackedPositions) -> list[str]:
+    """Return FENs without castling or en passant rights, many times faster than python-chess."""
+    ranks = FEN_LETTERS[_codes_in(packed_positions)].reshape(-1, 8, 8)[:, ::-1]
     ends = np.broadcast_to(np.frombuffer(b"///////\n", np.uint8)[:, None], (len(ranks), 8, 1))
     boards = np.concatenate([ranks, ends], axis=2).tobytes().decode()
     for gap in range(8, 1, -1):
         boards = boards.replace("1" * gap, str(gap))
-    movers = setups[:, SETUP_BLACK_TO_MOVE].tolist()
-    return [f"{men} {'wb'[side]} - - 0 1" for men, side in zip(boards.split(), movers, strict=True)]
+    movers = packed_positions[:, PACKED_BLACK_TO_MOVE].tolist()
+    return [
+        f"{placement} {'wb'[side]} - - 0 1"
+        for placement, side in zip(boards.split(), movers, strict=True)
+    ]
 
 
-def pack(setups: Setups, scores: Sequence[int], results: Sequence[int]) -> Samples:
-    codes = _codes_in(setups)
+def make_samples(
+    packed_positions: PackedPositions, scores: Sequence[int], results: Sequence[int]
+) -> Samples:
+    codes = _codes_in(packed_positions)
     occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[:, :32]
     nibbles = np.take_along_axis(codes, occupied_first, axis=1)
-    samples = np.zeros(len(setups), SAMPLE)
-    samples["occupied"] = np.bitwise_or.reduce(setups[:, :SETUP_BLACK_MEN], axis=1)
+    samples = np.zeros(len(packed_positions), SAMPLE)
+    samples["occupied"] = np.bitwise_or.reduce(packed_positions[:, :PACKED_BLACK_PIECES], axis=1)
     samples["pieces"] = nibbles[:, 0::2] | nibbles[:, 1::2] << 4
     samples["score"] = scores
     samples["result"] = results
-    samples["black_to_move"] = setups[:, SETUP_BLACK_TO_MOVE]
+    samples["black_to_move"] = packed_positions[:, PACKED_BLACK_TO_MOVE]
     return samples
 
 
-def men_of(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
-    """The code and the square of every man, sample after sample, and how many each sample has."""
+def pieces_in(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
+    """Return the code and square of every piece, sample after sample, and each sample's count."""
     packed = np.ascontiguousarray(samples["pieces"]).astype("<u2")
     nibbles = (packed & 15 | packed >> 4 << 8).view(np.uint8).ravel()
     squares = np.flatnonzero(_square_bits(samples["occupied"]).view(bool)).astype(np.uint8)
@@ -99,25 +108,27 @@ def men_of(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDAr
 
 def piece_codes(samples: Samples) -> NDArray[np.uint8]:
     """A row of 64 piece codes for each sample."""
-    codes, squares, men = men_of(samples)
+    codes, squares, counts = pieces_in(samples)
     boards = np.zeros((len(samples), 64), np.uint8)
-    boards[np.repeat(np.arange(len(samples)), men), squares] = codes
+    boards[np.repeat(np.arange(len(samples)), counts), squares] = codes
     return boards
 
 
-def kernel_setups(samples: Samples) -> Setups:
+def packed_positions_of(samples: Samples) -> PackedPositions:
     codes = piece_codes(samples)
-    setups = np.zeros((len(samples), SETUP_WORDS), np.uint64)
-    planes = [codes % BLACK_CODE == kind for kind in chess.PIECE_TYPES] + [codes > BLACK_CODE]
+    packed_positions = np.zeros((len(samples), PACKED_WORDS), np.uint64)
+    planes = [codes % BLACK_CODE == piece_type for piece_type in chess.PIECE_TYPES] + [
+        codes > BLACK_CODE
+    ]
     for word, plane in enumerate(planes):
-        setups[:, word] = np.packbits(plane, axis=1, bitorder="little").view("<u8")[:, 0]
-    setups[:, SETUP_BLACK_TO_MOVE] = samples["black_to_move"]
-    return setups
+        packed_positions[:, word] = np.packbits(plane, axis=1, bitorder="little").view("<u8")[:, 0]
+    packed_positions[:, PACKED_BLACK_TO_MOVE] = samples["black_to_move"]
+    return packed_positions
 
 
 def write_shard(path: Path, samples: Samples) -> None:
     records = samples.tobytes()
-    write_whole(path, HEADER.pack(MAGIC, VERSION, len(samples), zlib.crc32(records)) + records)
+    write_atomically(path, HEADER.pack(MAGIC, VERSION, len(samples), zlib.crc32(records)) + records)
 
 
 def _damaged(path: Path) -> LabError:
@@ -155,10 +166,11 @@ def read_shard(path: Path) -> Samples:
 
 
 def choose_shards(folders: Sequence[Path], positions: int) -> tuple[list[Path], list[Path]]:
-    """About `positions` to learn from, shared equally among the folders, and shards to hold out.
+    """Return shards with about `positions` to train on, and shards to hold out.
 
-    Whole shards are held out, since positions from one game give each other away. They are each
-    folder's first, so that runs on different amounts of data can be compared.
+    Each folder contributes equally. Whole shards are held out, since positions from one game are
+    correlated. They are each folder's first, so that runs on different amounts of data can be
+    compared.
     """
     training, held_out = [], []
     for folder in folders:

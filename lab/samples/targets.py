@@ -14,7 +14,7 @@ def sigmoid(x: NDArray[np.floating]) -> NDArray[np.float32]:
 
 
 def expected_results(samples: Samples, result_share: float) -> NDArray[np.float32]:
-    """From White's side: the game's result, blended with what the teacher's score promises."""
+    """Return the target from White's side: a blend of the result and the teacher's score."""
     promised = sigmoid(samples["score"].astype(np.float32) / TEACHER_SCALE_CP)
     blended = result_share * samples["result"] / 2 + (1 - result_share) * promised
     return np.asarray(blended, np.float32)

@@ -20,7 +20,7 @@ from engine.board.encoding import decode_move
 from engine.kernel.board.moves import Move
 from lab.games.players import Player, PlayerError
 from lab.samples.selfplay import BRANCHES, Fork, play_games
-from lab.samples.shards import Samples, as_setups, fens_of, pack
+from lab.samples.shards import Samples, as_packed_positions, fens_of, make_samples
 
 MAX_SAMPLE_SCORE = 3000
 # A line's score, its first move, and where the reply to that lands and what it promotes to.
@@ -44,10 +44,12 @@ def name_of(move: Move) -> str:
 
 
 def ask_teacher(teacher: Player, depth: int, forks: Sequence[Fork]) -> list[str]:
-    """What it printed for each fork."""
+    """Return the teacher's output for each fork."""
     options = teacher.options | {"Hash": "1", "MultiPV": str(BRANCHES)}
     commands = ["uci", *(f"setoption name {name} value {value}" for name, value in options.items())]
-    for fork, fen in zip(forks, fens_of(as_setups([fork.setup for fork in forks])), strict=True):
+    for fork, fen in zip(
+        forks, fens_of(as_packed_positions([fork.packed for fork in forks])), strict=True
+    ):
         moves = " ".join(map(name_of, fork.branches))
         commands.append(f"position fen {fen}\ngo depth {depth} searchmoves {moves}")
     # The end of its input may cut the last search short.
@@ -73,7 +75,7 @@ def make_shard(job: ShardJob) -> tuple[int, Samples]:
 
     rows = []
     for fork, result, answer in zip(forks, fork_results, answers, strict=True):
-        reached = {name_of(move): setup for move, setup in fork.branches.items()}
+        reached = {name_of(move): packed for move, packed in fork.branches.items()}
         last_word = {line[1]: line for line in SCORED_LINE.findall(answer)}
         for score, move, reply_square, promotion in last_word.values():
             if move in reached and not promotion and abs(int(score)) <= MAX_SAMPLE_SCORE:
@@ -81,8 +83,8 @@ def make_shard(job: ShardJob) -> tuple[int, Samples]:
     if not rows:
         raise PlayerError(f"{job.teacher.name} scored nothing: it needs `searchmoves` and MultiPV")
 
-    setups, scores, results, reply_squares = zip(*rows, strict=True)
-    samples = pack(as_setups(setups), scores, results)
+    packed_positions, scores, results, reply_squares = zip(*rows, strict=True)
+    samples = make_samples(as_packed_positions(packed_positions), scores, results)
     # Each score was for the side that had just moved.
     samples["score"] *= np.where(samples["black_to_move"], 1, -1).astype(np.int16)
     # No static evaluation could know a score that rests on a capture.

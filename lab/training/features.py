@@ -1,4 +1,4 @@
-"""Samples as the network's sparse inputs."""
+"""Turns samples into the NNUE's sparse input features."""
 
 from typing import NamedTuple
 
@@ -7,29 +7,33 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.kernel.nnue.architecture import BLACK_VIEW, INPUTS, MIRRORED_VIEW
-from lab.samples.shards import BLACK_CODE, Samples, men_of
+from engine.kernel.nnue.architecture import BLACK_ORIENTATION, FEATURES, MIRRORED_ORIENTATION
+from lab.samples.shards import BLACK_CODE, Samples, pieces_in
 
 
-class Inputs(NamedTuple):
-    # A row for each position as the side to move sees it, then one for each as the other does.
+class Features(NamedTuple):
+    # One row for each position from the mover's perspective, then one for each from the other's.
     active: csr_array
-    # Which output each position uses.
-    outputs: NDArray[np.int64]
+    # Each position's output bucket.
+    buckets: NDArray[np.int64]
 
 
-def inputs_of(samples: Samples) -> Inputs:
-    codes, squares, men = men_of(samples)
-    numbers = 128 * (codes.astype(np.int16) % BLACK_CODE - 1) + 64 * (codes // BLACK_CODE) + squares
+def features_of(samples: Samples) -> Features:
+    codes, squares, counts = pieces_in(samples)
+    features = (
+        128 * (codes.astype(np.int16) % BLACK_CODE - 1) + 64 * (codes // BLACK_CODE) + squares
+    )
 
-    def view(king_code: int) -> NDArray[np.int16]:
-        return np.where(squares[codes == king_code] & 4, MIRRORED_VIEW, 0).astype(np.int16)
+    def orientation(king_code: int) -> NDArray[np.int16]:
+        return np.where(squares[codes == king_code] & 4, MIRRORED_ORIENTATION, 0).astype(np.int16)
 
-    white, black = view(chess.KING), view(BLACK_CODE + chess.KING) ^ BLACK_VIEW
+    white, black = orientation(chess.KING), orientation(BLACK_CODE + chess.KING) ^ BLACK_ORIENTATION
     black_to_move = samples["black_to_move"] != 0
-    views = np.where(black_to_move, black, white), np.where(black_to_move, white, black)
-    columns = np.concatenate([numbers ^ np.repeat(each, men) for each in views], dtype=np.int32)
-    row_starts = np.concatenate([[0], men, men]).cumsum(dtype=np.int32)
+    orientations = np.where(black_to_move, black, white), np.where(black_to_move, white, black)
+    columns = np.concatenate(
+        [features ^ np.repeat(each, counts) for each in orientations], dtype=np.int32
+    )
+    row_starts = np.concatenate([[0], counts, counts]).cumsum(dtype=np.int32)
     ones = np.ones(len(columns), np.int8)
-    active = csr_array((ones, columns, row_starts), shape=(2 * len(samples), INPUTS))
-    return Inputs(active, (men.astype(np.int64) - 1) >> 2)
+    active = csr_array((ones, columns, row_starts), shape=(2 * len(samples), FEATURES))
+    return Features(active, (counts.astype(np.int64) - 1) >> 2)

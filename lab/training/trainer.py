@@ -13,10 +13,10 @@ import torch
 from torch.nn.functional import huber_loss
 
 from lab.errors import LabError
-from lab.jobs.folders import write_whole
+from lab.jobs.folders import write_atomically
 from lab.samples.shards import Samples, shard_length, shuffled_batches
 from lab.samples.targets import TEACHER_SCALE_CP, expected_results
-from lab.training.features import inputs_of
+from lab.training.features import features_of
 from lab.training.model import Model
 
 BATCH_SIZE = 4096
@@ -25,8 +25,8 @@ ROUND_POSITIONS = 4_000_000
 PEAK_RATE = 2e-3
 WARM_UP_SHARE = 0.01
 WEIGHT_DECAY = 0.02
-# A few scores rest on tactics that no static evaluation could know. Errors beyond this, in
-# expected result, pull no harder.
+# A few scores depend on tactics that no static eval could know, so the loss is only linear beyond
+# this error in the expected result.
 OUTLIER_ERROR = 0.06
 
 
@@ -70,10 +70,10 @@ class Trainer:
         """Yield the number of finished rounds after each."""
         held_out = shuffled_batches(self.plan.held_out, BATCH_SIZE, seed=0)
         for number in range(len(self.losses), len(self.rounds)):
-            lessons = shuffled_batches(self.rounds[number], BATCH_SIZE, seed=number)
+            batches = shuffled_batches(self.rounds[number], BATCH_SIZE, seed=number)
             losses = [
-                self._learn(samples, (number + (index + 0.5) / len(lessons)) / len(self.rounds))
-                for index, samples in enumerate(lessons)
+                self._step(samples, (number + (index + 0.5) / len(batches)) / len(self.rounds))
+                for index, samples in enumerate(batches)
             ]
             held_out_losses = [self._loss(samples).item() for samples in held_out]
             self.losses.append((float(np.mean(losses)), float(np.mean(held_out_losses))))
@@ -83,10 +83,10 @@ class Trainer:
     def _loss(self, samples: Samples) -> torch.Tensor:
         for_white = expected_results(samples, self.plan.result_share)
         targets = torch.from_numpy(np.where(samples["black_to_move"], 1 - for_white, for_white))
-        predicted = torch.sigmoid(self.model(inputs_of(samples)) / TEACHER_SCALE_CP)
+        predicted = torch.sigmoid(self.model(features_of(samples)) / TEACHER_SCALE_CP)
         return 2 * huber_loss(predicted, targets.to(self.device), delta=OUTLIER_ERROR)
 
-    def _learn(self, samples: Samples, progress: float) -> float:
+    def _step(self, samples: Samples, progress: float) -> float:
         self.optimiser.param_groups[0]["lr"] = learning_rate(progress)
         self.optimiser.zero_grad()
         loss = self._loss(samples)
@@ -108,4 +108,4 @@ class Trainer:
         state = {"model": self.model.state_dict(), "optimiser": self.optimiser.state_dict()}
         content = io.BytesIO()
         torch.save(state | {"losses": self.losses}, content)
-        write_whole(self.checkpoint, content.getvalue())
+        write_atomically(self.checkpoint, content.getvalue())

@@ -17,7 +17,7 @@ from lab.tuning.traces import Floats, Traces, as_matrix, trace_samples
 FIXED = Path(__file__).with_name("fixed-weights.toml")
 # Our score at which the expected result is 73%.
 SCALE_CP = 205
-# Pulls towards zero those weights that few positions speak for, and settles what overlaps.
+# L2 regularisation, for weights that few positions use and for terms that overlap.
 SHRINKAGE = 6e-11
 ADAM_MOMENTUM, ADAM_MEMORY = 0.9, 0.999
 TEMPO_RATE = 10_000
@@ -48,7 +48,7 @@ class Fit:
         self._heights = np.zeros_like(self._lowest).clip(self._lowest, self._highest)
         self._shrinkage = np.zeros_like(self._fixed)
         self._shrinkage[layout.BISHOP_PAIR : layout.KING_AND_PAWN_DRAW] = SHRINKAGE
-        # The move's worth belongs to the search. It is fitted only so that no term absorbs it.
+        # The tempo bonus belongs to the search. It is fitted only so that no term absorbs it.
         self._tempo = 0.0
         self._mean = np.zeros_like(self._heights)
         self._mean_square = np.zeros_like(self._heights)

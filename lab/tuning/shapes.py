@@ -1,8 +1,8 @@
-"""The shapes to which the tuner holds the classical terms, so that each does what its text says.
+"""Constraints on the tuner, so that each classical term does what its description says.
 
 The tuner does not fit the weights one by one. It fits the heights of profiles, such as "every
-square at least two files from the edge", and a term's weights are the sum of its profiles. A
-table built of mirrored profiles is mirrored, and one built of steps that cannot be negative rises.
+square at least two files from the edge", and a term's weights are the sum of its profiles. So a
+term built of mirrored profiles is mirrored, and one built of non-negative steps never falls.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,8 @@ Range: TypeAlias = tuple[float, float]
 ZERO: Range = 0, 0
 BONUS: Range = 0, inf
 SCALING: Range = 0, FULL_SCALE
-# Only a piece can earn such a term, so it ends with the pieces whatever its endgame value is.
+# The endgame range of an attack on the king. Only a piece can earn it, so it is zero in a pawn
+# ending whatever its value.
 LATE_ATTACK: Range = 0, 30
 
 # The values that players are taught, as middlegame and endgame ranges.
@@ -66,7 +67,7 @@ def term_named(term_id: str) -> Term:
 
 
 def spread(term_id: str, entries: ArrayLike) -> Floats:
-    """A term's entries among all the weights."""
+    """Return a vector of all weights that is zero but for this term's entries."""
     values = np.zeros(WEIGHT_COUNT + 1, np.float32)
     values[term_named(term_id).weights] = np.ravel(entries)
     return values
@@ -91,7 +92,7 @@ def pawn_squares() -> Profiles:
 
 
 def piece_squares() -> Profiles:
-    """No step is high, since a table is meant to be smooth."""
+    """Each step is small, which keeps a piece-square table smooth."""
     yield from steps("knight_placement", RING, (1, 2, 3), (4, 10), (4, 10))
     yield from steps("knight_placement", FILE_IN, (1, 2, 3), (1, 6), (1, 6))
     yield from steps("knight_placement", RANK, (1, 2, 3, 4), (0, 16), (0, 8))
@@ -126,7 +127,7 @@ def king_squares() -> Profiles:
 
 
 def centred(profiles: Profiles) -> Profiles:
-    """A table of squares averages zero, so that a piece's value is that on an average square."""
+    """Make each piece-square table average zero, so a piece's value is for an average square."""
     for profile in profiles:
         first = int(np.flatnonzero(profile.values)[0])
         term = next(term for term in all_terms() if first in term.weights)
@@ -192,7 +193,7 @@ def king_cover() -> Profiles:
 
 
 def rankings() -> Profiles:
-    """Entries that the fit can hardly tell apart, in the order that a player would give them."""
+    """Order those entries that the fit can hardly tell apart as a player would."""
     open_file = spread("rook_open_file", 1)
     yield Profile(open_file, at_least(2), at_least(2))
     yield Profile(open_file + spread("rook_half_open_file", 1), at_least(2), at_least(2))
@@ -204,12 +205,12 @@ def rankings() -> Profiles:
 
 
 def floors() -> Profiles:
-    """Placement and mobility overlap with these reasons, and would leave them too small to see."""
+    """Set minimums for terms that placement and mobility would otherwise absorb."""
     yield Profile(spread("rook_seventh_rank", 1), at_least(10), at_least(15))
     yield Profile(spread("space", 1), at_least(2), ZERO)
 
 
-def drawishness() -> Profiles:
+def scale_factors() -> Profiles:
     yield from steps("opposite_bishops", (2, 1, 0, -1), (0, 1, 2), ZERO, (0, FULL_SCALE / 3))
     yield Profile(spread("opposite_bishops", (0, 0, 0, 1)), ZERO, SCALING)
     for wings, most in product(((1, 0), (1, 1)), range(5)):
@@ -220,7 +221,7 @@ def drawishness() -> Profiles:
 
 
 def entry_by_entry(term: Term) -> Profiles:
-    """Where the text only calls a term good or bad, each entry is held to that."""
+    """Constrain each entry of a term only by its sign."""
     height = {"+": at_least(1), "-": at_most(-1)}[term.sign]
     mg = ZERO if term.group == "endgame" else height
     eg = ZERO if term.group == "king" else height
@@ -231,7 +232,7 @@ def entry_by_entry(term: Term) -> Profiles:
 
 
 def all_profiles(fixed: Floats) -> list[Profile]:
-    """For every term but those that have a weight in `fixed`."""
+    """Return the profiles of every term that has no weight in `fixed`."""
     profiles = [
         *(Profile(spread(term_id, 1), *ranges) for term_id, ranges in MATERIAL.items()),
         *centred(pawn_squares()),
@@ -243,7 +244,7 @@ def all_profiles(fixed: Floats) -> list[Profile]:
         *king_cover(),
         *rankings(),
         *floors(),
-        *drawishness(),
+        *scale_factors(),
     ]
     is_settled = fixed.any(axis=1) | np.any([profile.values for profile in profiles], axis=0)
     rest = [term for term in all_terms() if not is_settled[term.weights].any()]

@@ -17,7 +17,7 @@ def _numbers(term: Term, values: tuple[int, ...]) -> str:
     ordered = [values[term.start + entry] for entry in file_order(term)]
     if not term.axes:
         return str(ordered[0])
-    width = 8 if term.is_table_of_squares else min(len(term.axes[-1]), MOST_NUMBERS_ON_A_LINE)
+    width = 8 if term.is_piece_square_table else min(len(term.axes[-1]), MOST_NUMBERS_ON_A_LINE)
     if len(ordered) == width:
         return str(ordered)
     rows = [ordered[at : at + width] for at in range(0, len(ordered), width)]
@@ -25,7 +25,7 @@ def _numbers(term: Term, values: tuple[int, ...]) -> str:
 
 
 def _legend(term: Term) -> str:
-    if term.is_table_of_squares:
+    if term.is_piece_square_table:
         return "  # a8 to h1, for White; Black's are mirrored"
     axes = [", ".join(axis) if len(axis) <= 5 else f"{axis[0]} to {axis[-1]}" for axis in term.axes]
     notes = [" by ".join(axes)] * bool(axes) + ["128ths taken away"] * term.is_scaling

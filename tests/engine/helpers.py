@@ -9,7 +9,7 @@ import chess.polyglot
 
 from engine import Engine, Limits, parse_fen
 from engine.eval.network import network_file
-from engine.kernel.nnue.architecture import INPUTS, OUTPUTS
+from engine.kernel.nnue.architecture import FEATURES, OUTPUT_BUCKETS
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
@@ -52,8 +52,10 @@ def zeitnot(*arguments, **options):
 
 
 def uniform_network(input_weight, output_weight, width=256, output_bias=0):
-    numbers = [input_weight] * ((INPUTS + 1) * width) + [output_weight] * (OUTPUTS * 2 * width)
-    return network_file(width, array("h", numbers + [output_bias] * OUTPUTS).tobytes())
+    numbers = [input_weight] * ((FEATURES + 1) * width) + [output_weight] * (
+        OUTPUT_BUCKETS * 2 * width
+    )
+    return network_file(width, array("h", numbers + [output_bias] * OUTPUT_BUCKETS).tobytes())
 
 
 def entry(board, uci, weight):

@@ -71,14 +71,14 @@ def test_a_file_that_is_no_book_is_refused(tmp_path, content):
 
 
 def test_the_shipped_book_varies_the_opening_and_plays_no_bad_move():
-    book, judge, rng = Book(), Engine(hash_mb=2), random.Random(1)
+    book, engine, rng = Book(), Engine(hash_mb=2), random.Random(1)
     lines = set()
     for _ in range(30):
         board = chess.Board()
         while move := book.choose(board, rng=rng):
             board.push(move)
         lines.add(board.fen())
-        assert abs(judge.search(board, Limits(nodes=20_000)).score_cp) < 100, board.fen()
+        assert abs(engine.search(board, Limits(nodes=20_000)).score_cp) < 100, board.fen()
     assert len(lines) >= 10
 
 

@@ -40,6 +40,12 @@ def python(*arguments):
     return shlex.join([sys.executable, *arguments])
 
 
+@pytest.mark.parametrize(("command", "flag"), [("explain", "--json"), ("perft", "--divide")])
+def test_help_shows_a_flag_without_a_value(command, flag):
+    output = zeitnot(command, "--help").stdout
+    assert (flag in output, "bool" in output.lower()) == (True, False)
+
+
 def test_bestmove_prints_one_move_and_puts_notices_elsewhere():
     run = zeitnot("bestmove", "6k1/5ppp/8/8/8/8/8/R3K3 w KQ -", "--depth", "3")
     assert run.stdout == "a1a8\n"
@@ -87,20 +93,20 @@ def test_explain_leads_with_the_one_verdict_and_then_gives_the_board_and_the_row
     output = zeitnot("explain", "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w").stdout
     assert output.startswith("By a short search, ")
     assert len(re.findall(r"is equal|better|winning", output)) == 1
-    assert "A man's worth is" in output
+    assert "A piece's worth is" in output
     assert "8  r . . q . . k ." in output
     assert re.search(r"Rook on an open file .* e1", output)
     assert "By the rows, " in output
 
 
-def test_explain_takes_its_verdict_from_the_tables_that_it_is_given(outside_data):
+def test_explain_takes_its_verdict_from_the_tablebases_that_it_is_given(outside_data):
     arguments = "explain", "8/8/8/1K6/8/8/Q4p2/6k1 w", "--syzygy", str(outside_data("syzygy"))
     shown = json.loads(zeitnot(*arguments, "--json").stdout)
     assert shown["tables"] == shown["search"]["verdict"] == "the position is a draw"
     assert (shown["search"]["score"], shown["search"]["disagrees"]) == (0, True)
     output = zeitnot(*arguments, "--no-search").stdout
-    assert output.startswith("By the endgame tables, the position is a draw.")
-    assert re.findall(r"plays by the (\w+)", output) == ["tables"]
+    assert output.startswith("By the tablebases, the position is a draw.")
+    assert re.findall(r"plays by the (\w+)", output) == ["tablebases"]
 
 
 @pytest.mark.parametrize(

@@ -140,11 +140,11 @@ def king_and_pawn_positions(stride):
 
 def test_king_and_pawn_is_known_exactly(outside_data):
     tracer = kernel.Tracer(Weights.load().packed)
-    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tables:
+    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tablebases:
         for board in king_and_pawn_positions(stride=29):
             tracer.set_position(encode_position(board))
             score = tracer.evaluate()
-            assert score > 150 if tables.probe_wdl(board) else score == 0, board.fen()
+            assert score > 150 if tablebases.probe_wdl(board) else score == 0, board.fen()
 
 
 @pytest.mark.parametrize(
@@ -164,18 +164,20 @@ def test_an_ending_is_called_known_only_if_it_is_solved(fen, is_known):
     assert (network.is_replaced, network.is_known_ending) == (True, is_known)
 
 
-def test_the_verdict_on_a_known_ending_is_that_of_the_tables(outside_data):
+def test_the_verdict_on_a_known_ending_is_that_of_the_tablebases(outside_data):
     rng, engine, known = random.Random(1), Engine(hash_mb=1), 0
-    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tables:
+    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tablebases:
         for _ in range(800):
             board = chess.Board(None)
-            men = "Kk" + rng.choice(["P", "R", "Q", "p", "r", "q", "BN", "Qp"])
-            for symbol, square in zip(men, rng.sample(chess.SQUARES, len(men)), strict=True):
+            symbols = "Kk" + rng.choice(["P", "R", "Q", "p", "r", "q", "BN", "Qp"])
+            for symbol, square in zip(
+                symbols, rng.sample(chess.SQUARES, len(symbols)), strict=True
+            ):
                 board.set_piece_at(square, chess.Piece.from_symbol(symbol))
             network = board.is_valid() and engine.explain(board, search=False).network
             if network and network.is_known_ending:
                 words = {2: "White is winning", 0: "the position is equal", -2: "Black is winning"}
-                assert network.verdict == words[tables.probe_wdl(board)], board.fen()
+                assert network.verdict == words[tablebases.probe_wdl(board)], board.fen()
                 known += 1
     assert known > 300
 

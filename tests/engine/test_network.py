@@ -1,19 +1,19 @@
 import chess
 import pytest
 
-from engine import Engine, InputError, Limits, Network, Weights, explain
+from engine import Engine, InputError, Limits, Network, Weights, choose_evaluation, explain
 from engine.board.encoding import decode_move, encode_position
 from engine.eval.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK
 from engine.kernel.board.moves import NO_MOVE
-from engine.kernel.nnue.architecture import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, OUTPUT_ONE
-from engine.kernel.nnue.inference import MAX_NETWORK_SCORE
+from engine.kernel.nnue.architecture import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, QB
+from engine.kernel.nnue.inference import MAX_NNUE_SCORE
 from engine.native.loader import kernel
 from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen, uniform_network
 
 
 def probe_for(board, network=None):
     network = network or Network.load()
-    probe = kernel.NetworkProbe(Weights.load().packed, network._parameters, network.width)
+    probe = kernel.NnueProbe(Weights.load().packed, network.parameters, network.width)
     probe.set_position(encode_position(board))
     return probe
 
@@ -23,14 +23,14 @@ def code_of(board, move):
     return next(code for code in codes if decode_move(code, board.chess960) == move)
 
 
-def test_updated_sums_equal_refreshed_ones():
+def test_an_updated_accumulator_equals_a_refreshed_one():
     met = set()
     for seed in range(40):
         probe = before = None
         for board in random_game(seed, max_plies=140):
             if before:
                 move = board.peek()
-                probe.play(code_of(before, move))
+                probe.make_move(code_of(before, move))
                 kinds = before.is_castling(move), before.is_en_passant(move), bool(move.promotion)
                 met.add((board.chess960, *kinds))
             probe, before = probe or probe_for(board), board.copy(stack=False)
@@ -39,17 +39,17 @@ def test_updated_sums_equal_refreshed_ones():
 
 
 @pytest.mark.parametrize("fen", ["4k3/p7/8/8/8/8/P7/5KR1 w G", "4k3/p7/8/8/8/8/P7/6KR w H"])
-def test_castling_that_swaps_the_men_or_leaves_the_king_updates_rightly(fen):
+def test_castling_that_swaps_king_and_rook_or_leaves_the_king_updates_rightly(fen):
     board = board_after(fen)
     probe, castling = probe_for(board), next(board.generate_castling_moves())
-    probe.play(code_of(board, castling))
+    probe.make_move(code_of(board, castling))
     board.push(castling)
     assert probe.output() == probe_for(board).output()
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_search_sees_the_same_scores_as_a_fresh_look(seed):
-    """A line with a quiet end scores as that end does, if the sums followed it there."""
+def test_the_search_sees_the_same_scores_as_a_fresh_evaluation(seed):
+    """A line with a quiet end scores as that end does, if the accumulator followed it there."""
     engine, compared = Engine(hash_mb=1), 0
     for board in random_game(seed, 100):
         engine.new_game()
@@ -62,17 +62,17 @@ def test_the_search_sees_the_same_scores_as_a_fresh_look(seed):
                 and not after.halfmove_clock
                 and not any(after.generate_legal_captures())
             ):
-                assert result.score_cp == -probe_for(after).score() - engine._margins["tempo"]
+                assert result.score_cp == -probe_for(after).score() - engine.margins["tempo"]
                 compared += 1
     assert compared
 
 
-def test_a_pass_keeps_the_sums_and_loses_the_right_to_take_en_passant():
+def test_a_null_move_keeps_the_accumulator_and_loses_the_right_to_take_en_passant():
     board = board_after("4k3/8/8/8/3p4/8/4P3/1N2K3 w", "e2e4")
     probe, rules = probe_for(board), kernel.Rules(encode_position(board))
     for _ in chess.COLORS:
-        probe.play(NO_MOVE)
-        rules.play(NO_MOVE)
+        probe.make_move(NO_MOVE)
+        rules.make_move(NO_MOVE)
         board.push(chess.Move.null())
         assert probe.output() == probe_for(board).output()
     fresh = kernel.Rules(encode_position(board))
@@ -80,7 +80,7 @@ def test_a_pass_keeps_the_sums_and_loses_the_right_to_take_en_passant():
 
 
 @pytest.mark.parametrize("fen", ["8/8/3k4/3n4/8/8/Q7/KBN5 w", "8/8/3k4/3r4/8/8/Q5PP/5RK1 w"])
-def test_no_queen_is_given_away_for_the_last_enemy_man(fen):
+def test_no_queen_is_given_away_for_the_last_enemy_piece(fen):
     assert search_fen(fen, nodes=5000).move.uci() != "a2d5"
 
 
@@ -95,8 +95,8 @@ def test_the_network_favours_neither_colour_nor_wing(seed):
 def test_no_sum_overflows_at_the_largest_weights_that_are_accepted(sign):
     network = Network(uniform_network(MAX_INPUT_WEIGHT, sign * MAX_OUTPUT_WEIGHT))
     probe = probe_for(chess.Board(), network)
-    every_unit = 2 * network.width * MAX_OUTPUT_WEIGHT * CENTIPAWNS_PER_UNIT // OUTPUT_ONE
-    assert (probe.output(), probe.score()) == (sign * every_unit, sign * MAX_NETWORK_SCORE)
+    every_unit = 2 * network.width * MAX_OUTPUT_WEIGHT * CENTIPAWNS_PER_UNIT // QB
+    assert (probe.output(), probe.score()) == (sign * every_unit, sign * MAX_NNUE_SCORE)
     assert probe_for(chess.Board(), Network(uniform_network(-MAX_INPUT_WEIGHT, sign))).output() == 0
 
 
@@ -139,6 +139,20 @@ def test_weights_alone_select_the_classical_evaluation():
         Engine(evaluation="nnue")
 
 
+@pytest.mark.parametrize(
+    ("evaluation", "weights", "network", "chosen"),
+    [
+        (None, None, None, "network"),
+        (None, "mine.toml", None, "classical"),
+        (None, "mine.toml", "mine.nn", "network"),
+        ("network", "mine.toml", None, "network"),
+        ("classical", None, "mine.nn", "classical"),
+    ],
+)
+def test_the_evaluation_is_chosen_without_opening_a_file(evaluation, weights, network, chosen):
+    assert choose_evaluation(evaluation, weights=weights, network=network) == chosen
+
+
 @pytest.mark.parametrize("evaluation", ["network", "classical"])
 @pytest.mark.parametrize(
     ("fen", "is_won"),
@@ -170,11 +184,11 @@ def test_a_known_draw_overrules_a_network_that_sees_a_win(fen, is_drawn):
     assert score < 100 if is_drawn else score > 400
 
 
-def test_men_have_their_worth_in_a_position_beyond_the_highest_score():
-    likes_every_man = Network(uniform_network(5, 1, output_bias=MAX_NETWORK_SCORE))
-    network = explain(KIWIPETE, network=likes_every_man, search=False).network
-    assert network.score == MAX_NETWORK_SCORE
-    assert all(man.worth > 0 for man in network.pieces if man.piece.isupper())
+def test_pieces_have_their_worth_in_a_position_beyond_the_highest_score():
+    likes_every_piece = Network(uniform_network(5, 1, output_bias=MAX_NNUE_SCORE))
+    network = explain(KIWIPETE, network=likes_every_piece, search=False).network
+    assert network.score == MAX_NNUE_SCORE
+    assert all(piece.worth > 0 for piece in network.pieces if piece.piece.isupper())
 
 
 def test_a_path_in_place_of_bytes_is_pointed_to_load():
@@ -182,11 +196,11 @@ def test_a_path_in_place_of_bytes_is_pointed_to_load():
         Network(str(SHIPPED_NETWORK))
 
 
-def test_the_explanation_adds_the_networks_verdict_and_each_mans_worth():
+def test_the_explanation_adds_the_networks_verdict_and_each_pieces_worth():
     explanation = explain(KIWIPETE, search=False)
     network = explanation.network
     assert network.gap == network.score - explanation.total
-    worth = {man.square: man.worth for man in network.pieces}
+    worth = {piece.square: piece.worth for piece in network.pieces}
     assert len(worth) == 30
     assert worth["f3"] > worth["c3"] > worth["a2"] > 0
     assert worth["e7"] > worth["f6"] > worth["a7"]

@@ -49,24 +49,24 @@ def test_perft_suites(outside_data, name, most):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_moves_keys_and_game_ends_agree_with_python_chess(seed):
-    searcher = Engine(hash_mb=1)._searchers[0]
+    worker = Engine(hash_mb=1).search_threads.workers[0]
     keys_by_position = {}
     rules = codes = None
     for board in random_game(seed):
         if rules is None:
             rules = rules_for(board)
         else:
-            rules.play(codes[board.peek()])
+            rules.make_move(codes[board.peek()])
         codes = codes_by_move(rules, board)
         assert set(codes) == set(board.legal_moves), board.fen()
 
         assert rules.key() == rules_for(board).key(), board.fen()
         assert keys_by_position.setdefault(board.epd(), rules.key()) == rules.key()
 
-        searcher.set_game(encode_game(board))
+        worker.set_game(encode_game(board))
         fifty = board.halfmove_clock >= 100 and not board.is_checkmate()
         drawn = fifty or board.is_repetition() or board.is_insufficient_material()
-        assert searcher.is_drawn() == drawn, board.fen()
+        assert worker.is_drawn() == drawn, board.fen()
     assert len(set(keys_by_position.values())) == len(keys_by_position)
 
 
@@ -76,7 +76,9 @@ def test_the_validator_accepts_exactly_the_generated_moves(seed):
         is_special = board.has_legal_en_passant() or any(board.generate_castling_moves())
         if is_special or board.is_check() or board.ply() % 40 == 0:
             rules = rules_for(board)
-            assert list(filter(rules.allows, range(1 << 16))) == sorted(rules.moves()), board.fen()
+            assert list(filter(rules.is_legal, range(1 << 16))) == sorted(rules.moves()), (
+                board.fen()
+            )
 
 
 @pytest.mark.parametrize(
@@ -106,7 +108,7 @@ def test_awkward_positions_have_python_chess_moves(fen):
 def test_the_key_holds_en_passant_only_when_the_capture_is_legal(before, push, counts):
     board = parse_fen(before).board
     played = rules_for(board)
-    played.play(codes_by_move(played, board)[chess.Move.from_uci(push)])
+    played.make_move(codes_by_move(played, board)[chess.Move.from_uci(push)])
     after = board_after(before, push)
     from_fen = rules_for(chess.Board(after.fen(en_passant="fen")))
     after.ep_square = None
@@ -131,5 +133,5 @@ def test_static_exchange(fen, move, gain):
     board = parse_fen(fen).board
     rules = rules_for(board)
     code = codes_by_move(rules, board)[chess.Move.from_uci(move)]
-    assert rules.exchange_wins(code, gain)
-    assert not rules.exchange_wins(code, gain + 1)
+    assert rules.see_ge(code, gain)
+    assert not rules.see_ge(code, gain + 1)

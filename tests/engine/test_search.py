@@ -27,7 +27,7 @@ def test_mates_are_scored_by_distance_for_both_sides():
     assert search_fen("7k/5K2/8/8/8/8/8/R7 b - - 0 1", depth=8).mate_in == -1
 
 
-def test_a_mate_read_from_the_table_keeps_its_distance():
+def test_a_mate_read_from_the_transposition_table_keeps_its_distance():
     engine = Engine(hash_mb=2)
     board = board_after("8/7k/8/4K3/8/8/8/R7 w - - 0 1")
     distances = []
@@ -46,7 +46,7 @@ def test_mate_on_the_hundredth_halfmove_is_not_a_draw():
     assert (result.move.uci(), result.mate_in) == ("a1a8", 1)
 
 
-def test_a_mate_past_the_hundredth_halfmove_is_a_draw_whatever_the_table_holds():
+def test_a_mate_past_the_hundredth_halfmove_is_a_draw_whatever_the_transposition_table_holds():
     engine = Engine(hash_mb=2)
     assert search_fen("7k/8/5K2/8/8/8/8/R7 w - - 0 80", engine=engine, depth=10).mate_in == 2
     assert search_fen("7k/8/5K2/8/8/8/8/R7 w - - 98 80", engine=engine, depth=3).score_cp == 0
@@ -112,7 +112,7 @@ def test_castling_is_written_in_the_boards_own_notation():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_search_cut_short_anywhere_gives_a_legal_line_and_a_sound_score(seed):
-    """The one small table fills with entries from other positions and from aborted searches."""
+    """One small transposition table fills with entries of other positions and aborted searches."""
     rng = random.Random(seed)
     engine = Engine(hash_mb=1)
     for board in random_game(seed, 120):

@@ -71,14 +71,14 @@ def test_with_pawns_alone_there_is_no_null_move():
 
 
 def test_a_deep_null_move_cutoff_is_verified():
-    """Rf1 puts Black in zugzwang. Where a pass is trusted, the position scores as a draw."""
+    """Rf1 puts Black in zugzwang. Where a null move is trusted, the position scores as a draw."""
     fen = "8/8/p1p5/1p5p/1P5p/8/PPP2K1p/4R1rk w - - 0 1"
     result = search_fen(fen, engine=Engine(evaluation="classical"), depth=32, nodes=1_000_000)
     assert (result.move.uci(), result.score_cp > 0) == ("e1f1", True)
 
 
 def test_a_reported_mate_is_a_real_one():
-    """Pruning, passing and stale entries could each make one up."""
+    """Pruning, null moves and stale entries could each make one up."""
     engine, mates = Engine(hash_mb=1), 0
     for board in chain.from_iterable(random_game(seed, 200) for seed in range(6)):
         result = any(board.legal_moves) and engine.search(board, Limits(nodes=3000, lines=2))
@@ -120,7 +120,9 @@ def test_a_ponder_hit_may_come_before_the_search_and_bring_its_own_clock():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_threads_racing_on_a_tiny_table_give_legal_lines_and_leave_nothing_running(seed):
+def test_threads_racing_on_a_tiny_transposition_table_give_legal_lines_and_leave_nothing_running(
+    seed,
+):
     engine, before = Engine(hash_mb=1, threads=4), threading.active_count()
     for board in random_game(seed, 60):
         if any(board.legal_moves):
@@ -131,7 +133,7 @@ def test_threads_racing_on_a_tiny_table_give_legal_lines_and_leave_nothing_runni
 def test_helper_threads_do_work_of_their_own():
     engine = Engine(threads=2)
     total = search_fen(KIWIPETE, engine=engine, depth=13).nodes
-    assert 0 < engine._searchers[1].nodes() < total
+    assert 0 < engine.search_threads.workers[1].nodes() < total
 
 
 def test_a_failing_callback_stops_the_helpers():
@@ -160,7 +162,7 @@ def test_a_beginner_overlooks_a_fork_that_a_club_player_sees():
     assert search_fen(fork, engine=player, level=6).score_cp > -100
 
 
-def test_a_weak_level_has_tastes_that_last_a_game_and_differ_between_games():
+def test_a_weak_level_has_eval_noise_that_lasts_a_game_and_differs_between_games():
     def opening(seed):
         return search_fen("startpos", engine=Engine(hash_mb=1, seed=seed), level=3).move
 
@@ -174,10 +176,10 @@ def test_a_level_learns_nothing_from_an_earlier_one():
     assert search_fen(KIWIPETE, engine=engine, depth=7).nodes == search_fen(KIWIPETE, depth=7).nodes
 
 
-@pytest.mark.parametrize("men", ["Q", "R", "BB", "BN"])
+@pytest.mark.parametrize("pieces", ["Q", "R", "BB", "BN"])
 @pytest.mark.parametrize("evaluation", ["network", "classical"])
-def test_a_bare_king_is_mated_without_tables(men, evaluation):
-    board = board_after(f"8/8/8/4k3/8/8/8/K{men}{7 - len(men)} w - - 0 1")
+def test_a_bare_king_is_mated_without_tablebases(pieces, evaluation):
+    board = board_after(f"8/8/8/4k3/8/8/8/K{pieces}{7 - len(pieces)} w - - 0 1")
     attacker, defender = Engine(evaluation=evaluation), Engine()
     while not is_over(board):
         engine, nodes = (attacker, 150_000) if board.turn else (defender, 20_000)
@@ -192,7 +194,7 @@ def test_a_mate_in_two_is_found_among_several_lines():
     assert {line.depth for line in lines} == {5}
 
 
-def test_a_weak_level_has_nodes_enough_for_its_horizon():
+def test_a_weak_level_has_nodes_enough_for_its_max_ply():
     assert search_fen("startpos", "e2e4 e7e5", engine=Engine(seed=1), level=4).depth == 4
 
 

@@ -20,7 +20,7 @@ def syzygy(outside_data):
 
 
 @pytest.fixture
-def tables(syzygy):
+def tablebases(syzygy):
     return Tablebases(str(syzygy))
 
 
@@ -36,66 +36,69 @@ def test_a_hard_win_is_finished_by_the_shallowest_search(syzygy, fen, move_quali
     assert board.is_checkmate()
 
 
-def test_only_moves_that_hold_the_draw_are_kept(tables):
-    verdict = tables.probe(board_after("8/4k3/8/8/4K3/4P3/8/8 b"))
-    assert (verdict.result, [move.uci() for move in verdict.moves]) == (0, ["e7e6"])
+def test_only_moves_that_hold_the_draw_are_kept(tablebases):
+    probe = tablebases.probe(board_after("8/4k3/8/8/4K3/4P3/8/8 b"))
+    assert (probe.wdl, [move.uci() for move in probe.moves]) == (0, ["e7e6"])
 
 
-def test_a_win_that_the_fifty_move_rule_spoils_is_no_win(tables):
-    assert tables.probe(board_after(ROOK_ENDING)).result == 2
-    assert tables.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"))).result == 1
-    assert tables.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"), "a1a2")).result == -1
+def test_a_win_that_the_fifty_move_rule_spoils_is_no_win(tablebases):
+    assert tablebases.probe(board_after(ROOK_ENDING)).wdl == 2
+    assert tablebases.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"))).wdl == 1
+    assert tablebases.probe(board_after(ROOK_ENDING.replace("0 1", "90 80"), "a1a2")).wdl == -1
 
 
 @pytest.mark.parametrize(("clock", "now", "then"), [(96, 2, -2), (97, None, None), (98, 1, 0)])
-def test_a_result_that_a_rounded_distance_would_decide_is_not_told(tables, clock, now, then):
+def test_a_result_that_a_rounded_dtz_would_decide_is_not_told(tablebases, clock, now, then):
     board = board_after(f"7k/8/5K2/8/8/8/8/R7 w - - {clock} 80")
-    assert tables.probe(board).result == now
+    assert tablebases.probe(board).wdl == now
     board.push_san("Kg6")
-    assert tables.probe(board).result == then
+    assert tablebases.probe(board).wdl == then
 
 
-def test_a_win_is_never_repeated_away(tables):
+def test_a_win_is_never_repeated_away(tablebases):
     board = board_after(ROOK_ENDING)
-    best = tables.probe(board).moves[0]
+    best = tablebases.probe(board).moves[0]
     for _ in range(2):
         board.push(best)
         reply = next(iter(board.legal_moves))
         board.push(reply)
         board.push(chess.Move(best.to_square, best.from_square))
         board.push(chess.Move(reply.to_square, reply.from_square))
-    verdict = tables.probe(board)
-    assert verdict.result == 2
-    assert best not in verdict.moves
+    probe = tablebases.probe(board)
+    assert probe.wdl == 2
+    assert best not in probe.moves
 
 
-def test_positions_beyond_the_tables_are_left_to_the_search(syzygy, tables):
-    assert tables.probe(chess.Board()) is None
-    assert tables.probe(board_after("4k3/8/8/8/8/8/8/R3K3 w Q")) is None
+def test_positions_beyond_the_tablebases_are_left_to_the_search(syzygy, tablebases):
+    assert tablebases.probe(chess.Board()) is None
+    assert tablebases.probe(board_after("4k3/8/8/8/8/8/8/R3K3 w Q")) is None
     assert Tablebases([syzygy], max_pieces=3).probe(board_after("8/8/8/4k3/8/8/8/KBN5 w")) is None
 
 
 def test_a_missing_folder_is_a_warning(tmp_path):
-    tables = Tablebases([tmp_path / "absent", tmp_path])
-    assert ["cannot read" in tables.notices[0], "no Syzygy" in tables.notices[1]] == [True, True]
+    tablebases = Tablebases([tmp_path / "absent", tmp_path])
+    assert ["cannot read" in tablebases.notices[0], "no Syzygy" in tablebases.notices[1]] == [
+        True,
+        True,
+    ]
     assert (
-        Engine(tablebases=tables).search(board_after(ROOK_ENDING), Limits(depth=2)).table_result
+        Engine(tablebases=tablebases).search(board_after(ROOK_ENDING), Limits(depth=2)).table_result
         is None
     )
 
 
 @pytest.mark.parametrize("damage", ["missing", "cut", "scrambled"])
-def test_a_damaged_table_is_one_warning_and_the_search_plays_on(syzygy, tmp_path, caplog, damage):
+def test_a_damaged_file_is_one_warning_and_the_search_plays_on(syzygy, tmp_path, caplog, damage):
     shutil.copyfile(syzygy / "KRvK.rtbw", tmp_path / "KRvK.rtbw")
     whole = (syzygy / "KRvK.rtbz").read_bytes()
     if damage != "missing":
         content = whole[:1000] if damage == "cut" else random.Random(1).randbytes(len(whole))
         (tmp_path / "KRvK.rtbz").write_bytes(content)
-    tables = Tablebases([tmp_path])
-    engine = Engine(tablebases=tables)
+    tablebases = Tablebases([tmp_path])
+    engine = Engine(tablebases=tablebases)
     for _ in range(2):
         assert engine.search(board_after(ROOK_ENDING), Limits(depth=3)).table_result is None
-    assert len(tables.notices) == (damage == "cut")
+    assert len(tablebases.notices) == (damage == "cut")
     assert ["KRvK" in message or "KvKR" in message for message in caplog.messages] == [True]
 
 
@@ -107,30 +110,34 @@ def test_the_only_move_that_holds_is_played_at_once_but_analysis_shows_others(sy
 
 @pytest.mark.parametrize("limits", [Limits(depth=5), Limits(mate=2), Limits(clock=Clock(600_000))])
 @pytest.mark.parametrize("fen", ["8/7k/5Q2/8/8/5K2/1R6/8 w", "7k/8/5K2/8/8/8/P7/1R6 w"])
-def test_a_short_mate_is_preferred_to_what_the_tables_call_progress(tables, fen, limits):
-    assert Engine(tablebases=tables).search(board_after(fen), limits).mate_in == 2
+def test_a_short_mate_is_preferred_to_what_the_tablebases_call_progress(tablebases, fen, limits):
+    assert Engine(tablebases=tablebases).search(board_after(fen), limits).mate_in == 2
 
 
 @pytest.mark.parametrize("fen", ["3k4/K4R2/8/8/8/8/1n6/8 w", "6N1/8/8/8/8/5r2/8/1K2k3 w"])
 @pytest.mark.parametrize("depth", [1, 6])
-def test_several_lines_are_ranked_by_the_tables_first(tables, fen, depth):
+def test_several_lines_are_ranked_by_the_tablebases_first(tablebases, fen, depth):
     board = board_after(fen)
-    results = tables.probe(board).results
-    lines = Engine(tablebases=tables).search(board, Limits(depth=depth, lines=6)).lines
+    results = tablebases.probe(board).wdl_by_move
+    lines = Engine(tablebases=tablebases).search(board, Limits(depth=depth, lines=6)).lines
     best_six = sorted(results.values(), reverse=True)[:6]
     assert [results[line.moves[0]] for line in lines] == best_six
     assert len(set(best_six)) > 1
 
 
-def test_without_time_for_distances_the_results_still_narrow_the_moves(tables):
+def test_without_time_for_dtz_the_wdl_still_narrows_the_moves(tablebases):
     board = board_after("3k4/K4R2/8/8/8/8/1n6/8 w")
     reads = iter(range(board.legal_moves.count() + 1, -1, -1))
-    verdict = tables.probe(board, has_time=lambda: next(reads) > 0)
-    assert (verdict.result, [move.uci() for move in verdict.moves]) == (None, ["f7f4"])
+    probe = tablebases.probe(board, has_time=lambda: next(reads) > 0)
+    assert (probe.wdl, [move.uci() for move in probe.moves]) == (None, ["f7f4"])
 
 
-def test_a_stopped_or_hurried_search_leaves_the_tables_alone(tables):
-    engine, board, stopped = Engine(tablebases=tables), board_after(ROOK_ENDING), SearchControl()
+def test_a_stopped_or_hurried_search_leaves_the_tablebases_alone(tablebases):
+    engine, board, stopped = (
+        Engine(tablebases=tablebases),
+        board_after(ROOK_ENDING),
+        SearchControl(),
+    )
     stopped.stop()
     assert engine.search(board, Limits(), control=stopped).table_result is None
     assert engine.search(board, Limits(move_time_ms=5)).table_result is None
@@ -140,20 +147,22 @@ OVERWRITING = f"""
 import pathlib, sys
 import chess, engine
 
-tables, table = engine.Tablebases(sys.argv[1]), pathlib.Path(sys.argv[1], sys.argv[2])
-whole = table.read_bytes()
+tablebases, file = engine.Tablebases(sys.argv[1]), pathlib.Path(sys.argv[1], sys.argv[2])
+whole = file.read_bytes()
 for content in (whole, whole[: int(sys.argv[3])], whole):
-    table.write_bytes(content)
-    verdict = tables.probe(chess.Board({BISHOP_AND_KNIGHT!r}))
-    print(verdict and verdict.result)
+    file.write_bytes(content)
+    probe = tablebases.probe(chess.Board({BISHOP_AND_KNIGHT!r}))
+    print(probe and probe.wdl)
 """
 
 
 @pytest.mark.parametrize(("name", "kept_bytes"), [("KBNvK.rtbw", 0), ("KBNvK.rtbz", 4096 + 16)])
-def test_a_table_that_is_overwritten_while_open_is_a_warning(syzygy, tmp_path, name, kept_bytes):
+def test_a_tablebase_file_that_is_overwritten_while_open_is_a_warning(
+    syzygy, tmp_path, name, kept_bytes
+):
     """It runs in a process of its own, since reading past the end of a mapped file is SIGBUS."""
-    for table in syzygy.glob("K[BN]*vK.rtb?"):
-        shutil.copyfile(table, tmp_path / table.name)
+    for file in syzygy.glob("K[BN]*vK.rtb?"):
+        shutil.copyfile(file, tmp_path / file.name)
     command = [sys.executable, "-c", OVERWRITING, tmp_path, name, str(kept_bytes)]
     ran = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
     assert (ran.returncode, ran.stdout.split()) == (0, ["2", "None", "2"])

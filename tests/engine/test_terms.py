@@ -22,7 +22,7 @@ ROOKS = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w"
 PASSER = "5bk1/6pp/8/1P6/8/8/6PP/5BK1 w"
 
 # A position, and two edits of it. By the term's description, the second is better for White.
-# "a3f3" moves a man, "-b7" removes one and "Nf3" adds one.
+# "a3f3" moves a piece, "-b7" removes one and "Nf3" adds one.
 PAIRS = {
     "pawn_value": (PAWNS, "-a2", ""),
     "knight_value": (HOME, "-b1", ""),
@@ -126,7 +126,7 @@ def entries(term, phase):
     return np.array(getattr(Weights.load(), phase))[TERMS[term].weights]
 
 
-def table(term, phase):
+def piece_square_table(term, phase):
     """By rank and file."""
     return entries(term, phase).reshape(8, 8)
 
@@ -148,9 +148,13 @@ def test_pieces_have_the_values_that_players_are_taught(phase):
 
 
 @pytest.mark.parametrize("phase", ["mg", "eg"])
-@pytest.mark.parametrize("term", [term.id for term in all_terms() if term.is_table_of_squares])
-def test_a_table_of_squares_is_mirrored_smooth_and_centred(term, phase):
-    squares = table(term, phase)[1:7] if term == "pawn_placement" else table(term, phase)
+@pytest.mark.parametrize("term", [term.id for term in all_terms() if term.is_piece_square_table])
+def test_a_piece_square_table_is_mirrored_smooth_and_centred(term, phase):
+    squares = (
+        piece_square_table(term, phase)[1:7]
+        if term == "pawn_placement"
+        else piece_square_table(term, phase)
+    )
     assert (squares == squares[:, ::-1]).all()
     assert max(abs(np.diff(squares, axis=axis)).max() for axis in (0, 1)) <= 25
     assert abs(squares.mean()) <= 0.5
@@ -168,7 +172,7 @@ def test_a_table_of_squares_is_mirrored_smooth_and_centred(term, phase):
     ],
 )
 def test_a_piece_that_belongs_in_the_centre_gains_with_each_step_towards_it(term, phase):
-    squares = table(term, phase)
+    squares = piece_square_table(term, phase)
     assert (np.diff(squares[:4, :4], axis=0) >= 0).all()
     assert (np.diff(squares[:, :4], axis=1) >= 0).all()
     assert (np.diff(squares[4:, :4], axis=0) <= 0).all()
@@ -177,18 +181,18 @@ def test_a_piece_that_belongs_in_the_centre_gains_with_each_step_towards_it(term
 
 @pytest.mark.parametrize("phase", ["mg", "eg"])
 def test_on_any_rank_a_knight_does_least_on_the_rim(phase):
-    squares = table("knight_placement", phase)
+    squares = piece_square_table("knight_placement", phase)
     assert (squares[:, 0] < squares[:, 1:7].min(axis=1)).all()
 
 
 @pytest.mark.parametrize("phase", ["mg", "eg"])
 def test_a_bishop_on_the_rim_is_worse_than_on_any_other_square(phase):
-    squares = table("bishop_placement", phase)
+    squares = piece_square_table("bishop_placement", phase)
     assert max(squares[[0, 7]].max(), squares[:, [0, 7]].max()) < squares[1:7, 1:7].min()
 
 
 def test_the_queen_gains_nothing_by_leaving_home_while_the_board_is_full():
-    squares = table("queen_placement", "mg")
+    squares = piece_square_table("queen_placement", "mg")
     assert squares[2:].max() < squares[:2].min()
 
 

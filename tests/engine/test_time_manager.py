@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Clock, allot_time
-from engine.search.time_manager import patience
+from engine.search.time_manager import soft_limit_scale
 
 clocks = st.builds(
     Clock,
@@ -52,11 +52,11 @@ def test_running_to_the_hard_limit_on_every_move_never_flags(
 
 
 def test_an_unsettled_search_gets_more_time_and_an_obvious_move_less():
-    usual = patience(stable_iterations=3, fall_cp=0, best_move_share=0.6)
+    usual = soft_limit_scale(stable_iterations=3, score_drop_cp=0, best_move_share=0.6)
     assert 0.8 < usual < 1.2
-    assert patience(0, 0, 0.6) > 1.3 * usual
-    assert patience(3, 50, 0.6) > 1.2 * usual
-    assert patience(3, 0, 0.98) < 0.75 * usual
+    assert soft_limit_scale(0, 0, 0.6) > 1.3 * usual
+    assert soft_limit_scale(3, 50, 0.6) > 1.2 * usual
+    assert soft_limit_scale(3, 0, 0.98) < 0.75 * usual
 
 
 def test_heavy_lag_still_leaves_a_moment_to_think():

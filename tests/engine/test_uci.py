@@ -204,8 +204,10 @@ def test_a_long_search_reports_bounds(uci, monkeypatch):
     assert any("lowerbound" in line or "upperbound" in line for line in lines)
 
 
-def test_options_for_threads_level_and_tables_take_effect(uci, tmp_path):
-    assert "no Syzygy tables" in uci.ask(f"setoption name SyzygyPath value {tmp_path}", "info")[0]
+def test_options_for_threads_level_and_tablebases_take_effect(uci, tmp_path):
+    assert (
+        "no Syzygy tablebases" in uci.ask(f"setoption name SyzygyPath value {tmp_path}", "info")[0]
+    )
     uci.session.handle("setoption name Threads value 2")
     lines = uci.ask("setoption name Level value 1\ngo depth 20", until="bestmove")
     assert lines[-2].startswith("info depth 2 ")
@@ -256,14 +258,14 @@ def test_the_network_file_and_the_evaluation_choose_what_plays(uci, tmp_path):
     assert abs(score_after("Evaluation value classical")) < 100
 
 
-def test_the_tables_verdict_and_their_gaps_are_told(uci, outside_data, tmp_path):
+def test_the_tablebases_verdict_and_their_gaps_are_told(uci, outside_data, tmp_path):
     for suffix in ("rtbw", "rtbz"):
         shutil.copy(outside_data("syzygy") / f"KRvK.{suffix}", tmp_path)
     uci.ask(f"setoption name SyzygyPath value {tmp_path}\nisready", "readyok")
     known = uci.ask("position fen 8/8/8/4k3/8/8/8/R3K3 w\ngo depth 1", "bestmove")
-    assert "info string endgame tables: win" in known
+    assert "info string tablebases: win" in known
     unknown = uci.ask("position fen 8/8/8/4k3/8/8/8/1Q2K3 w\ngo depth 1", "bestmove")
-    assert unknown[0].startswith("info string a Syzygy table is missing")
+    assert unknown[0].startswith("info string a Syzygy file is missing")
 
 
 def test_a_book_move_does_not_throw_a_win_away_by_repetition(uci, tmp_path):

@@ -47,7 +47,7 @@ def test_one_square_can_be_changed_by_name(load):
     }
 
 
-def test_a_table_of_squares_is_written_with_the_eighth_rank_first(load):
+def test_a_piece_square_table_is_written_with_the_eighth_rank_first(load):
     weights = load(f'base = "zero"\nknight_placement = {[77] + [0] * 63}')
     assert explain("N3k3/7p/8/8/8/8/7P/4K3 w", weights=weights, search=False).total == 77
 

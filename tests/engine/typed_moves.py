@@ -1,4 +1,4 @@
-"""What a typed text means. The engine's reader and the pages' are both held to this table."""
+"""What a typed text means. The engine's reader and the pages' are both held to these cases."""
 
 import chess
 
@@ -12,7 +12,7 @@ EN_PASSANT = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 2"
 CHESS960 = "4k3/8/8/8/8/8/8/RK5R w HA - 0 1"
 
 # A position, texts separated by commas, and the moves that each of them could be.
-_TABLE = [
+_ROWS = [
     (chess.STARTING_FEN, "e4,E4,1. e4,1.e4,1 e4,e2e4,E2E4,e2-e4,e2 e4,Pe4, e4!? ,e4+-", "e4"),
     (chess.STARTING_FEN, "b4,B4,b2b4,B2B4", "b4"),
     (chess.STARTING_FEN, "Nc3,nc3,NC3,b1c3,B1C3,Nb1\u2013c3,\u2658c3,12... Nc3,…Nc3", "Nc3"),
@@ -35,4 +35,4 @@ _TABLE = [
     (CHESS960, "b1a1,O-O-O", "O-O-O"),
     (CHESS960, "b1c1", "Kc1"),
 ]
-CASES = [(fen, text, moves.split()) for fen, texts, moves in _TABLE for text in texts.split(",")]
+CASES = [(fen, text, moves.split()) for fen, texts, moves in _ROWS for text in texts.split(",")]

@@ -14,7 +14,7 @@ from lab import match
 from lab.errors import LabError
 from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
 from lab.games.openings import read_positions
-from lab.games.pairs import Pace, PairsJob, play_pairs
+from lab.games.pairs import PairsJob, TimeControl, play_pairs
 from lab.games.players import Player
 
 FAULTY_ENGINE = """
@@ -109,7 +109,7 @@ def test_a_match_runs_on_a_dask_cluster(tmp_path, openings, capsys):
 )
 def test_a_fault_forfeits_the_game(tmp_path, on_go, pace, reason):
     player = faulty(tmp_path, on_go)
-    (pair,) = play_pairs(PairsJob(player, player, Pace.parse(pace), {0: chess.STARTING_FEN}))
+    (pair,) = play_pairs(PairsJob(player, player, TimeControl.parse(pace), {0: chess.STARTING_FEN}))
     assert pair.points == [0, 1]
     assert [reason in forfeit for forfeit in pair.forfeits] == [True, True]
 

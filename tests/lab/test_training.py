@@ -9,13 +9,13 @@ from engine import InputError, Network, Weights
 from engine.board.encoding import encode_position
 from engine.native.loader import kernel
 from lab.errors import LabError
-from lab.samples.shards import as_setups, kernel_setups, pack, write_shard
+from lab.samples.shards import as_packed_positions, make_samples, packed_positions_of, write_shard
 from tests.engine.helpers import random_game
 
 torch = pytest.importorskip("torch")
 
 from lab import train  # noqa: E402
-from lab.training.features import inputs_of  # noqa: E402
+from lab.training.features import features_of  # noqa: E402
 from lab.training.model import Model, SparseLayer  # noqa: E402
 from lab.training.trainer import Plan, Trainer  # noqa: E402
 
@@ -23,7 +23,9 @@ from lab.training.trainer import Plan, Trainer  # noqa: E402
 def samples_scored_by_pawns(seeds):
     boards = [board.copy(stack=False) for seed in seeds for board in random_game(seed, 150)]
     scores = [100 * (len(board.pieces(1, True)) - len(board.pieces(1, False))) for board in boards]
-    return pack(as_setups(list(map(encode_position, boards))), scores, [1] * len(boards))
+    return make_samples(
+        as_packed_positions(list(map(encode_position, boards))), scores, [1] * len(boards)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -44,17 +46,17 @@ def test_the_kernel_is_close_to_the_floating_point_model(width):
         model.input_weights *= 3
         model.own_weights.normal_(0, 0.1)
         model.output_biases.normal_(0, 0.5)
-    expected = model(inputs_of(samples)).detach().numpy()
-    probe = kernel.NetworkProbe(
-        Weights.load().packed, Network(model.quantised())._parameters, width
-    )
-    outputs = [probe.set_position(setup.data) or probe.output() for setup in kernel_setups(samples)]
+    expected = model(features_of(samples)).detach().numpy()
+    probe = kernel.NnueProbe(Weights.load().packed, Network(model.quantised()).parameters, width)
+    outputs = [
+        probe.set_position(packed.data) or probe.output() for packed in packed_positions_of(samples)
+    ]
     assert expected.std() > 100
     assert np.abs(outputs - expected).mean() < 0.06 * expected.std()
 
 
 def test_the_sparse_layer_has_the_gradient_of_a_dense_one():
-    active = inputs_of(samples_scored_by_pawns([1])).active
+    active = features_of(samples_scored_by_pawns([1])).active
     weights = torch.randn(768, 4, requires_grad=True)
     (sparse,) = torch.autograd.grad(SparseLayer.apply(weights, active).square().sum(), weights)
     dense_inputs = torch.from_numpy(active.toarray()).float()

@@ -15,10 +15,10 @@ from lab import book, data, spsa, symmetry, tune
 from lab.errors import LabError
 from lab.games.players import DEBIAN_GAMES_FOLDER
 from lab.samples.shards import (
-    as_setups,
+    as_packed_positions,
     fens_of,
-    kernel_setups,
-    pack,
+    make_samples,
+    packed_positions_of,
     read_shard,
     shard_length,
     write_shard,
@@ -39,7 +39,11 @@ def boards():
 
 @pytest.fixture(scope="module")
 def samples(boards):
-    return pack(as_setups(list(map(encode_position, boards))), [0] * len(boards), [1] * len(boards))
+    return make_samples(
+        as_packed_positions(list(map(encode_position, boards))),
+        [0] * len(boards),
+        [1] * len(boards),
+    )
 
 
 @pytest.fixture
@@ -50,9 +54,11 @@ def openings(tmp_path):
 
 def test_samples_keep_their_positions(tmp_path, boards, samples):
     write_shard(tmp_path / "0.samples", samples)
-    setups = kernel_setups(read_shard(tmp_path / "0.samples"))
-    assert [setup.tobytes() for setup in setups] == [encode_position(board) for board in boards]
-    assert fens_of(setups) == [board.fen() for board in boards]
+    packed_positions = packed_positions_of(read_shard(tmp_path / "0.samples"))
+    assert [packed.tobytes() for packed in packed_positions] == [
+        encode_position(board) for board in boards
+    ]
+    assert fens_of(packed_positions) == [board.fen() for board in boards]
 
 
 def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
@@ -60,7 +66,7 @@ def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
         pytest.skip("Stockfish is not installed")
     data.main(tmp_path / "data", [openings], 1, games_per_shard=200, workers=1)
     made = read_shard(tmp_path / "data" / "000000.samples")
-    assert not any(chess.Board(fen).is_check() for fen in fens_of(kernel_setups(made)))
+    assert not any(chess.Board(fen).is_check() for fen in fens_of(packed_positions_of(made)))
     ours = trace_samples(made).evaluate(as_matrix(Weights.load()))[0]
     assert np.corrcoef(ours, made["score"])[0, 1] > 0.8
     assert np.corrcoef(made["result"], made["score"])[0, 1] > 0.3

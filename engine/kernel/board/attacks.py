@@ -1,8 +1,8 @@
-"""What each piece attacks.
+"""The squares that each piece attacks.
 
-A slider's attacks are looked up one line at a time, by which of the line's six inner squares are
-occupied. Those tables take a sixth of the cache that whole-piece tables do, and need no magic
-numbers where PEXT is missing.
+A slider's attacks are looked up one line at a time, indexed by the occupancy of the line's six
+inner squares (kindergarten bitboards). That takes a sixth of the cache that magic bitboards do, and
+needs no magic numbers on a processor without PEXT.
 """
 
 from typing import Final
@@ -20,7 +20,7 @@ from .types import (
     SQUARES,
     WHITE,
     Bitboard,
-    Kind,
+    PieceType,
     Square,
     file_of,
     rank_of,
@@ -44,20 +44,20 @@ KING_ATTACKS = array(Bitboard, SQUARES)
 KING_ZONES = array(Bitboard, SQUARES)
 LINE_BLOCKERS = array(Bitboard, SQUARES, LINES)
 LINE_ATTACKS = array(Bitboard, SQUARES, LINES, 64)
-# On an empty board.
+# A slider's attacks on an empty board.
 BISHOP_RAYS = array(Bitboard, SQUARES)
 ROOK_RAYS = array(Bitboard, SQUARES)
 # For two squares on a line, the squares strictly between them, and the whole line; else empty.
 BETWEEN = array(Bitboard, SQUARES, SQUARES)
-THROUGH = array(Bitboard, SQUARES, SQUARES)
-# In king steps.
+LINE_THROUGH = array(Bitboard, SQUARES, SQUARES)
+# The Chebyshev distance, which is the number of king moves between two squares.
 DISTANCE = array(U8, SQUARES, SQUARES)
 
 
 @inline
 def line_index(square: Square, line: Int, occupied: Bitboard) -> U64:
-    gatherer = DIAGONAL_C2_H7 >> file_of(square) if line == ALONG_FILE else FILE_B
-    return gather_line(occupied, LINE_BLOCKERS[square][line], gatherer)
+    multiplier = DIAGONAL_C2_H7 >> file_of(square) if line == ALONG_FILE else FILE_B
+    return gather_line(occupied, LINE_BLOCKERS[square][line], multiplier)
 
 
 @inline
@@ -77,16 +77,16 @@ def rook_attacks(square: Square, occupied: Bitboard) -> Bitboard:
 
 
 @inline
-def piece_attacks(kind: Kind, square: Square, occupied: Bitboard) -> Bitboard:
-    """For any kind but a pawn."""
-    if kind == KNIGHT:
+def piece_attacks(piece_type: PieceType, square: Square, occupied: Bitboard) -> Bitboard:
+    """Return the attacks of any piece type but a pawn."""
+    if piece_type == KNIGHT:
         return KNIGHT_ATTACKS[square]
-    if kind == KING:
+    if piece_type == KING:
         return KING_ATTACKS[square]
     attacks: Bitboard = 0
-    if kind != ROOK:
+    if piece_type != ROOK:
         attacks |= bishop_attacks(square, occupied)
-    if kind != BISHOP:
+    if piece_type != BISHOP:
         attacks |= rook_attacks(square, occupied)
     return attacks
 
@@ -107,7 +107,7 @@ def walk_line(origin: Square, line: Int, occupied: Bitboard) -> Bitboard:
 
 
 @kernel
-def fill_line_tables(square: Square, line: Int) -> None:
+def init_line_attacks(square: Square, line: Int) -> None:
     whole_line = walk_line(square, line, 0)
     # A piece at the end of a line blocks nothing.
     blockers = whole_line & ~(0 if line == ALONG_RANK else BACK_RANKS)
@@ -121,20 +121,20 @@ def fill_line_tables(square: Square, line: Int) -> None:
         if not subset:
             break
     for other in squares(whole_line):
-        THROUGH[square][other] = whole_line | bit(square)
+        LINE_THROUGH[square][other] = whole_line | bit(square)
         towards_other = walk_line(square, line, bit(other))
         BETWEEN[square][other] = towards_other & walk_line(other, line, bit(square))
 
 
 @kernel
-def fill_attack_tables() -> None:
+def init_attacks() -> None:
     for square in range(SQUARES):
         here = bit(square)
         PAWN_ATTACKS[WHITE][square] = pawn_attacks(WHITE, here)
         PAWN_ATTACKS[BLACK][square] = pawn_attacks(BLACK, here)
         KING_ATTACKS[square] = king_attacks(here)
         for line in range(LINES):
-            fill_line_tables(square, line)
+            init_line_attacks(square, line)
         BISHOP_RAYS[square] = bishop_attacks(square, 0)
         ROOK_RAYS[square] = rook_attacks(square, 0)
         # A knight reaches the squares two steps away that a queen does not.
@@ -147,4 +147,4 @@ def fill_attack_tables() -> None:
             DISTANCE[square][other] = max(files, abs(rank_of(square) - rank_of(other)))
 
 
-fill_attack_tables()
+init_attacks()

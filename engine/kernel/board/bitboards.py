@@ -36,8 +36,8 @@ def has_several(bitboard: Bitboard) -> bool:
 
 
 @inline
-def own_rank(colour: Colour, number: Int) -> Bitboard:
-    """The rank that `colour` would call its first, second, and so on."""
+def relative_rank_mask(colour: Colour, number: Int) -> Bitboard:
+    """Return the rank with this number, counted from 1 at `colour`'s back rank."""
     return RANK_1 << 8 * (number - 1 if colour == WHITE else 8 - number)
 
 
@@ -73,7 +73,7 @@ def king_attacks(kings: Bitboard) -> Bitboard:
 
 
 @inline
-def ahead_of(colour: Colour, bitboard: Bitboard) -> Bitboard:
+def front_span(colour: Colour, bitboard: Bitboard) -> Bitboard:
     """Every square in front of these, on their files."""
     if colour == WHITE:
         bitboard |= bitboard << 8
@@ -85,7 +85,7 @@ def ahead_of(colour: Colour, bitboard: Bitboard) -> Bitboard:
 
 
 @inline
-def file_through(square: Square) -> Bitboard:
+def file_mask(square: Square) -> Bitboard:
     return FILE_A << file_of(square)
 
 

@@ -1,22 +1,22 @@
-"""Checks a remembered move, which may come from another position, without generating any."""
+"""Checks a transposition table move or a killer, which may come from another position."""
 
 from ..dialect import inline, kernel
-from .attacks import PAWN_ATTACKS, THROUGH, piece_attacks
-from .bitboards import BACK_RANKS, bit, forward, has_square, own_rank
-from .movegen import answers_to_check
+from .attacks import LINE_THROUGH, PAWN_ATTACKS, piece_attacks
+from .bitboards import BACK_RANKS, bit, forward, has_square, relative_rank_mask
+from .movegen import check_mask
 from .moves import (
     FLAG_MASK,
     Move,
+    from_square,
     is_castling,
     is_en_passant,
     is_noisy,
-    origin_of,
     promotion_of,
-    target_of,
+    to_square,
 )
 from .position import NO_EN_PASSANT, Position, king_square, moved_piece, occupied_squares
 from .special_moves import can_castle, en_passant_capturers
-from .types import KING, PAWN, Bitboard, Square, kind_of
+from .types import KING, PAWN, Bitboard, Square, type_of
 
 
 @inline
@@ -24,21 +24,21 @@ def pawn_targets(pos: Position, origin: Square) -> Bitboard:
     us = pos.side
     empty = ~occupied_squares(pos)
     push = forward(us, bit(origin)) & empty
-    double_push = forward(us, push & own_rank(us, 3)) & empty
-    return push | double_push | PAWN_ATTACKS[us][origin] & pos.colours[us ^ 1]
+    double_push = forward(us, push & relative_rank_mask(us, 3)) & empty
+    return push | double_push | PAWN_ATTACKS[us][origin] & pos.by_colour[us ^ 1]
 
 
 @kernel
 def is_legal(pos: Position, move: Move) -> bool:
-    """Whether the generator would make exactly these 16 bits."""
-    origin = origin_of(move)
-    target = target_of(move)
-    ours = pos.colours[pos.side]
+    """Return whether move generation would produce exactly these 16 bits."""
+    origin = from_square(move)
+    target = to_square(move)
+    ours = pos.by_colour[pos.side]
     if not has_square(ours, origin):
         return False
-    kind = kind_of(moved_piece(pos, move))
+    piece_type = type_of(moved_piece(pos, move))
     if is_castling(move):
-        if kind != KING or is_noisy(move) or pos.checkers:
+        if piece_type != KING or is_noisy(move) or pos.checkers:
             return False
         return has_square(pos.castling_rooks & ours, target) and can_castle(pos, origin, target)
     if is_en_passant(move):
@@ -46,18 +46,18 @@ def is_legal(pos: Position, move: Move) -> bool:
             return False
         return has_square(en_passant_capturers(pos, target), origin)
 
-    promotes = kind == PAWN and has_square(BACK_RANKS, target)
+    promotes = piece_type == PAWN and has_square(BACK_RANKS, target)
     if (promotes and not promotion_of(move)) or (not promotes and move & FLAG_MASK):
         return False
     if is_noisy(move) != (promotes or pos.board[target] != 0):
         return False
-    if kind == PAWN:
+    if piece_type == PAWN:
         targets = pawn_targets(pos, origin)
     else:
-        targets = piece_attacks(kind, origin, occupied_squares(pos)) & ~ours
-    if kind == KING:
+        targets = piece_attacks(piece_type, origin, occupied_squares(pos)) & ~ours
+    if piece_type == KING:
         return has_square(targets & ~pos.threats, target)
     king = king_square(pos, pos.side)
     if has_square(pos.pinned, origin):
-        targets &= THROUGH[king][origin]
-    return has_square(targets & answers_to_check(pos, king), target)
+        targets &= LINE_THROUGH[king][origin]
+    return has_square(targets & check_mask(pos, king), target)

@@ -1,10 +1,13 @@
-"""Generates legal moves. An `add` function appends to `moves` at `count`, and returns the count."""
+"""Generates legal moves.
+
+Each `add` function appends to `moves` at index `count`, and returns the new count.
+"""
 
 from typing import Final
 
 from ..dialect import Array, Int, inline, kernel, squares
 from ..intrinsics import lowest_square
-from .attacks import BETWEEN, KING_ATTACKS, PAWN_ATTACKS, THROUGH, piece_attacks
+from .attacks import BETWEEN, KING_ATTACKS, LINE_THROUGH, PAWN_ATTACKS, piece_attacks
 from .bitboards import (
     ALL_SQUARES,
     BACK_RANKS,
@@ -13,11 +16,11 @@ from .bitboards import (
     forward,
     has_several,
     has_square,
-    own_rank,
     pawn_attacks,
+    relative_rank_mask,
     west,
 )
-from .moves import CASTLING, EN_PASSANT, NOISY, Move, new_move
+from .moves import CASTLING, EN_PASSANT, NOISY, Move, encode_move
 from .position import (
     NO_EN_PASSANT,
     Position,
@@ -39,9 +42,9 @@ from .types import (
     WHITE,
     Bitboard,
     Colour,
-    Kind,
+    PieceType,
     Square,
-    pawn_step,
+    pawn_push,
 )
 
 WANT_NOISY: Final[Int] = 1
@@ -49,8 +52,8 @@ WANT_QUIET: Final[Int] = 2
 
 
 @inline
-def answers_to_check(pos: Position, king: Square) -> Bitboard:
-    """Where any man but the king must land."""
+def check_mask(pos: Position, king: Square) -> Bitboard:
+    """Return the squares on which a piece other than the king may land."""
     if not pos.checkers:
         return ALL_SQUARES
     if has_several(pos.checkers):
@@ -63,7 +66,7 @@ def add_moves(
     moves: Array[Move], count: Int, origin: Square, targets: Bitboard, flags: Move
 ) -> Int:
     for target in squares(targets):
-        moves[count] = new_move(origin, target, flags)
+        moves[count] = encode_move(origin, target, flags)
         count += 1
     return count
 
@@ -73,7 +76,7 @@ def add_pawn_steps(
     moves: Array[Move], count: Int, step: Int, targets: Bitboard, flags: Move
 ) -> Int:
     for target in squares(targets):
-        moves[count] = new_move(target - step, target, flags)
+        moves[count] = encode_move(target - step, target, flags)
         count += 1
     return count
 
@@ -81,8 +84,8 @@ def add_pawn_steps(
 @inline
 def add_noisy_pawn_steps(moves: Array[Move], count: Int, step: Int, targets: Bitboard) -> Int:
     for target in squares(targets & BACK_RANKS):
-        for kind in range(KNIGHT, QUEEN + 1):
-            moves[count] = new_move(target - step, target, NOISY | kind << 12)
+        for piece_type in range(KNIGHT, QUEEN + 1):
+            moves[count] = encode_move(target - step, target, NOISY | piece_type << 12)
             count += 1
     return add_pawn_steps(moves, count, step, targets & ~BACK_RANKS, NOISY)
 
@@ -91,26 +94,26 @@ def add_noisy_pawn_steps(moves: Array[Move], count: Int, step: Int, targets: Bit
 def add_pawn_moves(
     pos: Position, moves: Array[Move], count: Int, us: Colour, allowed: Bitboard, wanted: Int
 ) -> Int:
-    step = pawn_step(us)
+    step = pawn_push(us)
     king = king_square(pos, us)
     empty = ~occupied_squares(pos)
     pawns = pieces_of(pos, us, PAWN)
     # A pinned pawn can push only along the king's file.
-    pushes = forward(us, pawns & (~pos.pinned | THROUGH[king][king ^ 8])) & empty
+    pushes = forward(us, pawns & (~pos.pinned | LINE_THROUGH[king][king ^ 8])) & empty
     if wanted & WANT_QUIET:
-        double_pushes = forward(us, pushes & own_rank(us, 3)) & empty
+        double_pushes = forward(us, pushes & relative_rank_mask(us, 3)) & empty
         count = add_pawn_steps(moves, count, step, pushes & allowed & ~BACK_RANKS, 0)
         count = add_pawn_steps(moves, count, 2 * step, double_pushes & allowed, 0)
     if not wanted & WANT_NOISY:
         return count
-    victims = pos.colours[us ^ 1] & allowed & pawn_attacks(us, pawns)
+    victims = pos.by_colour[us ^ 1] & allowed & pawn_attacks(us, pawns)
     if victims | pushes & BACK_RANKS:
         ahead = forward(us, pawns & ~pos.pinned)
         count = add_noisy_pawn_steps(moves, count, step, pushes & allowed & BACK_RANKS)
         count = add_noisy_pawn_steps(moves, count, step - 1, west(ahead) & victims)
         count = add_noisy_pawn_steps(moves, count, step + 1, east(ahead) & victims)
         for origin in squares(pawns & pos.pinned):
-            for pinner in squares(PAWN_ATTACKS[us][origin] & THROUGH[king][origin] & victims):
+            for pinner in squares(PAWN_ATTACKS[us][origin] & LINE_THROUGH[king][origin] & victims):
                 count = add_noisy_pawn_steps(moves, count, pinner - origin, bit(pinner))
     if pos.en_passant != NO_EN_PASSANT:
         for origin in squares(en_passant_capturers(pos, pos.en_passant)):
@@ -119,71 +122,71 @@ def add_pawn_moves(
 
 
 @inline
-def add_officer_moves(
+def add_piece_moves(
     pos: Position,
     moves: Array[Move],
     count: Int,
-    kind: Kind,
+    piece_type: PieceType,
     origins: Bitboard,
     victims: Bitboard,
-    vacancies: Bitboard,
+    empty_targets: Bitboard,
 ) -> Int:
     occupied = occupied_squares(pos)
     for origin in squares(origins):
-        targets = piece_attacks(kind, origin, occupied)
+        targets = piece_attacks(piece_type, origin, occupied)
         if has_square(pos.pinned, origin):
-            targets &= THROUGH[king_square(pos, pos.side)][origin]
+            targets &= LINE_THROUGH[king_square(pos, pos.side)][origin]
         count = add_moves(moves, count, origin, targets & victims, NOISY)
-        count = add_moves(moves, count, origin, targets & vacancies, 0)
+        count = add_moves(moves, count, origin, targets & empty_targets, 0)
     return count
 
 
 @inline
 def add_moves_for(pos: Position, moves: Array[Move], count: Int, us: Colour, wanted: Int) -> Int:
     king = king_square(pos, us)
-    ours = pos.colours[us]
-    victims = pos.colours[us ^ 1] if wanted & WANT_NOISY else 0
-    vacancies = ~occupied_squares(pos) if wanted & WANT_QUIET else 0
+    ours = pos.by_colour[us]
+    victims = pos.by_colour[us ^ 1] if wanted & WANT_NOISY else 0
+    empty_targets = ~occupied_squares(pos) if wanted & WANT_QUIET else 0
 
     king_targets = KING_ATTACKS[king] & ~pos.threats
     count = add_moves(moves, count, king, king_targets & victims, NOISY)
-    count = add_moves(moves, count, king, king_targets & vacancies, 0)
+    count = add_moves(moves, count, king, king_targets & empty_targets, 0)
     if wanted & WANT_QUIET and not pos.checkers:
         for rook in squares(pos.castling_rooks & ours):
             if can_castle(pos, king, rook):
                 count = add_moves(moves, count, king, bit(rook), CASTLING)
 
-    answers = answers_to_check(pos, king)
-    victims &= answers
-    vacancies &= answers
-    knights = ours & pos.kinds[KNIGHT]
+    evasion_targets = check_mask(pos, king)
+    victims &= evasion_targets
+    empty_targets &= evasion_targets
+    knights = ours & pos.by_type[KNIGHT]
     diagonal = ours & diagonal_sliders(pos)
     straight = ours & straight_sliders(pos)
-    count = add_pawn_moves(pos, moves, count, us, answers, wanted)
-    count = add_officer_moves(pos, moves, count, KNIGHT, knights, victims, vacancies)
-    count = add_officer_moves(pos, moves, count, BISHOP, diagonal, victims, vacancies)
-    return add_officer_moves(pos, moves, count, ROOK, straight, victims, vacancies)
+    count = add_pawn_moves(pos, moves, count, us, evasion_targets, wanted)
+    count = add_piece_moves(pos, moves, count, KNIGHT, knights, victims, empty_targets)
+    count = add_piece_moves(pos, moves, count, BISHOP, diagonal, victims, empty_targets)
+    return add_piece_moves(pos, moves, count, ROOK, straight, victims, empty_targets)
 
 
 @inline
-def list_wanted_moves(pos: Position, moves: Array[Move], wanted: Int) -> Int:
+def generate_wanted_moves(pos: Position, moves: Array[Move], wanted: Int) -> Int:
     if pos.side == WHITE:
         return add_moves_for(pos, moves, 0, WHITE, wanted)
     return add_moves_for(pos, moves, 0, BLACK, wanted)
 
 
 @kernel
-def list_noisy_moves(pos: Position, moves: Array[Move]) -> Int:
-    """Captures and promotions."""
-    return list_wanted_moves(pos, moves, WANT_NOISY)
+def generate_noisy_moves(pos: Position, moves: Array[Move]) -> Int:
+    """Generate the captures and promotions."""
+    return generate_wanted_moves(pos, moves, WANT_NOISY)
 
 
 @kernel
-def list_quiet_moves(pos: Position, moves: Array[Move]) -> Int:
-    return list_wanted_moves(pos, moves, WANT_QUIET)
+def generate_quiet_moves(pos: Position, moves: Array[Move]) -> Int:
+    return generate_wanted_moves(pos, moves, WANT_QUIET)
 
 
 @kernel
-def list_moves(pos: Position, moves: Array[Move]) -> Int:
+def generate_moves(pos: Position, moves: Array[Move]) -> Int:
     find_threats(pos)
-    return list_wanted_moves(pos, moves, WANT_NOISY | WANT_QUIET)
+    return generate_wanted_moves(pos, moves, WANT_NOISY | WANT_QUIET)

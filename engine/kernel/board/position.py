@@ -1,4 +1,4 @@
-"""A position, and what can be asked of it."""
+"""The position, with its piece placement, keys, checks and pins."""
 
 from typing import Final
 
@@ -15,16 +15,16 @@ from .attacks import (
     rook_attacks,
 )
 from .bitboards import bit, has_several, pawn_attacks
-from .moves import Move, is_en_passant, origin_of, target_of
+from .moves import Move, from_square, is_en_passant, to_square
 from .types import (
     BISHOP,
     BLACK,
     COLOURS,
-    KINDS,
     KING,
     KNIGHT,
     NO_PIECE,
     PAWN,
+    PIECE_TYPES,
     QUEEN,
     ROOK,
     SQUARES,
@@ -32,11 +32,11 @@ from .types import (
     Bitboard,
     Colour,
     Key,
-    Kind,
     Piece,
+    PieceType,
     Square,
     colour_of,
-    kind_of,
+    type_of,
 )
 from .zobrist import PIECE_KEYS
 
@@ -45,21 +45,21 @@ NO_EN_PASSANT: Final[Square] = 0
 
 @struct
 class Position:
-    """Small enough to copy for each move, so that no move is ever taken back."""
+    """It is small enough to be copied for each move (copy-make)."""
 
     board = array(U8, SQUARES)
-    kinds = array(Bitboard, KINDS)
-    colours = array(Bitboard, COLOURS)
+    by_type = array(Bitboard, PIECE_TYPES)
+    by_colour = array(Bitboard, COLOURS)
     castling_rooks: Bitboard
     key: Key
     pawn_key: Key
-    # Of each side's other men, its king included.
-    officer_keys = array(Key, COLOURS)
-    # The enemies that check the side to move, and its own men that are pinned to its king.
+    # The key of each side's pieces other than pawns, its king included.
+    non_pawn_keys = array(Key, COLOURS)
+    # The enemy pieces that give check, and the mover's pieces that are pinned to its king.
     checkers: Bitboard
     pinned: Bitboard
-    # The squares that the enemy attacks, looking through that king. Most nodes end without trying
-    # a move, so these are found only by `survey`, `list_moves` and `start_picking`.
+    # The squares that the enemy attacks, looking through the mover's king. Most nodes end without
+    # trying a move, so this is valid only after `find_threats`.
     threats: Bitboard
     side: Colour
     # Set only when the capture is legal: otherwise equal positions would get different keys.
@@ -71,18 +71,18 @@ class Position:
 
 @inline
 def occupied_squares(pos: Position) -> Bitboard:
-    return pos.colours[WHITE] | pos.colours[BLACK]
+    return pos.by_colour[WHITE] | pos.by_colour[BLACK]
 
 
 @inline
-def pieces_of(pos: Position, colour: Colour, kind: Kind) -> Bitboard:
-    return pos.colours[colour] & pos.kinds[kind]
+def pieces_of(pos: Position, colour: Colour, piece_type: PieceType) -> Bitboard:
+    return pos.by_colour[colour] & pos.by_type[piece_type]
 
 
 @inline
-def officers_of(pos: Position, colour: Colour) -> Bitboard:
-    """Knights, bishops, rooks and queens."""
-    return pos.colours[colour] & ~(pos.kinds[PAWN] | pos.kinds[KING])
+def non_pawns_of(pos: Position, colour: Colour) -> Bitboard:
+    """Return the knights, bishops, rooks and queens of one side."""
+    return pos.by_colour[colour] & ~(pos.by_type[PAWN] | pos.by_type[KING])
 
 
 @inline
@@ -92,33 +92,33 @@ def king_square(pos: Position, colour: Colour) -> Square:
 
 @inline
 def diagonal_sliders(pos: Position) -> Bitboard:
-    return pos.kinds[BISHOP] | pos.kinds[QUEEN]
+    return pos.by_type[BISHOP] | pos.by_type[QUEEN]
 
 
 @inline
 def straight_sliders(pos: Position) -> Bitboard:
-    return pos.kinds[ROOK] | pos.kinds[QUEEN]
+    return pos.by_type[ROOK] | pos.by_type[QUEEN]
 
 
 @inline
 def moved_piece(pos: Position, move: Move) -> Piece:
-    return pos.board[origin_of(move)]
+    return pos.board[from_square(move)]
 
 
 @inline
-def captured_kind(pos: Position, move: Move) -> Kind:
-    """For a noisy move."""
-    return PAWN if is_en_passant(move) else kind_of(pos.board[target_of(move)])
+def captured_type(pos: Position, move: Move) -> PieceType:
+    """Return the piece type that a noisy move captures, or NO_PIECE_TYPE."""
+    return PAWN if is_en_passant(move) else type_of(pos.board[to_square(move)])
 
 
 @inline
 def attackers_to(pos: Position, square: Square, occupied: Bitboard) -> Bitboard:
-    """Of both colours."""
+    """Return the pieces of both colours that attack the square."""
     return (
         PAWN_ATTACKS[WHITE][square] & pieces_of(pos, BLACK, PAWN)
         | PAWN_ATTACKS[BLACK][square] & pieces_of(pos, WHITE, PAWN)
-        | KNIGHT_ATTACKS[square] & pos.kinds[KNIGHT]
-        | KING_ATTACKS[square] & pos.kinds[KING]
+        | KNIGHT_ATTACKS[square] & pos.by_type[KNIGHT]
+        | KING_ATTACKS[square] & pos.by_type[KING]
         | bishop_attacks(square, occupied) & diagonal_sliders(pos)
         | rook_attacks(square, occupied) & straight_sliders(pos)
     )
@@ -126,12 +126,12 @@ def attackers_to(pos: Position, square: Square, occupied: Bitboard) -> Bitboard:
 
 @inline
 def toggle_piece(pos: Position, piece: Piece, where: Bitboard, key: Key) -> None:
-    pos.kinds[kind_of(piece)] ^= where
-    pos.colours[colour_of(piece)] ^= where
+    pos.by_type[type_of(piece)] ^= where
+    pos.by_colour[colour_of(piece)] ^= where
     pos.key ^= key
-    pawn_part = key if kind_of(piece) == PAWN else 0
+    pawn_part = key if type_of(piece) == PAWN else 0
     pos.pawn_key ^= pawn_part
-    pos.officer_keys[colour_of(piece)] ^= key ^ pawn_part
+    pos.non_pawn_keys[colour_of(piece)] ^= key ^ pawn_part
 
 
 @inline
@@ -147,7 +147,7 @@ def remove_piece(pos: Position, piece: Piece, square: Square) -> None:
 
 
 @inline
-def shift_piece(pos: Position, piece: Piece, origin: Square, target: Square) -> None:
+def move_piece(pos: Position, piece: Piece, origin: Square, target: Square) -> None:
     keys = PIECE_KEYS[piece]
     toggle_piece(pos, piece, bit(origin) | bit(target), keys[origin] ^ keys[target])
     pos.board[origin] = NO_PIECE
@@ -157,13 +157,13 @@ def shift_piece(pos: Position, piece: Piece, origin: Square, target: Square) -> 
 @inline
 def find_checks_and_pins(pos: Position) -> None:
     us = pos.side
-    enemies = pos.colours[us ^ 1]
+    enemies = pos.by_colour[us ^ 1]
     king = king_square(pos, us)
     occupied = occupied_squares(pos)
     snipers = BISHOP_RAYS[king] & diagonal_sliders(pos) | ROOK_RAYS[king] & straight_sliders(pos)
 
     checkers = enemies & (
-        PAWN_ATTACKS[us][king] & pos.kinds[PAWN] | KNIGHT_ATTACKS[king] & pos.kinds[KNIGHT]
+        PAWN_ATTACKS[us][king] & pos.by_type[PAWN] | KNIGHT_ATTACKS[king] & pos.by_type[KNIGHT]
     )
     pinned: Bitboard = 0
     for sniper in squares(snipers & enemies):
@@ -177,10 +177,10 @@ def find_checks_and_pins(pos: Position) -> None:
 @inline
 def find_threats(pos: Position) -> None:
     them = pos.side ^ 1
-    enemies = pos.colours[them]
+    enemies = pos.by_colour[them]
     occupied = occupied_squares(pos) ^ pieces_of(pos, pos.side, KING)
-    threats = pawn_attacks(them, pos.kinds[PAWN] & enemies) | KING_ATTACKS[king_square(pos, them)]
-    for square in squares(pos.kinds[KNIGHT] & enemies):
+    threats = pawn_attacks(them, pos.by_type[PAWN] & enemies) | KING_ATTACKS[king_square(pos, them)]
+    for square in squares(pos.by_type[KNIGHT] & enemies):
         threats |= KNIGHT_ATTACKS[square]
     for square in squares(diagonal_sliders(pos) & enemies):
         threats |= bishop_attacks(square, occupied)
@@ -190,7 +190,6 @@ def find_threats(pos: Position) -> None:
 
 
 @kernel
-def survey(pos: Position) -> None:
-    """Find all that the side to move faces."""
+def find_checks_pins_and_threats(pos: Position) -> None:
     find_checks_and_pins(pos)
     find_threats(pos)

@@ -4,7 +4,7 @@ from ..dialect import inline, kernel, squares
 from .attacks import BETWEEN, PAWN_ATTACKS
 from .bitboards import bit, has_square
 from .position import Position, attackers_to, king_square, occupied_squares, pieces_of
-from .types import PAWN, Bitboard, Square, pawn_step
+from .types import PAWN, Bitboard, Square, pawn_push
 
 
 @inline
@@ -20,7 +20,7 @@ def castled_rook_square(king: Square, rook: Square) -> Square:
 
 @inline
 def can_castle(pos: Position, king: Square, rook: Square) -> bool:
-    """For a rook that still has the right, and a king that is not in check."""
+    """The rook must still have the castling right, and the king must not be in check."""
     king_target = castled_king_square(king, rook)
     rook_target = castled_rook_square(king, rook)
     king_path = BETWEEN[king][king_target] | bit(king_target)
@@ -34,12 +34,12 @@ def can_castle(pos: Position, king: Square, rook: Square) -> bool:
 
 @kernel
 def en_passant_capturers(pos: Position, target: Square) -> Bitboard:
-    """The pawns that may take. Two men leave a line at once, so pins alone do not tell."""
+    """Return the pawns that may capture. Two pawns leave a line, so pins do not tell."""
     us = pos.side
-    victim = bit(target - pawn_step(us))
+    victim = bit(target - pawn_push(us))
     capturers: Bitboard = 0
     for origin in squares(PAWN_ATTACKS[us ^ 1][target] & pieces_of(pos, us, PAWN)):
         occupied = occupied_squares(pos) ^ bit(origin) ^ bit(target) ^ victim
-        if not attackers_to(pos, king_square(pos, us), occupied) & pos.colours[us ^ 1] & ~victim:
+        if not attackers_to(pos, king_square(pos, us), occupied) & pos.by_colour[us ^ 1] & ~victim:
             capturers |= bit(origin)
     return capturers

@@ -1,4 +1,4 @@
-"""Colours, pieces, squares and scores. Kinds and squares are numbered as in python-chess."""
+"""Colours, pieces, squares and scores. Piece types and squares are numbered as in python-chess."""
 
 from typing import Final, TypeAlias
 
@@ -7,7 +7,7 @@ from ..dialect import U64, Int, inline
 Bitboard: TypeAlias = U64
 Key: TypeAlias = U64
 Colour: TypeAlias = Int
-Kind: TypeAlias = Int
+PieceType: TypeAlias = Int
 Piece: TypeAlias = Int
 Square: TypeAlias = Int
 Score: TypeAlias = Int
@@ -16,18 +16,18 @@ WHITE: Final[Colour] = 0
 BLACK: Final[Colour] = 1
 COLOURS: Final[Int] = 2
 
-NO_KIND: Final[Kind] = 0
-PAWN: Final[Kind] = 1
-KNIGHT: Final[Kind] = 2
-BISHOP: Final[Kind] = 3
-ROOK: Final[Kind] = 4
-QUEEN: Final[Kind] = 5
-KING: Final[Kind] = 6
-KINDS: Final[Int] = 7
+NO_PIECE_TYPE: Final[PieceType] = 0
+PAWN: Final[PieceType] = 1
+KNIGHT: Final[PieceType] = 2
+BISHOP: Final[PieceType] = 3
+ROOK: Final[PieceType] = 4
+QUEEN: Final[PieceType] = 5
+KING: Final[PieceType] = 6
+PIECE_TYPES: Final[Int] = 7
 
-# A piece is its kind, plus 8 if it is black.
+# A piece is its type, plus 8 if it is black.
 NO_PIECE: Final[Piece] = 0
-PIECES: Final[Int] = 8 + KINDS
+PIECES: Final[Int] = 8 + PIECE_TYPES
 
 SQUARES: Final[Int] = 64
 
@@ -36,7 +36,7 @@ MAX_PLY: Final[Int] = 128
 FIFTY_MOVES: Final[Int] = 100
 
 DRAW: Final[Score] = 0
-MAX_EVALUATION: Final[Score] = 20_000
+MAX_EVAL: Final[Score] = 20_000
 MATE: Final[Score] = 32_000
 # Scores at or past this are mates: MATE, less the plies to it.
 MATE_BOUND: Final[Score] = MATE - 1000
@@ -45,12 +45,12 @@ NO_SCORE: Final[Score] = MATE + 2
 
 
 @inline
-def piece_of(colour: Colour, kind: Kind) -> Piece:
-    return colour << 3 | kind
+def piece_of(colour: Colour, piece_type: PieceType) -> Piece:
+    return colour << 3 | piece_type
 
 
 @inline
-def kind_of(piece: Piece) -> Kind:
+def type_of(piece: Piece) -> PieceType:
     return piece & 7
 
 
@@ -70,19 +70,19 @@ def rank_of(square: Square) -> Int:
 
 
 @inline
-def seen_by(colour: Colour, square: Square) -> Square:
-    """The square as if `colour` were White."""
+def relative_square(colour: Colour, square: Square) -> Square:
+    """Return the square from `colour`'s side: for Black, it is flipped vertically."""
     return square ^ colour * 56
 
 
 @inline
-def rank_for(colour: Colour, square: Square) -> Int:
-    """From 0, on `colour`'s own back rank."""
-    return rank_of(seen_by(colour, square))
+def relative_rank(colour: Colour, square: Square) -> Int:
+    """Return the square's rank, counted from 0 at `colour`'s back rank."""
+    return rank_of(relative_square(colour, square))
 
 
 @inline
-def pawn_step(colour: Colour) -> Int:
+def pawn_push(colour: Colour) -> Int:
     return 8 - 16 * colour
 
 

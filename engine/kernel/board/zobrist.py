@@ -18,8 +18,8 @@ EN_PASSANT_KEYS = array(Key, SQUARES)
 
 
 @inline
-def scramble(seed: U64) -> U64:
-    """SplitMix64's output for the given step."""
+def splitmix64(seed: U64) -> U64:
+    """Return the output of the SplitMix64 generator at this step."""
     mixed = seed * SPLITMIX_STEP & ALL_SQUARES
     mixed = (mixed ^ mixed >> 30) * SPLITMIX_FIRST & ALL_SQUARES
     mixed = (mixed ^ mixed >> 27) * SPLITMIX_SECOND & ALL_SQUARES
@@ -35,13 +35,13 @@ def castling_key(rooks: Bitboard) -> Key:
 
 
 @kernel
-def fill_keys() -> None:
-    """No piece, and no en passant square (which is written as a1), keep the key 0."""
+def init_zobrist_keys() -> None:
+    """NO_PIECE and NO_EN_PASSANT keep the key 0, so they can be hashed without a test."""
     for square in range(SQUARES):
         for piece in range(1, PIECES):
-            PIECE_KEYS[piece][square] = scramble(piece * SQUARES + square)
-        CASTLING_KEYS[square] = scramble(PIECES * SQUARES + square)
-        EN_PASSANT_KEYS[square] = scramble(square)
+            PIECE_KEYS[piece][square] = splitmix64(piece * SQUARES + square)
+        CASTLING_KEYS[square] = splitmix64(PIECES * SQUARES + square)
+        EN_PASSANT_KEYS[square] = splitmix64(square)
 
 
-fill_keys()
+init_zobrist_keys()

@@ -1,4 +1,4 @@
-"""The classical evaluation: every term in order, blended and scaled once at the end."""
+"""The classical evaluation: the sum of all terms, tapered by game phase and then scaled."""
 
 from typing import Final
 
@@ -6,7 +6,7 @@ from ..board.position import Position, king_square
 from ..board.types import (
     BLACK,
     COLOURS,
-    MAX_EVALUATION,
+    MAX_EVAL,
     PAWN,
     SQUARES,
     WHITE,
@@ -18,26 +18,26 @@ from ..board.types import (
 )
 from ..dialect import Array, Int, array, inline, kernel, struct
 from ..intrinsics import divide
-from .endgame import assess_bare_king_hunt, drawishness, has_bare_king
-from .king import assess_king_and_pawns, assess_king_attack
-from .material import count_material, phase_of
-from .pawns import assess_king_and_passers, assess_passed_pawns, assess_pawn_structure
-from .pieces import assess_pieces, map_pawn_and_king_attacks
-from .space import assess_space
+from .endgame import evaluate_mop_up, has_bare_king, scaling_weight
+from .king import evaluate_king_and_pawns, evaluate_king_attack
+from .material import evaluate_material, game_phase
+from .pawns import evaluate_king_and_passers, evaluate_passed_pawns, evaluate_pawn_structure
+from .pieces import evaluate_pieces, init_attack_maps
+from .space import evaluate_space
 from .terms import FULL_PHASE, FULL_SCALE, WEIGHT_COUNT
-from .threats import assess_threats
-from .trace import Tally, Tapered, Trace, endgame_of, middlegame_of
+from .threats import evaluate_threats
+from .trace import EvalInfo, Tapered, Trace, endgame_of, middlegame_of
 
-PAWN_CACHE_SHIFT: Final[Int] = 64 - 13
-PAWN_CACHE_SIZE: Final[Int] = 1 << 64 - PAWN_CACHE_SHIFT
+PAWN_HASH_SHIFT: Final[Int] = 64 - 13
+PAWN_HASH_SIZE: Final[Int] = 1 << 64 - PAWN_HASH_SHIFT
 
 
 @struct
-class PawnCacheEntry:
+class PawnHashEntry:
     key: Key
     score: Tapered
     passed_pawns: Bitboard
-    # What each king made of these pawns, from the square where it last stood.
+    # Each king's score against these pawns, and the square for which it was computed.
     king_scores = array(Tapered, COLOURS)
     kings = array(Square, COLOURS)
 
@@ -45,7 +45,7 @@ class PawnCacheEntry:
 @struct
 class Evaluator:
     weights = array(Tapered, WEIGHT_COUNT + 1)
-    pawn_cache = array(PawnCacheEntry, PAWN_CACHE_SIZE)
+    pawn_hash = array(PawnHashEntry, PAWN_HASH_SIZE)
     trace = Trace()
 
 
@@ -56,91 +56,95 @@ def load_weights(evaluator: Evaluator, weights: Array[Tapered]) -> None:
 
 
 @inline
-def assess_king_among_pawns(
-    tally: Tally, pos: Position, us: Colour, cached: PawnCacheEntry
+def evaluate_king_with_pawn_hash(
+    info: EvalInfo, pos: Position, us: Colour, cached: PawnHashEntry
 ) -> None:
-    if cached.kings[us] == tally.kings[us]:
-        tally.score += cached.king_scores[us]
+    if cached.kings[us] == info.kings[us]:
+        info.score += cached.king_scores[us]
         return
-    before = tally.score
-    assess_king_and_pawns(tally, pos, us)
-    assess_king_and_passers(tally, pos, us)
-    cached.kings[us] = tally.kings[us]
-    cached.king_scores[us] = tally.score - before
+    before = info.score
+    evaluate_king_and_pawns(info, pos, us)
+    evaluate_king_and_passers(info, pos, us)
+    cached.kings[us] = info.kings[us]
+    cached.king_scores[us] = info.score - before
 
 
 @inline
-def assess_pawns_and_kings(tally: Tally, evaluator: Evaluator, pos: Position) -> None:
+def evaluate_pawns_and_kings(info: EvalInfo, evaluator: Evaluator, pos: Position) -> None:
     # The key of no pawns is 0, which would match an entry that has never been written.
     key = pos.pawn_key | 1
-    cached = evaluator.pawn_cache[key >> PAWN_CACHE_SHIFT]
-    if cached.key == key and not tally.tracing:
-        tally.score += cached.score
-        tally.passed_pawns = cached.passed_pawns
+    cached = evaluator.pawn_hash[key >> PAWN_HASH_SHIFT]
+    if cached.key == key and not info.tracing:
+        info.score += cached.score
+        info.passed_pawns = cached.passed_pawns
     else:
-        before = tally.score
-        tally.passed_pawns = 0
-        assess_pawn_structure(tally, pos, WHITE)
-        assess_pawn_structure(tally, pos, BLACK)
+        before = info.score
+        info.passed_pawns = 0
+        evaluate_pawn_structure(info, pos, WHITE)
+        evaluate_pawn_structure(info, pos, BLACK)
         cached.key = key
-        cached.score = tally.score - before
-        cached.passed_pawns = tally.passed_pawns
+        cached.score = info.score - before
+        cached.passed_pawns = info.passed_pawns
         cached.kings[WHITE] = cached.kings[BLACK] = SQUARES
-    assess_king_among_pawns(tally, pos, WHITE, cached)
-    assess_king_among_pawns(tally, pos, BLACK, cached)
+    evaluate_king_with_pawn_hash(info, pos, WHITE, cached)
+    evaluate_king_with_pawn_hash(info, pos, BLACK, cached)
 
 
 @inline
 def sum_terms(evaluator: Evaluator, pos: Position, tracing: bool) -> Tapered:
-    """The colours are spelt out, not looped over, so that each call is compiled for its own."""
-    tally = Tally()
-    tally.score = 0
-    tally.weights = evaluator.weights
-    tally.tracing = tracing
-    tally.trace = evaluator.trace
-    tally.kings[WHITE] = king_square(pos, WHITE)
-    tally.kings[BLACK] = king_square(pos, BLACK)
+    """Add up every term, from White's side.
 
-    count_material(tally, pos, WHITE)
-    count_material(tally, pos, BLACK)
+    The colours are written out instead of looped over, so that each call is specialised for one.
+    """
+    info = EvalInfo()
+    info.score = 0
+    info.weights = evaluator.weights
+    info.tracing = tracing
+    info.trace = evaluator.trace
+    info.kings[WHITE] = king_square(pos, WHITE)
+    info.kings[BLACK] = king_square(pos, BLACK)
+
+    evaluate_material(info, pos, WHITE)
+    evaluate_material(info, pos, BLACK)
     if has_bare_king(pos, WHITE) or has_bare_king(pos, BLACK):
         if has_bare_king(pos, BLACK):
-            assess_bare_king_hunt(tally, pos, WHITE)
+            evaluate_mop_up(info, pos, WHITE)
         else:
-            assess_bare_king_hunt(tally, pos, BLACK)
-        # With no pawn to promote, the other terms would only blur the way to the mate.
-        if not pos.kinds[PAWN]:
-            return tally.score
+            evaluate_mop_up(info, pos, BLACK)
+        # With no pawn on the board, the other terms would only distract from the mate.
+        if not pos.by_type[PAWN]:
+            return info.score
 
-    assess_pawns_and_kings(tally, evaluator, pos)
-    map_pawn_and_king_attacks(tally, pos, WHITE)
-    map_pawn_and_king_attacks(tally, pos, BLACK)
-    assess_pieces(tally, pos, WHITE)
-    assess_pieces(tally, pos, BLACK)
-    assess_king_attack(tally, pos, WHITE)
-    assess_king_attack(tally, pos, BLACK)
-    assess_threats(tally, pos, WHITE)
-    assess_threats(tally, pos, BLACK)
-    assess_passed_pawns(tally, pos, WHITE)
-    assess_passed_pawns(tally, pos, BLACK)
-    assess_space(tally, pos, WHITE)
-    assess_space(tally, pos, BLACK)
-    return tally.score
-
-
-@inline
-def within_limits(score: Score) -> Score:
-    return max(-MAX_EVALUATION, min(score, MAX_EVALUATION))
+    evaluate_pawns_and_kings(info, evaluator, pos)
+    init_attack_maps(info, pos, WHITE)
+    init_attack_maps(info, pos, BLACK)
+    evaluate_pieces(info, pos, WHITE)
+    evaluate_pieces(info, pos, BLACK)
+    evaluate_king_attack(info, pos, WHITE)
+    evaluate_king_attack(info, pos, BLACK)
+    evaluate_threats(info, pos, WHITE)
+    evaluate_threats(info, pos, BLACK)
+    evaluate_passed_pawns(info, pos, WHITE)
+    evaluate_passed_pawns(info, pos, BLACK)
+    evaluate_space(info, pos, WHITE)
+    evaluate_space(info, pos, BLACK)
+    return info.score
 
 
 @inline
-def blend(evaluator: Evaluator, pos: Position, total: Tapered) -> Score:
-    phase = phase_of(pos)
-    middlegame = within_limits(middlegame_of(total)) * phase
-    endgame = within_limits(endgame_of(total)) * (FULL_PHASE - phase)
+def clamp_eval(score: Score) -> Score:
+    return max(-MAX_EVAL, min(score, MAX_EVAL))
+
+
+@inline
+def taper(evaluator: Evaluator, pos: Position, total: Tapered) -> Score:
+    """Interpolate between middlegame and endgame by phase, after scaling a drawish ending."""
+    phase = game_phase(pos)
+    middlegame = clamp_eval(middlegame_of(total)) * phase
+    endgame = clamp_eval(endgame_of(total)) * (FULL_PHASE - phase)
     if middlegame + endgame == 0:
         return 0
-    lost = evaluator.weights[drawishness(pos, WHITE if middlegame + endgame > 0 else BLACK)]
+    lost = evaluator.weights[scaling_weight(pos, WHITE if middlegame + endgame > 0 else BLACK)]
     middlegame *= FULL_SCALE - middlegame_of(lost)
     endgame *= FULL_SCALE - endgame_of(lost)
     return divide(middlegame + endgame, FULL_PHASE * FULL_SCALE)
@@ -148,12 +152,13 @@ def blend(evaluator: Evaluator, pos: Position, total: Tapered) -> Score:
 
 @kernel
 def evaluate(evaluator: Evaluator, pos: Position) -> Score:
-    """From White's side."""
-    return blend(evaluator, pos, sum_terms(evaluator, pos, False))
+    """Return the classical evaluation, from White's side."""
+    return taper(evaluator, pos, sum_terms(evaluator, pos, False))
 
 
 @kernel
 def trace_terms(evaluator: Evaluator, pos: Position) -> None:
+    """Evaluate, and record in `evaluator.trace` how often each weight applies and where."""
     for weight in range(WEIGHT_COUNT):
         evaluator.trace.counts[weight] = 0
         evaluator.trace.where[weight] = 0

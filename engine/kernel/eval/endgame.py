@@ -1,4 +1,4 @@
-"""Endings that are known, and how winnable the others are."""
+"""Known endings, the mop-up evaluation against a bare king, and the scaling of drawish endings."""
 
 from typing import Final
 
@@ -7,8 +7,8 @@ from ..board.bitboards import FILE_A, FILE_H, LIGHT_SQUARES, QUEENSIDE, bit, has
 from ..board.position import (
     Position,
     king_square,
+    non_pawns_of,
     occupied_squares,
-    officers_of,
     pieces_of,
     straight_sliders,
 )
@@ -23,55 +23,55 @@ from ..board.types import (
     Colour,
     file_of,
     rank_of,
-    seen_by,
+    relative_square,
 )
 from ..dialect import Int, inline, kernel
 from ..intrinsics import lowest_square, popcount
-from .kpk import lone_pawn_wins
+from .kpk import probe_kpk
 from .terms import (
     BARE_KING,
     BARE_KING_APPROACH,
     BARE_KING_CORNER,
     BARE_KING_EDGE,
     FEW_PAWNS,
-    FULLY_WINNABLE,
     KING_AND_PAWN_DRAW,
     KING_AND_PAWN_WIN,
     NO_MATING_FORCE,
     NO_PAWNS,
+    NO_SCALING,
     OPPOSITE_BISHOPS,
     WRONG_ROOK_PAWN,
     Weight,
 )
-from .trace import Tally, credit
+from .trace import EvalInfo, add_term
 
-MOST_FEW_PAWNS: Final[Int] = 5
+MAX_FEW_PAWNS: Final[Int] = 5
 
 
 @inline
 def has_bare_king(pos: Position, colour: Colour) -> bool:
-    return not has_several(pos.colours[colour])
+    return not has_several(pos.by_colour[colour])
 
 
 @inline
-def is_king_and_pawn_ending(pos: Position) -> bool:
-    return pos.kinds[PAWN] != 0 and popcount(occupied_squares(pos)) == 3
+def is_kpk(pos: Position) -> bool:
+    return pos.by_type[PAWN] != 0 and popcount(occupied_squares(pos)) == 3
 
 
 @inline
-def officers_can_mate(pos: Position, us: Colour) -> bool:
-    """By force, against a bare king."""
+def has_mating_material(pos: Position, us: Colour) -> bool:
+    """Return whether the non-pawn pieces can force mate against a bare king."""
     bishops = pieces_of(pos, us, BISHOP)
     knights = popcount(pieces_of(pos, us, KNIGHT))
-    if straight_sliders(pos) & pos.colours[us] or knights > 2 or (knights and bishops):
+    if straight_sliders(pos) & pos.by_colour[us] or knights > 2 or (knights and bishops):
         return True
     return bishops & LIGHT_SQUARES != 0 and bishops & ~LIGHT_SQUARES != 0
 
 
 @inline
-def force_of(pos: Position, us: Colour) -> Int:
-    """The officers, in pawns by the old count."""
-    minors = popcount(pos.colours[us] & (pos.kinds[KNIGHT] | pos.kinds[BISHOP]))
+def non_pawn_material(pos: Position, us: Colour) -> Int:
+    """Return the value of the non-pawn pieces in pawns, counting 3, 3, 5 and 9."""
+    minors = popcount(pos.by_colour[us] & (pos.by_type[KNIGHT] | pos.by_type[BISHOP]))
     return (
         3 * minors
         + 5 * popcount(pieces_of(pos, us, ROOK))
@@ -80,72 +80,76 @@ def force_of(pos: Position, us: Colour) -> Int:
 
 
 @inline
-def assess_bare_king_hunt(tally: Tally, pos: Position, us: Colour) -> None:
-    """For when their king is bare."""
-    if is_king_and_pawn_ending(pos):
-        credit(tally, us, KING_AND_PAWN_WIN, lone_pawn_wins(pos, us), pos.kinds[PAWN])
-    if not officers_can_mate(pos, us):
+def evaluate_mop_up(info: EvalInfo, pos: Position, us: Colour) -> None:
+    """Reward driving their bare king to the edge, and bringing our king close to it."""
+    if is_kpk(pos):
+        add_term(info, us, KING_AND_PAWN_WIN, probe_kpk(pos, us), pos.by_type[PAWN])
+    if not has_mating_material(pos, us):
         return
-    hunter = tally.kings[us]
-    prey = tally.kings[us ^ 1]
-    file = file_of(prey)
-    rank = rank_of(prey)
-    gap = abs(file - file_of(hunter)) + abs(rank - rank_of(hunter))
-    credit(tally, us, BARE_KING, 1, bit(prey))
-    credit(tally, us, BARE_KING_APPROACH, 14 - gap, pos.kinds[KING])
-    credit(tally, us, BARE_KING_EDGE, 6 - min(file, 7 - file) - min(rank, 7 - rank), bit(prey))
-    if force_of(pos, us) == 6 and pos.kinds[KNIGHT] and not pos.kinds[PAWN]:
+    strong_king = info.kings[us]
+    weak_king = info.kings[us ^ 1]
+    file = file_of(weak_king)
+    rank = rank_of(weak_king)
+    gap = abs(file - file_of(strong_king)) + abs(rank - rank_of(strong_king))
+    add_term(info, us, BARE_KING, 1, bit(weak_king))
+    add_term(info, us, BARE_KING_APPROACH, 14 - gap, pos.by_type[KING])
+    add_term(
+        info, us, BARE_KING_EDGE, 6 - min(file, 7 - file) - min(rank, 7 - rank), bit(weak_king)
+    )
+    if non_pawn_material(pos, us) == 6 and pos.by_type[KNIGHT] and not pos.by_type[PAWN]:
         # Bishop and knight mate only in a corner of the bishop's colour.
-        on_light = pos.kinds[BISHOP] & LIGHT_SQUARES
+        on_light = pos.by_type[BISHOP] & LIGHT_SQUARES
         from_wrong_diagonal = abs(file - rank) if on_light else abs(7 - file - rank)
-        credit(tally, us, BARE_KING_CORNER, from_wrong_diagonal, bit(prey))
-        knight = lowest_square(pos.kinds[KNIGHT])
-        credit(tally, us, BARE_KING_APPROACH, 7 - DISTANCE[knight][prey], bit(knight))
+        add_term(info, us, BARE_KING_CORNER, from_wrong_diagonal, bit(weak_king))
+        knight = lowest_square(pos.by_type[KNIGHT])
+        add_term(info, us, BARE_KING_APPROACH, 7 - DISTANCE[knight][weak_king], bit(knight))
 
 
 @inline
 def has_wrong_rook_pawn(pos: Position, us: Colour) -> bool:
-    """Nothing but pawns on one rook's file, and no bishop to drive their king from its corner."""
+    """Return whether we have only rook's pawns, whose corner their king holds for good."""
     pawns = pieces_of(pos, us, PAWN)
     if pawns & ~FILE_A and pawns & ~FILE_H:
         return False
-    corner = seen_by(us, 56 + file_of(lowest_square(pawns)))
+    corner = relative_square(us, 56 + file_of(lowest_square(pawns)))
     wrong_colour = ~LIGHT_SQUARES if has_square(LIGHT_SQUARES, corner) else LIGHT_SQUARES
-    if officers_of(pos, us) & ~(pos.kinds[BISHOP] & wrong_colour):
+    if non_pawns_of(pos, us) & ~(pos.by_type[BISHOP] & wrong_colour):
         return False
     return DISTANCE[king_square(pos, us ^ 1)][corner] <= 1
 
 
 @inline
 def has_opposite_bishops(pos: Position) -> bool:
-    bishops = pos.kinds[BISHOP]
+    bishops = pos.by_type[BISHOP]
     if popcount(bishops) != 2 or popcount(bishops & LIGHT_SQUARES) != 1:
         return False
-    return popcount(bishops & pos.colours[WHITE]) == 1
+    return popcount(bishops & pos.by_colour[WHITE]) == 1
 
 
 @kernel
-def drawishness(pos: Position, leader: Colour) -> Weight:
-    """The weight that says how much of this side's advantage cannot be turned into a win."""
+def scaling_weight(pos: Position, leader: Colour) -> Weight:
+    """Return the weight that gives the 128ths of the leader's advantage to take away."""
     pawns = pieces_of(pos, leader, PAWN)
     if not pawns:
-        if not officers_can_mate(pos, leader):
+        if not has_mating_material(pos, leader):
             return NO_MATING_FORCE
-        if force_of(pos, leader) - force_of(pos, leader ^ 1) <= 3:
-            return NO_PAWNS + (force_of(pos, leader) > 6)
-        return FULLY_WINNABLE
-    if is_king_and_pawn_ending(pos):
-        return FULLY_WINNABLE if lone_pawn_wins(pos, leader) else KING_AND_PAWN_DRAW
+        if non_pawn_material(pos, leader) - non_pawn_material(pos, leader ^ 1) <= 3:
+            return NO_PAWNS + (non_pawn_material(pos, leader) > 6)
+        return NO_SCALING
+    if is_kpk(pos):
+        return NO_SCALING if probe_kpk(pos, leader) else KING_AND_PAWN_DRAW
     if has_wrong_rook_pawn(pos, leader):
         return WRONG_ROOK_PAWN
-    if force_of(pos, leader) - force_of(pos, leader ^ 1) > 3 or not officers_of(pos, leader ^ 1):
-        return FULLY_WINNABLE
+    if non_pawn_material(pos, leader) - non_pawn_material(pos, leader ^ 1) > 3 or not non_pawns_of(
+        pos, leader ^ 1
+    ):
+        return NO_SCALING
     if has_opposite_bishops(pos):
-        if force_of(pos, leader) + force_of(pos, leader ^ 1) > 6:
+        if non_pawn_material(pos, leader) + non_pawn_material(pos, leader ^ 1) > 6:
             return OPPOSITE_BISHOPS + 3
-        extra_pawns = 2 * popcount(pawns) - popcount(pos.kinds[PAWN])
+        extra_pawns = 2 * popcount(pawns) - popcount(pos.by_type[PAWN])
         return OPPOSITE_BISHOPS + max(0, min(extra_pawns - 1, 2))
-    if popcount(pawns) > MOST_FEW_PAWNS:
-        return FULLY_WINNABLE
-    on_both_wings = pos.kinds[PAWN] & QUEENSIDE != 0 and pos.kinds[PAWN] & ~QUEENSIDE != 0
-    return FEW_PAWNS + on_both_wings * MOST_FEW_PAWNS + popcount(pawns) - 1
+    if popcount(pawns) > MAX_FEW_PAWNS:
+        return NO_SCALING
+    on_both_wings = pos.by_type[PAWN] & QUEENSIDE != 0 and pos.by_type[PAWN] & ~QUEENSIDE != 0
+    return FEW_PAWNS + on_both_wings * MAX_FEW_PAWNS + popcount(pawns) - 1

@@ -1,13 +1,23 @@
-"""King and pawn against king, solved backwards from the promotion when the kernel loads.
+"""The KPK bitbase (king and pawn against king), solved by retrograde analysis on loading.
 
-White has the pawn, on the queenside. For each pawn square and white king, a bitboard holds every
-square of the black king on which White wins, so that 64 positions are solved at a time.
+White has the pawn, on the queenside. For each square of the pawn and of the white king, a bitboard
+holds every square of the black king on which White wins, so 64 positions are solved at a time.
 """
 
 from ..board.attacks import KING_ATTACKS, PAWN_ATTACKS
 from ..board.bitboards import ALL_SQUARES, QUEENSIDE, bit, has_square, king_attacks
 from ..board.position import Position, king_square
-from ..board.types import PAWN, SQUARES, WHITE, Bitboard, Colour, Square, file_of, rank_of, seen_by
+from ..board.types import (
+    PAWN,
+    SQUARES,
+    WHITE,
+    Bitboard,
+    Colour,
+    Square,
+    file_of,
+    rank_of,
+    relative_square,
+)
 from ..dialect import array, inline, kernel, squares
 from ..intrinsics import lowest_square
 
@@ -16,8 +26,8 @@ WON_WITH_BLACK_TO_MOVE = array(Bitboard, SQUARES, SQUARES)
 
 
 @inline
-def black_king_room(pawn: Square, king: Square) -> Bitboard:
-    """Where the black king may step. That includes the pawn's square, unless it is guarded."""
+def black_king_squares(pawn: Square, king: Square) -> Bitboard:
+    """Return where the black king may step, including onto an unguarded pawn."""
     return ALL_SQUARES ^ (KING_ATTACKS[king] | bit(king) | PAWN_ATTACKS[WHITE][pawn])
 
 
@@ -34,20 +44,20 @@ def wins_for_white_to_move(pawn: Square, king: Square) -> Bitboard:
         wins |= WON_WITH_BLACK_TO_MOVE[stop][king]
         if rank_of(pawn) == 1:
             wins |= WON_WITH_BLACK_TO_MOVE[stop + 8][king] & ~bit(stop)
-    return wins & black_king_room(pawn, king) & ~bit(pawn)
+    return wins & black_king_squares(pawn, king) & ~bit(pawn)
 
 
 @kernel
 def wins_for_black_to_move(pawn: Square, king: Square) -> Bitboard:
-    """Black has a move, and none of them holds the draw."""
-    room = black_king_room(pawn, king)
+    """White wins where Black has a move, and no move holds the draw."""
+    room = black_king_squares(pawn, king)
     drawing_squares = room & ~WON_WITH_WHITE_TO_MOVE[pawn][king]
     illegal = KING_ATTACKS[king] | bit(king) | bit(pawn)
     return king_attacks(room) & ~king_attacks(drawing_squares) & ~illegal
 
 
 @kernel
-def solve_king_and_pawn() -> None:
+def solve_kpk() -> None:
     for pawn in range(55, 7, -1):
         is_growing = has_square(QUEENSIDE, pawn)
         while is_growing:
@@ -60,9 +70,10 @@ def solve_king_and_pawn() -> None:
 
 
 @kernel
-def lone_pawn_wins(pos: Position, strong: Colour) -> bool:
-    pawn = lowest_square(pos.kinds[PAWN])
-    flip = seen_by(strong, 7 if file_of(pawn) > 3 else 0)
+def probe_kpk(pos: Position, strong: Colour) -> bool:
+    """Return whether the side with the pawn wins."""
+    pawn = lowest_square(pos.by_type[PAWN])
+    flip = relative_square(strong, 7 if file_of(pawn) > 3 else 0)
     king = king_square(pos, strong) ^ flip
     if pos.side == strong:
         wins = WON_WITH_WHITE_TO_MOVE[pawn ^ flip][king]
@@ -71,4 +82,4 @@ def lone_pawn_wins(pos: Position, strong: Colour) -> bool:
     return has_square(wins, king_square(pos, strong ^ 1) ^ flip)
 
 
-solve_king_and_pawn()
+solve_kpk()

@@ -1,4 +1,4 @@
-"""Material, and how the pieces' worth depends on the pawns."""
+"""Material, the game phase, and the imbalance between pieces and the number of pawns."""
 
 from typing import Final
 
@@ -8,28 +8,30 @@ from ..board.types import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Colour
 from ..dialect import Int, inline
 from ..intrinsics import popcount
 from .terms import BISHOP_PAIR, FULL_PHASE, KNIGHT_IMBALANCE, PAWN_VALUE, ROOK_IMBALANCE
-from .trace import Tally, credit, credit_each
+from .trace import EvalInfo, add_per_square, add_term
 
-# A piece has its plain value with this many pawns on the board.
+# The imbalance terms are zero with this many pawns on the board.
 USUAL_PAWNS: Final[Int] = 10
 
 
 @inline
-def phase_of(pos: Position) -> Int:
-    """From FULL_PHASE with every piece on, to 0 with only kings and pawns."""
-    minors = popcount(pos.kinds[KNIGHT] | pos.kinds[BISHOP])
-    return min(minors + 2 * popcount(pos.kinds[ROOK]) + 4 * popcount(pos.kinds[QUEEN]), FULL_PHASE)
+def game_phase(pos: Position) -> Int:
+    """Return the phase: FULL_PHASE with every piece on the board, and 0 in a pawn ending."""
+    minors = popcount(pos.by_type[KNIGHT] | pos.by_type[BISHOP])
+    return min(
+        minors + 2 * popcount(pos.by_type[ROOK]) + 4 * popcount(pos.by_type[QUEEN]), FULL_PHASE
+    )
 
 
 @inline
-def count_material(tally: Tally, pos: Position, us: Colour) -> None:
-    for kind in range(PAWN, KING):
-        credit_each(tally, us, PAWN_VALUE + kind - PAWN, pieces_of(pos, us, kind))
+def evaluate_material(info: EvalInfo, pos: Position, us: Colour) -> None:
+    for piece_type in range(PAWN, KING):
+        add_per_square(info, us, PAWN_VALUE + piece_type - PAWN, pieces_of(pos, us, piece_type))
     bishops = pieces_of(pos, us, BISHOP)
     if bishops & LIGHT_SQUARES and bishops & ~LIGHT_SQUARES:
-        credit(tally, us, BISHOP_PAIR, 1, bishops)
-    extra_pawns = popcount(pos.kinds[PAWN]) - USUAL_PAWNS
+        add_term(info, us, BISHOP_PAIR, 1, bishops)
+    extra_pawns = popcount(pos.by_type[PAWN]) - USUAL_PAWNS
     knights = pieces_of(pos, us, KNIGHT)
     rooks = pieces_of(pos, us, ROOK)
-    credit(tally, us, KNIGHT_IMBALANCE, popcount(knights) * extra_pawns, knights)
-    credit(tally, us, ROOK_IMBALANCE, popcount(rooks) * extra_pawns, rooks)
+    add_term(info, us, KNIGHT_IMBALANCE, popcount(knights) * extra_pawns, knights)
+    add_term(info, us, ROOK_IMBALANCE, popcount(rooks) * extra_pawns, rooks)

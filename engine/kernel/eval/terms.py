@@ -1,4 +1,4 @@
-"""Where each term's weights start. `engine/terms.py` says what the terms and their entries mean."""
+"""The index of each term's first weight. `engine/data/terms.toml` describes the terms."""
 
 from typing import Final, TypeAlias
 
@@ -16,7 +16,7 @@ BISHOP_PAIR: Final[Weight] = QUEEN_VALUE + 1
 KNIGHT_IMBALANCE: Final[Weight] = BISHOP_PAIR + 1
 ROOK_IMBALANCE: Final[Weight] = KNIGHT_IMBALANCE + 1
 
-# Placement, by kind and then by square.
+# Piece-square tables, by piece type and then by square.
 PAWN_PLACEMENT: Final[Weight] = ROOK_IMBALANCE + 1
 KNIGHT_PLACEMENT: Final[Weight] = PAWN_PLACEMENT + 64
 BISHOP_PLACEMENT: Final[Weight] = KNIGHT_PLACEMENT + 64
@@ -89,7 +89,8 @@ BARE_KING_EDGE: Final[Weight] = BARE_KING + 1
 BARE_KING_CORNER: Final[Weight] = BARE_KING_EDGE + 1
 BARE_KING_APPROACH: Final[Weight] = BARE_KING_CORNER + 1
 
-# These are not added. One of them says how much of the leader's advantage to take away.
+# Scaling weights are not added. At most one applies, and it takes away that many 128ths of the
+# leader's advantage.
 KING_AND_PAWN_DRAW: Final[Weight] = BARE_KING_APPROACH + 1
 WRONG_ROOK_PAWN: Final[Weight] = KING_AND_PAWN_DRAW + 1
 NO_MATING_FORCE: Final[Weight] = WRONG_ROOK_PAWN + 1
@@ -99,7 +100,7 @@ FEW_PAWNS: Final[Weight] = OPPOSITE_BISHOPS + 4
 
 WEIGHT_COUNT: Final[Weight] = FEW_PAWNS + 10
 # A weight that is always zero.
-FULLY_WINNABLE: Final[Weight] = WEIGHT_COUNT
+NO_SCALING: Final[Weight] = WEIGHT_COUNT
 
 FULL_PHASE: Final[Int] = 24
 FULL_SCALE: Final[Int] = 128

@@ -1,9 +1,9 @@
-"""Attacks on enemy men. These terms need every attack."""
+"""Threats against enemy pieces and pawns. The attack maps must be complete."""
 
 from ..board.attacks import KNIGHT_ATTACKS, bishop_attacks, rook_attacks
-from ..board.bitboards import bit, forward, has_several, own_rank, pawn_attacks
-from ..board.position import Position, occupied_squares, officers_of, pieces_of, straight_sliders
-from ..board.types import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Bitboard, Colour, kind_of
+from ..board.bitboards import bit, forward, has_several, pawn_attacks, relative_rank_mask
+from ..board.position import Position, non_pawns_of, occupied_squares, pieces_of, straight_sliders
+from ..board.types import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Bitboard, Colour, type_of
 from ..dialect import inline, squares
 from .terms import (
     DOUBLE_ATTACK,
@@ -15,57 +15,57 @@ from .terms import (
     ROOK_THREAT,
     Weight,
 )
-from .trace import Tally, credit, credit_each
+from .trace import EvalInfo, add_per_square, add_term
 
 
 @inline
-def firmly_held(tally: Tally, us: Colour) -> Bitboard:
-    return tally.attacked_by[us][PAWN] | tally.attacked_twice[us] & ~tally.attacked_twice[us ^ 1]
+def strongly_protected(info: EvalInfo, us: Colour) -> Bitboard:
+    return info.attacked_by[us][PAWN] | info.attacked_twice[us] & ~info.attacked_twice[us ^ 1]
 
 
 @inline
-def credit_victims(
-    tally: Tally, pos: Position, us: Colour, on_a_pawn: Weight, victims: Bitboard
+def add_per_victim(
+    info: EvalInfo, pos: Position, us: Colour, on_a_pawn: Weight, victims: Bitboard
 ) -> None:
     for square in squares(victims):
-        credit(tally, us, on_a_pawn + kind_of(pos.board[square]) - PAWN, 1, bit(square))
+        add_term(info, us, on_a_pawn + type_of(pos.board[square]) - PAWN, 1, bit(square))
 
 
 @inline
-def assess_coming_threats(tally: Tally, pos: Position, us: Colour) -> None:
-    """Those that one safe move would make."""
+def evaluate_coming_threats(info: EvalInfo, pos: Position, us: Colour) -> None:
+    """Score the threats that one safe move would create."""
     them = us ^ 1
-    ours = tally.attacked_by[us]
+    ours = info.attacked_by[us]
     occupied = occupied_squares(pos)
     pushes = forward(us, pieces_of(pos, us, PAWN)) & ~occupied
-    pushes |= forward(us, pushes & own_rank(us, 3)) & ~occupied
-    pushes &= ~tally.attacked_by[them][PAWN] & (tally.attacked[us] | ~tally.attacked[them])
-    credit_each(tally, us, PAWN_PUSH_THREAT, pawn_attacks(us, pushes) & officers_of(pos, them))
+    pushes |= forward(us, pushes & relative_rank_mask(us, 3)) & ~occupied
+    pushes &= ~info.attacked_by[them][PAWN] & (info.attacked[us] | ~info.attacked[them])
+    add_per_square(info, us, PAWN_PUSH_THREAT, pawn_attacks(us, pushes) & non_pawns_of(pos, them))
 
-    safe = ~pos.colours[us] & ~firmly_held(tally, them)
+    safe = ~pos.by_colour[us] & ~strongly_protected(info, them)
     for queen in squares(pieces_of(pos, them, QUEEN)):
         by_sliders = bishop_attacks(queen, occupied) & ours[BISHOP]
         by_sliders |= rook_attacks(queen, occupied) & ours[ROOK]
-        credit_each(tally, us, QUEEN_HARASSMENT, KNIGHT_ATTACKS[queen] & ours[KNIGHT] & safe)
-        credit_each(tally, us, QUEEN_HARASSMENT + 1, by_sliders & safe & tally.attacked_twice[us])
+        add_per_square(info, us, QUEEN_HARASSMENT, KNIGHT_ATTACKS[queen] & ours[KNIGHT] & safe)
+        add_per_square(info, us, QUEEN_HARASSMENT + 1, by_sliders & safe & info.attacked_twice[us])
 
 
 @inline
-def assess_threats(tally: Tally, pos: Position, us: Colour) -> None:
+def evaluate_threats(info: EvalInfo, pos: Position, us: Colour) -> None:
     them = us ^ 1
-    ours = tally.attacked_by[us]
-    officers = officers_of(pos, them)
+    ours = info.attacked_by[us]
+    non_pawns = non_pawns_of(pos, them)
     pawns = pieces_of(pos, them, PAWN)
     by_minors = ours[KNIGHT] | ours[BISHOP]
-    hanging = (officers | pawns) & tally.attacked[us] & ~tally.attacked[them]
-    defended = (officers | pawns) & tally.attacked[them]
-    weak = defended & ~firmly_held(tally, them)
-    credit_victims(tally, pos, us, HANGING_PIECE, hanging)
-    credit_victims(tally, pos, us, PAWN_THREAT - 1, defended & officers & ours[PAWN])
-    credit_victims(tally, pos, us, MINOR_THREAT, (defended & officers | weak) & by_minors)
-    credit_victims(tally, pos, us, ROOK_THREAT, (defended & pos.kinds[QUEEN] | weak) & ours[ROOK])
+    hanging = (non_pawns | pawns) & info.attacked[us] & ~info.attacked[them]
+    defended = (non_pawns | pawns) & info.attacked[them]
+    weak = defended & ~strongly_protected(info, them)
+    add_per_victim(info, pos, us, HANGING_PIECE, hanging)
+    add_per_victim(info, pos, us, PAWN_THREAT - 1, defended & non_pawns & ours[PAWN])
+    add_per_victim(info, pos, us, MINOR_THREAT, (defended & non_pawns | weak) & by_minors)
+    add_per_victim(info, pos, us, ROOK_THREAT, (defended & pos.by_type[QUEEN] | weak) & ours[ROOK])
 
-    by_lesser = ours[PAWN] | by_minors & straight_sliders(pos) | ours[ROOK] & pos.kinds[QUEEN]
-    in_danger = officers & (by_lesser | hanging)
-    credit(tally, us, DOUBLE_ATTACK, has_several(in_danger), in_danger)
-    assess_coming_threats(tally, pos, us)
+    by_lesser = ours[PAWN] | by_minors & straight_sliders(pos) | ours[ROOK] & pos.by_type[QUEEN]
+    in_danger = non_pawns & (by_lesser | hanging)
+    add_term(info, us, DOUBLE_ATTACK, has_several(in_danger), in_danger)
+    evaluate_coming_threats(info, pos, us)

@@ -1,12 +1,12 @@
-"""The running total of one evaluation, and the trace that records how it came about.
+"""The running state of one evaluation, and the trace that records which weights it used.
 
-Play, tuning and explanation all run the same terms. Each term is inlined into a caller that sets
-`tracing` to a constant, so in play the compiler removes the trace altogether.
+Search, tuning and explanation all run the same terms. Each term is inlined into a caller that sets
+`tracing` to a constant, so the compiler removes the trace from the search's copy.
 """
 
 from typing import TypeAlias
 
-from ..board.types import COLOURS, KINDS, WHITE, Bitboard, Colour, Score, Square
+from ..board.types import COLOURS, PIECE_TYPES, WHITE, Bitboard, Colour, Score, Square
 from ..dialect import I64, Array, Int, array, cast, inline, struct
 from ..intrinsics import popcount
 from .terms import WEIGHT_COUNT, Weight
@@ -33,37 +33,38 @@ class Trace:
 
 
 @struct
-class Tally:
-    # From White's side.
+class EvalInfo:
+    # The score so far, from White's side.
     score: Tapered
     weights: Array[Tapered]
     tracing: bool
     trace: Trace
 
-    # What earlier terms found out, for later ones.
+    # Earlier terms fill these in for later ones. The three in the middle are the attack maps.
     kings = array(Square, COLOURS)
     passed_pawns: Bitboard
     attacked = array(Bitboard, COLOURS)
     attacked_twice = array(Bitboard, COLOURS)
-    attacked_by = array(Bitboard, COLOURS, KINDS)
+    attacked_by = array(Bitboard, COLOURS, PIECE_TYPES)
     # By the attacking colour: its pieces that bear on the enemy king's zone.
     king_attackers = array(Bitboard, COLOURS)
 
 
 @inline
-def credit(tally: Tally, colour: Colour, weight: Weight, count: Int, where: Bitboard) -> None:
+def add_term(info: EvalInfo, colour: Colour, weight: Weight, count: Int, where: Bitboard) -> None:
+    """Add `count` times a weight for one side. `where` holds the squares that earned it."""
     signed_count = count if colour == WHITE else -count
-    tally.score += tally.weights[weight] * signed_count
-    if tally.tracing and count:
-        tally.trace.counts[weight] += signed_count
-        tally.trace.where[weight] |= where
+    info.score += info.weights[weight] * signed_count
+    if info.tracing and count:
+        info.trace.counts[weight] += signed_count
+        info.trace.where[weight] |= where
 
 
 @inline
-def credit_each(tally: Tally, colour: Colour, weight: Weight, where: Bitboard) -> None:
-    credit(tally, colour, weight, popcount(where), where)
+def add_per_square(info: EvalInfo, colour: Colour, weight: Weight, where: Bitboard) -> None:
+    add_term(info, colour, weight, popcount(where), where)
 
 
 @inline
-def credit_any(tally: Tally, colour: Colour, weight: Weight, where: Bitboard) -> None:
-    credit(tally, colour, weight, where != 0, where)
+def add_if_any(info: EvalInfo, colour: Colour, weight: Weight, where: Bitboard) -> None:
+    add_term(info, colour, weight, where != 0, where)

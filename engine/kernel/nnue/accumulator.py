@@ -1,6 +1,7 @@
-"""The network's arithmetic: plain loops over 16-bit numbers, which compilers vectorise.
+"""The accumulator: the NNUE's hidden layer before activation, updated move by move.
 
-No sum can overflow, because `engine.eval.network` refuses any file in which one could.
+Each perspective has its own. The loops are over 16-bit numbers, and the compiler vectorises them.
+They cannot overflow, because `engine.eval.network` refuses any file in which they could.
 """
 
 from ..board.bitboards import QUEENSIDE
@@ -8,33 +9,40 @@ from ..board.position import Position, occupied_squares, pieces_of
 from ..board.types import (
     BLACK,
     COLOURS,
-    KINDS,
     KING,
     PAWN,
+    PIECE_TYPES,
     WHITE,
     Bitboard,
     Colour,
     Piece,
     Square,
     colour_of,
-    kind_of,
+    type_of,
 )
 from ..dialect import I16, Array, Int, array, copy, inline, kernel, squares, struct, tail
 from ..intrinsics import lowest_square
-from .architecture import BLACK_VIEW, BLOCK, INPUTS, MAX_HIDDEN, MIRRORED_VIEW, OUTPUTS
+from .architecture import (
+    BLACK_ORIENTATION,
+    BLOCK,
+    FEATURES,
+    MAX_HIDDEN,
+    MIRRORED_ORIENTATION,
+    OUTPUT_BUCKETS,
+)
 
 
 @struct
-class Sighting:
-    """A position, and one side's sums for it."""
+class RefreshEntry:
+    """An entry of the refresh cache: a position, and one perspective's accumulator for it."""
 
     pos = Position()
-    sums = array(I16, MAX_HIDDEN)
+    accumulator = array(I16, MAX_HIDDEN)
 
 
 @struct
 class Network:
-    """Points into the parameters, which lie in this order."""
+    """Pointers into the network's parameters, which are stored in this order."""
 
     # 0 when there is no network.
     width: Int
@@ -42,130 +50,144 @@ class Network:
     hidden_biases: Array[I16]
     output_weights: Array[I16]
     output_biases: Array[I16]
-    # By colour and by the wing of its king. A king that changes wing changes every input, and the
-    # position when it last arrived there is a nearer start than an empty board.
-    last_seen = array(Sighting, COLOURS, 2)
+    # The refresh cache ("Finny tables"), by perspective and by the wing of its king. A king that
+    # changes wing changes every feature, and its last refresh on that wing is a closer start than
+    # an empty board.
+    refresh_cache = array(RefreshEntry, COLOURS, 2)
 
 
 @inline
-def whole_blocks(network: Network) -> Int:
-    """The width. The mask changes nothing, but tells the compiler that loops have no remainder."""
+def aligned_width(network: Network) -> Int:
+    """Return the width, masked to tell the compiler that loops have no remainder."""
     return network.width & -BLOCK
 
 
 @inline
-def copy_sums(network: Network, target: Array[I16], source: Array[I16]) -> None:
-    for unit in range(whole_blocks(network)):
+def copy_accumulator(network: Network, target: Array[I16], source: Array[I16]) -> None:
+    for unit in range(aligned_width(network)):
         target[unit] = source[unit]
 
 
 @kernel
 def attach_network(network: Network, parameters: Array[I16], width: Int) -> None:
-    """Only once, while the positions last seen are still empty."""
+    """Call this only once, while the refresh cache still holds empty boards."""
     network.width = width
     network.input_weights = parameters
-    network.hidden_biases = tail(parameters, INPUTS * width)
+    network.hidden_biases = tail(parameters, FEATURES * width)
     network.output_weights = tail(network.hidden_biases, width)
-    network.output_biases = tail(network.output_weights, OUTPUTS * 2 * width)
-    for colour in range(COLOURS):
+    network.output_biases = tail(network.output_weights, OUTPUT_BUCKETS * 2 * width)
+    for perspective in range(COLOURS):
         for wing in range(2):
-            copy_sums(network, network.last_seen[colour][wing].sums, network.hidden_biases)
+            cached = network.refresh_cache[perspective][wing]
+            copy_accumulator(network, cached.accumulator, network.hidden_biases)
 
 
 @inline
-def view_of(pos: Position, colour: Colour) -> Int:
-    """What turns an input as White would number it into that side's own."""
-    mirror = 0 if pieces_of(pos, colour, KING) & QUEENSIDE else MIRRORED_VIEW
-    return mirror ^ (BLACK_VIEW if colour == BLACK else 0)
+def orientation_of(pos: Position, perspective: Colour) -> Int:
+    """Return the mask that turns a feature, as White numbers it, into this perspective's."""
+    mirror = 0 if pieces_of(pos, perspective, KING) & QUEENSIDE else MIRRORED_ORIENTATION
+    return mirror ^ (BLACK_ORIENTATION if perspective == BLACK else 0)
 
 
 @inline
-def row_of(network: Network, piece: Piece, square: Square, view: Int) -> Array[I16]:
-    number = 128 * (kind_of(piece) - PAWN) + 64 * colour_of(piece) + square
-    return tail(network.input_weights, (number ^ view) * network.width)
+def feature_row(network: Network, piece: Piece, square: Square, orientation: Int) -> Array[I16]:
+    feature = 128 * (type_of(piece) - PAWN) + 64 * colour_of(piece) + square
+    return tail(network.input_weights, (feature ^ orientation) * network.width)
 
 
 @inline
-def first_row(network: Network, pos: Position, men: Bitboard, view: Int) -> Array[I16]:
-    return row_of(network, pos.board[lowest_square(men)], lowest_square(men), view)
+def first_feature_row(
+    network: Network, pos: Position, pieces: Bitboard, orientation: Int
+) -> Array[I16]:
+    square = lowest_square(pieces)
+    return feature_row(network, pos.board[square], square, orientation)
 
 
 @inline
 def changed_squares(pos: Position, old: Position) -> Bitboard:
-    changed = pos.colours[WHITE] ^ old.colours[WHITE]
-    for kind in range(PAWN, KINDS):
-        changed |= pos.kinds[kind] ^ old.kinds[kind]
+    changed = pos.by_colour[WHITE] ^ old.by_colour[WHITE]
+    for piece_type in range(PAWN, PIECE_TYPES):
+        changed |= pos.by_type[piece_type] ^ old.by_type[piece_type]
     return changed
 
 
 @kernel
-def follow_changes(
-    network: Network, sums: Array[I16], pos: Position, old: Position, view: Int
+def apply_feature_changes(
+    network: Network, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
 ) -> None:
-    """Turn one side's sums for `old` into those for `pos`, however far apart the two are."""
+    """Turn an accumulator for `old` into one for `pos`, however much the two differ."""
     changed = changed_squares(pos, old)
     for square in squares(changed & occupied_squares(old)):
-        row = row_of(network, old.board[square], square, view)
-        for unit in range(whole_blocks(network)):
-            sums[unit] -= row[unit]
+        row = feature_row(network, old.board[square], square, orientation)
+        for unit in range(aligned_width(network)):
+            accumulator[unit] -= row[unit]
     for square in squares(changed & occupied_squares(pos)):
-        row = row_of(network, pos.board[square], square, view)
-        for unit in range(whole_blocks(network)):
-            sums[unit] += row[unit]
+        row = feature_row(network, pos.board[square], square, orientation)
+        for unit in range(aligned_width(network)):
+            accumulator[unit] += row[unit]
 
 
 @kernel
-def refresh_sums(network: Network, sums: Array[I16], pos: Position, colour: Colour) -> None:
-    """One side's hidden layer before its activation, with no use of the last move."""
-    view = view_of(pos, colour)
-    seen = network.last_seen[colour][view & 1]
-    follow_changes(network, seen.sums, pos, seen.pos, view)
-    copy(seen.pos, pos)
-    copy_sums(network, sums, seen.sums)
+def refresh_accumulator(
+    network: Network, accumulator: Array[I16], pos: Position, perspective: Colour
+) -> None:
+    """Compute one perspective's accumulator from the refresh cache."""
+    orientation = orientation_of(pos, perspective)
+    cached = network.refresh_cache[perspective][orientation & 1]
+    apply_feature_changes(network, cached.accumulator, pos, cached.pos, orientation)
+    copy(cached.pos, pos)
+    copy_accumulator(network, accumulator, cached.accumulator)
 
 
 @inline
-def update_sums(
+def update_accumulator(
     network: Network,
-    sums: Array[I16],
+    accumulator: Array[I16],
     pos: Position,
-    old_sums: Array[I16],
+    old_accumulator: Array[I16],
     old: Position,
-    colour: Colour,
+    perspective: Colour,
 ) -> None:
-    """The same, from the position a move ago. The two usual kinds of move take a single pass."""
-    view = view_of(pos, colour)
-    left = old.colours[old.side] & ~pos.colours[old.side]
-    reached = pos.colours[old.side] & ~old.colours[old.side]
-    taken = old.colours[pos.side] ^ pos.colours[pos.side]
-    if view != view_of(old, colour):
-        refresh_sums(network, sums, pos, colour)
-    elif not left or old.castling_rooks != pos.castling_rooks:
-        # A pass, or what may be castling.
-        copy_sums(network, sums, old_sums)
-        follow_changes(network, sums, pos, old, view)
+    """Compute one perspective's accumulator incrementally, from the parent's."""
+    orientation = orientation_of(pos, perspective)
+    vacated = old.by_colour[old.side] & ~pos.by_colour[old.side]
+    reached = pos.by_colour[old.side] & ~old.by_colour[old.side]
+    captured = old.by_colour[pos.side] ^ pos.by_colour[pos.side]
+    if orientation != orientation_of(old, perspective):
+        refresh_accumulator(network, accumulator, pos, perspective)
+    elif not vacated or old.castling_rooks != pos.castling_rooks:
+        # A null move, or a move that may be castling.
+        copy_accumulator(network, accumulator, old_accumulator)
+        apply_feature_changes(network, accumulator, pos, old, orientation)
     else:
-        before = first_row(network, old, left, view)
-        after = first_row(network, pos, reached, view)
-        if taken:
-            victim = first_row(network, old, taken, view)
-            for unit in range(whole_blocks(network)):
-                sums[unit] = old_sums[unit] - before[unit] - victim[unit] + after[unit]
+        before = first_feature_row(network, old, vacated, orientation)
+        after = first_feature_row(network, pos, reached, orientation)
+        if captured:
+            victim = first_feature_row(network, old, captured, orientation)
+            for unit in range(aligned_width(network)):
+                accumulator[unit] = (
+                    old_accumulator[unit] - before[unit] - victim[unit] + after[unit]
+                )
         else:
-            for unit in range(whole_blocks(network)):
-                sums[unit] = old_sums[unit] - before[unit] + after[unit]
+            for unit in range(aligned_width(network)):
+                accumulator[unit] = old_accumulator[unit] - before[unit] + after[unit]
 
 
 @inline
-def refresh_both_sums(network: Network, sums: Array[I16], pos: Position) -> None:
-    """White's, then Black's."""
-    refresh_sums(network, sums, pos, WHITE)
-    refresh_sums(network, tail(sums, network.width), pos, BLACK)
+def refresh_accumulators(network: Network, accumulator: Array[I16], pos: Position) -> None:
+    """Refresh both perspectives. White's accumulator is stored before Black's."""
+    refresh_accumulator(network, accumulator, pos, WHITE)
+    refresh_accumulator(network, tail(accumulator, network.width), pos, BLACK)
 
 
 @inline
-def update_both_sums(
-    network: Network, sums: Array[I16], pos: Position, old_sums: Array[I16], old: Position
+def update_accumulators(
+    network: Network,
+    accumulator: Array[I16],
+    pos: Position,
+    old_accumulator: Array[I16],
+    old: Position,
 ) -> None:
-    update_sums(network, sums, pos, old_sums, old, WHITE)
-    update_sums(network, tail(sums, network.width), pos, tail(old_sums, network.width), old, BLACK)
+    update_accumulator(network, accumulator, pos, old_accumulator, old, WHITE)
+    black = tail(accumulator, network.width)
+    update_accumulator(network, black, pos, tail(old_accumulator, network.width), old, BLACK)

@@ -1,4 +1,4 @@
-"""The network as it plays: never above what is known about an ending."""
+"""The NNUE's output layer, and the known endings in which its score is overruled."""
 
 from typing import Final
 
@@ -7,75 +7,82 @@ from ..board.types import BLACK, WHITE, Colour, Score
 from ..dialect import I16, Array, Int, cast, inline, tail
 from ..eval.classical import Evaluator
 from ..eval.endgame import (
-    drawishness,
-    force_of,
     has_bare_king,
-    is_king_and_pawn_ending,
-    officers_can_mate,
+    has_mating_material,
+    is_kpk,
+    non_pawn_material,
+    scaling_weight,
 )
 from ..eval.terms import FULL_SCALE, NO_MATING_FORCE, WRONG_ROOK_PAWN
 from ..eval.trace import endgame_of
 from ..intrinsics import divide, popcount
-from .accumulator import Network, whole_blocks
-from .architecture import CENTIPAWNS_PER_UNIT, HIDDEN_ONE, OUTPUT_ONE
+from .accumulator import Network, aligned_width
+from .architecture import CENTIPAWNS_PER_UNIT, QA, QB
 
-MAX_NETWORK_SCORE: Final[Score] = 3000
-# A side with more men than this is not searched for a known draw.
-MOST_MEN_IN_KNOWN_DRAW: Final[Int] = 5
-# In a rout, one side has at most this many men, and is behind by officers worth this many pawns.
-MOST_ROUTED_MEN: Final[Int] = 4
-ROUTING_LEAD: Final[Int] = 8
+MAX_NNUE_SCORE: Final[Score] = 3000
+# A leader with more pieces than this, king and pawns included, is not tested for a known draw.
+KNOWN_DRAW_MAX_PIECES: Final[Int] = 5
+# A mop-up begins when the defender has at most this many pieces, king and pawns included, and is
+# behind by this much non-pawn material.
+MOP_UP_MAX_DEFENDERS: Final[Int] = 4
+MOP_UP_MIN_LEAD: Final[Int] = 8
 
 
 @inline
-def weigh_side(network: Network, sums: Array[I16], weights: Array[I16]) -> Int:
-    """Clip, square and weigh. Multiplying in this order keeps the first product to 16 bits."""
+def screlu_dot(network: Network, accumulator: Array[I16], weights: Array[I16]) -> Int:
+    """Return the dot product of the weights with the clipped and squared accumulator.
+
+    Multiplying by the weight before squaring keeps the first product within 16 bits.
+    """
     total: Int = 0
-    for unit in range(whole_blocks(network)):
-        active: I16 = min(max(sums[unit], cast(I16, 0)), cast(I16, HIDDEN_ONE))
+    for unit in range(aligned_width(network)):
+        active: I16 = min(max(accumulator[unit], cast(I16, 0)), cast(I16, QA))
         total += cast(I16, active * weights[unit]) * active
-    return divide(total, HIDDEN_ONE)
+    return divide(total, QA)
 
 
 @inline
-def network_output(network: Network, pos: Position, sums: Array[I16]) -> Score:
-    """For the side to move. It may be far beyond any score."""
+def nnue_output(network: Network, pos: Position, accumulator: Array[I16]) -> Score:
+    """Return the network's raw output for the side to move. It is not clamped."""
     width = network.width
-    ours = tail(sums, pos.side * width)
-    theirs = tail(sums, (pos.side ^ 1) * width)
-    output = (popcount(occupied_squares(pos)) - 1) >> 2
-    weights = tail(network.output_weights, output * 2 * width)
-    total = weigh_side(network, ours, weights) + weigh_side(network, theirs, tail(weights, width))
-    score = divide(divide(total, OUTPUT_ONE) * CENTIPAWNS_PER_UNIT, HIDDEN_ONE)
-    return score + network.output_biases[output]
+    ours = tail(accumulator, pos.side * width)
+    theirs = tail(accumulator, (pos.side ^ 1) * width)
+    bucket = (popcount(occupied_squares(pos)) - 1) >> 2
+    weights = tail(network.output_weights, bucket * 2 * width)
+    total = screlu_dot(network, ours, weights) + screlu_dot(network, theirs, tail(weights, width))
+    score = divide(divide(total, QB) * CENTIPAWNS_PER_UNIT, QA)
+    return score + network.output_biases[bucket]
 
 
 @inline
-def is_known_for(pos: Position, us: Colour) -> bool:
-    if popcount(pos.colours[us ^ 1]) > MOST_ROUTED_MEN:
+def is_known_ending_for(pos: Position, us: Colour) -> bool:
+    if popcount(pos.by_colour[us ^ 1]) > MOP_UP_MAX_DEFENDERS:
         return False
     if has_bare_king(pos, us ^ 1):
-        return is_king_and_pawn_ending(pos) or officers_can_mate(pos, us)
-    return force_of(pos, us) - force_of(pos, us ^ 1) >= ROUTING_LEAD
+        return is_kpk(pos) or has_mating_material(pos, us)
+    return non_pawn_material(pos, us) - non_pawn_material(pos, us ^ 1) >= MOP_UP_MIN_LEAD
 
 
 @inline
 def is_known_ending(pos: Position) -> bool:
-    """King and pawn against king, a bare king that can be mated, or the rout that leads there.
+    """Return whether the classical evaluation replaces the NNUE in this position.
 
-    The classical terms score these. The network can hardly tell one crushing lead from another,
-    and on its scale it would pay to give a queen away for the enemy's last man.
+    It does in KPK, against a bare king that can be mated, and in the mop-up that leads there. The
+    network can hardly tell one crushing lead from another, and would give a queen away for the
+    enemy's last piece just to reach a bare king.
     """
-    return is_known_for(pos, WHITE) or is_known_for(pos, BLACK)
+    return is_known_ending_for(pos, WHITE) or is_known_ending_for(pos, BLACK)
 
 
 @inline
-def network_score(network: Network, evaluator: Evaluator, pos: Position, sums: Array[I16]) -> Score:
-    """For the side to move, outside the known endings."""
-    score = max(-MAX_NETWORK_SCORE, min(network_output(network, pos, sums), MAX_NETWORK_SCORE))
+def evaluate_nnue(
+    network: Network, evaluator: Evaluator, pos: Position, accumulator: Array[I16]
+) -> Score:
+    """Return the clamped output for the side to move, scaled down in a known draw."""
+    score = max(-MAX_NNUE_SCORE, min(nnue_output(network, pos, accumulator), MAX_NNUE_SCORE))
     leader = pos.side ^ (score < 0)
-    if popcount(pos.colours[leader]) <= MOST_MEN_IN_KNOWN_DRAW:
-        reason = drawishness(pos, leader)
+    if popcount(pos.by_colour[leader]) <= KNOWN_DRAW_MAX_PIECES:
+        reason = scaling_weight(pos, leader)
         if WRONG_ROOK_PAWN <= reason <= NO_MATING_FORCE:
             return divide(score * (FULL_SCALE - endgame_of(evaluator.weights[reason])), FULL_SCALE)
     return score

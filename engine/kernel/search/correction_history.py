@@ -1,38 +1,44 @@
-"""Correction history."""
+"""Correction history: how far searches have ended from the static eval in similar positions.
+
+Positions count as similar if they share the pawns, one side's other pieces, or the last two moves.
+`corrected_eval` adds the entries to the static eval.
+"""
 
 from typing import Final
 
 from ..board.types import BLACK, WHITE, Colour, Score
 from ..dialect import I16, Array, Int, cast, inline, tail
-from .history import ARRIVALS, CORRECTION_SLOTS, HISTORY_LIMIT, nudge
-from .stack import Node, Search
+from .history import CORRECTION_SLOTS, HISTORY_LIMIT, PIECE_TO_COUNT, update_history
+from .stack import Node, ThreadData
 
 MAX_CORRECTION_STEP: Final[Int] = HISTORY_LIMIT >> 2
 
 
 @inline
-def pawn_error(search: Search, node: Node) -> Array[I16]:
+def pawn_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = cast(Int, node.pos.pawn_key & (CORRECTION_SLOTS - 1))
-    return tail(search.history.by_pawns[node.pos.side], slot)
+    return tail(thread.history.pawn_correction[node.pos.side], slot)
 
 
 @inline
-def officer_error(search: Search, node: Node, colour: Colour) -> Array[I16]:
-    slot = cast(Int, node.pos.officer_keys[colour] & (CORRECTION_SLOTS - 1))
-    return tail(search.history.by_officers[node.pos.side][colour], slot)
+def non_pawn_correction_entry(thread: ThreadData, node: Node, colour: Colour) -> Array[I16]:
+    slot = cast(Int, node.pos.non_pawn_keys[colour] & (CORRECTION_SLOTS - 1))
+    return tail(thread.history.non_pawn_correction[node.pos.side][colour], slot)
 
 
 @inline
-def last_moves_error(search: Search, node: Node) -> Array[I16]:
-    slot = (node.parent.last_arrival * (ARRIVALS + 1) + node.last_arrival) & (CORRECTION_SLOTS - 1)
-    return tail(search.history.by_last_moves[node.pos.side], slot)
+def continuation_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
+    slot = (node.parent.last_piece_to * (PIECE_TO_COUNT + 1) + node.last_piece_to) & (
+        CORRECTION_SLOTS - 1
+    )
+    return tail(thread.history.continuation_correction[node.pos.side], slot)
 
 
 @inline
-def learn_correction(search: Search, node: Node, score: Score, depth: Int) -> None:
-    step = 2 * depth * (score - node.evaluation)
+def update_correction_history(thread: ThreadData, node: Node, score: Score, depth: Int) -> None:
+    step = 2 * depth * (score - node.static_eval)
     step = max(-MAX_CORRECTION_STEP, min(step, MAX_CORRECTION_STEP))
-    nudge(pawn_error(search, node), step)
-    nudge(officer_error(search, node, WHITE), step)
-    nudge(officer_error(search, node, BLACK), step)
-    nudge(last_moves_error(search, node), step)
+    update_history(pawn_correction_entry(thread, node), step)
+    update_history(non_pawn_correction_entry(thread, node, WHITE), step)
+    update_history(non_pawn_correction_entry(thread, node, BLACK), step)
+    update_history(continuation_correction_entry(thread, node), step)

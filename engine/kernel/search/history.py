@@ -1,52 +1,55 @@
-"""What the search has learnt so far about moves, and about its own evaluation."""
+"""The history arrays of one thread, and the formula by which they are all updated."""
 
 from typing import Final
 
 from ..board.bitboards import has_square
-from ..board.moves import PATHS, Move, origin_of, path_of, target_of
-from ..board.position import Position, captured_kind, moved_piece
-from ..board.types import COLOURS, KINDS, PIECES, SQUARES
+from ..board.moves import FROM_TO_COUNT, Move, from_square, from_to, to_square
+from ..board.position import Position, captured_type, moved_piece
+from ..board.types import COLOURS, PIECE_TYPES, PIECES, SQUARES
 from ..dialect import I16, Array, Int, array, inline, struct, tail
 from ..intrinsics import divide
 
 HISTORY_LIMIT: Final[Int] = 16_384
-# A piece and the square that it lands on. 0 stands for no move.
-ARRIVALS: Final[Int] = PIECES * SQUARES
+# A `piece_to` index combines a piece and the square that it moves to. 0 stands for no move.
+PIECE_TO_COUNT: Final[Int] = PIECES * SQUARES
 CORRECTION_SLOTS: Final[Int] = 1 << 12
 
 
 @struct
 class History:
-    # By whether the move's origin and target are attacked.
-    quiet = array(I16, COLOURS, 4, PATHS)
-    noisy = array(I16, ARRIVALS, KINDS)
-    # By an earlier move, and then by the move itself.
-    continuation = array(I16, ARRIVALS, ARRIVALS)
+    # Butterfly history: by side, by whether the from and to squares are attacked, and by move.
+    quiet = array(I16, COLOURS, 4, FROM_TO_COUNT)
+    # Capture history: by `piece_to` and the captured type. It also serves promotions.
+    capture = array(I16, PIECE_TO_COUNT, PIECE_TYPES)
+    # Continuation history: by an earlier move's `piece_to`, and then by this move's.
+    continuation = array(I16, PIECE_TO_COUNT, PIECE_TO_COUNT)
 
-    # How far searches have ended from the static evaluation, by the side to move and then by:
-    by_pawns = array(I16, COLOURS, CORRECTION_SLOTS)
-    by_officers = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
-    by_last_moves = array(I16, COLOURS, CORRECTION_SLOTS)
+    # Correction histories: by the side to move, and then by a key.
+    pawn_correction = array(I16, COLOURS, CORRECTION_SLOTS)
+    non_pawn_correction = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
+    continuation_correction = array(I16, COLOURS, CORRECTION_SLOTS)
 
 
 @inline
-def nudge(counter: Array[I16], bonus: Int) -> None:
-    """The pull back towards zero grows with the counter, which keeps it within the limit."""
+def update_history(entry: Array[I16], bonus: Int) -> None:
+    """Apply history gravity: entry += bonus - entry * |bonus| / HISTORY_LIMIT."""
     step = max(-HISTORY_LIMIT, min(bonus, HISTORY_LIMIT))
-    counter[0] += step - divide(counter[0] * abs(step), HISTORY_LIMIT)
+    entry[0] += step - divide(entry[0] * abs(step), HISTORY_LIMIT)
 
 
 @inline
-def arrival_of(pos: Position, move: Move) -> Int:
-    return moved_piece(pos, move) * SQUARES + target_of(move)
+def piece_to(pos: Position, move: Move) -> Int:
+    return moved_piece(pos, move) * SQUARES + to_square(move)
 
 
 @inline
-def quiet_counter(history: History, pos: Position, move: Move) -> Array[I16]:
-    danger = 2 * has_square(pos.threats, origin_of(move)) + has_square(pos.threats, target_of(move))
-    return tail(history.quiet[pos.side][danger], path_of(move))
+def quiet_history_entry(history: History, pos: Position, move: Move) -> Array[I16]:
+    danger = 2 * has_square(pos.threats, from_square(move)) + has_square(
+        pos.threats, to_square(move)
+    )
+    return tail(history.quiet[pos.side][danger], from_to(move))
 
 
 @inline
-def noisy_counter(history: History, pos: Position, move: Move) -> Array[I16]:
-    return tail(history.noisy[arrival_of(pos, move)], captured_kind(pos, move))
+def capture_history_entry(history: History, pos: Position, move: Move) -> Array[I16]:
+    return tail(history.capture[piece_to(pos, move)], captured_type(pos, move))

@@ -20,12 +20,12 @@ class Margins:
     null_move_lead_per_ply: Score
     probcut: Score
 
-    late_moves_base: Int
+    late_move_pruning_base: Int
     futility_base: Score
     futility_per_ply: Score
     history_pruning_per_ply: Int
-    quiet_exchange_per_ply: Score
-    noisy_exchange_per_ply: Score
+    quiet_see_per_ply: Score
+    noisy_see_per_ply: Score
     quiescence_futility: Score
 
     # In sixteenths of a centipawn.
@@ -37,19 +37,19 @@ class Margins:
     reduction_noisy: Int
     reduction_not_improving: Int
     reduction_cut_node: Int
-    reduction_was_pv: Int
+    reduction_tt_pv: Int
     reduction_check: Int
     reduction_killer: Int
-    reduction_noisy_table_move: Int
-    reduction_easy_replies: Int
+    reduction_noisy_tt_move: Int
+    reduction_many_cutoffs: Int
     reduction_per_history: Int
     search_deeper: Score
 
-    bonus_per_ply: Int
-    penalty_per_ply: Int
-    parent_bonus_per_ply: Int
-    evaluation_bonus: Int
-    # The most that each kind of correction can add.
+    history_bonus_per_ply: Int
+    history_penalty_per_ply: Int
+    fail_low_bonus_per_ply: Int
+    static_eval_history_bonus: Int
+    # The most that each correction history can add to the static eval.
     pawn_correction: Score
-    officer_correction: Score
-    move_correction: Score
+    non_pawn_correction: Score
+    continuation_correction: Score

@@ -3,324 +3,355 @@
 from typing import Final
 
 from ..board.moves import NO_MOVE, Move, is_noisy
-from ..board.see import wins_at_least
+from ..board.see import see_ge
 from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
 from ..dialect import Int, inline, kernel
-from .correction_history import learn_correction
+from .correction_history import update_correction_history
 from .draws import is_draw
 from .move_history import (
-    learn_from_cutoff,
-    learn_from_evaluation,
-    learn_from_fail_low,
     move_history,
+    update_histories_on_cutoff,
+    update_histories_on_fail_low,
+    update_history_from_static_eval,
 )
-from .move_picker import STAGE_BAD_NOISY, Picker, next_move, start_picking
+from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
 from .pruning import (
-    has_seen_enough_quiet_moves,
-    is_far_ahead,
-    is_far_behind,
-    is_hopeless,
-    may_pass,
-    may_probcut,
-    may_skip_moves,
+    can_prune_by_reverse_futility,
+    can_prune_moves,
+    can_try_null_move,
+    can_try_probcut,
+    can_try_razoring,
     null_move_depth,
+    should_prune_move,
+    should_skip_quiets,
 )
-from .quiescence import quiesce
-from .reductions import PLY_SHIFT, final_reduction, usual_reduction
+from .quiescence import qsearch
+from .reductions import PLY_SHIFT, late_move_reduction, reduction_before_move
 from .stack import (
-    MAX_BLAMED_MOVES,
+    MAX_TRIED_MOVES,
     Node,
-    Search,
-    Visit,
-    descend,
-    extend_line,
+    NodeState,
+    ThreadData,
     is_root_move,
-    must_stop,
+    make_child,
+    should_stop,
+    update_pv,
 )
-from .static_eval import hand_down_score, judge
+from .static_eval import cache_eval_after_null_move, corrected_eval
 from .transposition import (
     EXACT,
     LOWER_BOUND,
     UPPER_BOUND,
     Bound,
-    Entry,
-    probe,
-    proves,
-    settles,
-    store,
+    TTEntry,
+    bound_decides,
+    is_tt_cutoff,
+    tt_probe,
+    tt_store,
 )
 
 NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
 PROBCUT_REDUCTION: Final[Int] = 4
 SINGULAR_MIN_DEPTH: Final[Int] = 6
-SINGULAR_TABLE_SLACK: Final[Int] = 3
-UNGUIDED_MIN_DEPTH: Final[Int] = 4
+SINGULAR_TT_DEPTH_MARGIN: Final[Int] = 3
+IIR_MIN_DEPTH: Final[Int] = 4
 
 
 @inline
-def size_up(search: Search, node: Node, visit: Visit) -> None:
-    visit.improving = False
+def set_estimate_and_improving(thread: ThreadData, node: Node, state: NodeState) -> None:
+    """Set the two values that pruning reads, and let the history learn from the static eval."""
+    state.improving = False
     if node.pos.checkers:
         return
-    visit.estimate = visit.entry.score if proves(visit.entry, node.evaluation) else node.evaluation
+    entry = state.tt_entry
+    state.estimate = entry.score if bound_decides(entry, node.static_eval) else node.static_eval
     earlier = node.parent.parent
-    if earlier.evaluation == NO_SCORE:
+    if earlier.static_eval == NO_SCORE:
         earlier = earlier.parent.parent
-    visit.improving = earlier.evaluation == NO_SCORE or node.evaluation > earlier.evaluation
-    if not node.excluded:
-        learn_from_evaluation(search, node)
+    state.improving = earlier.static_eval == NO_SCORE or node.static_eval > earlier.static_eval
+    if not node.excluded_move:
+        update_history_from_static_eval(thread, node)
 
 
 @inline
-def remember(search: Search, node: Node, visit: Visit, bound: Bound) -> None:
-    entry = Entry()
-    entry.move = visit.best_move
-    entry.score = visit.best
-    entry.depth = visit.depth
+def store_result(thread: ThreadData, node: Node, state: NodeState, bound: Bound) -> None:
+    entry = TTEntry()
+    entry.move = state.best_move
+    entry.score = state.best_score
+    entry.depth = state.depth
     entry.bound = bound
-    entry.was_pv = visit.was_pv
-    store(search.table, node.pos.key, node.ply, entry)
+    entry.tt_pv = state.tt_pv
+    tt_store(thread.tt, node.pos.key, node.ply, entry)
 
 
 @inline
-def try_null_move(search: Search, node: Node, visit: Visit) -> Score:
-    """If even passing holds beta, a real move will."""
-    beta = visit.beta
-    depth = null_move_depth(search, visit)
-    descend(search, node, NO_MOVE)
-    hand_down_score(search, node)
-    score = -negamax(search, node.child, -beta, 1 - beta, depth, not visit.expects_cutoff)
+def try_null_move(thread: ThreadData, node: Node, state: NodeState) -> Score:
+    """Null move pruning: if even passing holds beta, a real move will.
+
+    Returns the score to cut off with, or NO_SCORE.
+    """
+    beta = state.beta
+    depth = null_move_depth(thread, state)
+    make_child(thread, node, NO_MOVE)
+    cache_eval_after_null_move(thread, node)
+    score = -negamax(thread, node.child, -beta, 1 - beta, depth, not state.cut_node)
     if score < beta:
         return NO_SCORE
-    if visit.depth >= NULL_MOVE_VERIFIED_DEPTH and not search.null_move_from_ply:
-        # A zugzwang missed this high in the tree would cost too much.
-        search.null_move_from_ply = node.ply + 1 + max(3 * depth >> 2, 0)
-        verified = negamax(search, node, beta - 1, beta, depth, False)
-        search.null_move_from_ply = 0
+    if state.depth >= NULL_MOVE_VERIFIED_DEPTH and not thread.null_move_min_ply:
+        # Verification search: a zugzwang missed this high in the tree would cost too much.
+        thread.null_move_min_ply = node.ply + 1 + max(3 * depth >> 2, 0)
+        verified = negamax(thread, node, beta - 1, beta, depth, False)
+        thread.null_move_min_ply = 0
         if verified < beta:
             return NO_SCORE
-    # A mate found after a pass is not proven.
+    # A mate found after a null move is not proven.
     return beta if is_mate(score) else score
 
 
 @inline
-def try_probcut(search: Search, node: Node, visit: Visit, picker: Picker) -> Score:
-    """A capture that beats beta by far in a shallow search would beat it in a deep one."""
-    raised = visit.beta + search.margins.probcut
-    depth = visit.depth - PROBCUT_REDUCTION
-    start_picking(picker, node, NO_MOVE, False, raised - node.evaluation)
+def try_probcut(thread: ThreadData, node: Node, state: NodeState, picker: MovePicker) -> Score:
+    """ProbCut: a capture that beats beta by far in a shallow search would in a deep one too.
+
+    Returns the score to cut off with, or NO_SCORE.
+    """
+    probcut_beta = state.beta + thread.margins.probcut
+    depth = state.depth - PROBCUT_REDUCTION
+    init_picker(picker, node, NO_MOVE, False, probcut_beta - node.static_eval)
     while True:
-        move = next_move(picker, search, node)
-        if not move or picker.stage == STAGE_BAD_NOISY or search.stopped:
+        move = next_move(picker, thread, node)
+        if not move or picker.stage == STAGE_BAD_NOISY or thread.stopped:
             return NO_SCORE
-        descend(search, node, move)
-        score = -quiesce(search, node.child, -raised, 1 - raised)
-        if score >= raised:
+        make_child(thread, node, move)
+        score = -qsearch(thread, node.child, -probcut_beta, 1 - probcut_beta)
+        if score >= probcut_beta:
             score = -negamax(
-                search, node.child, -raised, 1 - raised, depth, not visit.expects_cutoff
+                thread, node.child, -probcut_beta, 1 - probcut_beta, depth, not state.cut_node
             )
-        if score >= raised and not search.stopped:
-            visit.best = score
-            visit.best_move = move
-            visit.depth = depth + 1
-            remember(search, node, visit, LOWER_BOUND)
+        if score >= probcut_beta and not thread.stopped:
+            state.best_score = score
+            state.best_move = move
+            state.depth = depth + 1
+            store_result(thread, node, state, LOWER_BOUND)
             return score
 
 
 @inline
-def try_shortcuts(search: Search, node: Node, visit: Visit, picker: Picker) -> Score:
-    """A score that spares the node its move loop, or NO_SCORE."""
-    if visit.is_pv or node.pos.checkers or node.excluded or is_mate(visit.beta):
+def prune_before_moves(
+    thread: ThreadData, node: Node, state: NodeState, picker: MovePicker
+) -> Score:
+    """Return a score that makes the move loop unnecessary, or NO_SCORE."""
+    if state.is_pv or node.pos.checkers or node.excluded_move or is_mate(state.beta):
         return NO_SCORE
-    if is_far_ahead(search, visit):
-        return (visit.estimate + visit.beta) >> 1
-    if is_far_behind(search, visit):
-        score = quiesce(search, node, visit.alpha, visit.beta)
-        if score <= visit.alpha:
+    if can_prune_by_reverse_futility(thread, state):
+        return (state.estimate + state.beta) >> 1
+    if can_try_razoring(thread, state):
+        score = qsearch(thread, node, state.alpha, state.beta)
+        if score <= state.alpha:
             return score
-    score = try_null_move(search, node, visit) if may_pass(search, node, visit) else NO_SCORE
-    if score == NO_SCORE and may_probcut(search, visit):
-        score = try_probcut(search, node, visit, picker)
+    score = NO_SCORE
+    if can_try_null_move(thread, node, state):
+        score = try_null_move(thread, node, state)
+    if score == NO_SCORE and can_try_probcut(thread, state):
+        score = try_probcut(thread, node, state, picker)
     return score
 
 
 @inline
-def test_singularity(search: Search, node: Node, visit: Visit) -> Int:
-    """Search all but the table's move, and return the plies by which to extend that one.
+def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
+    """Search every move but the TT move, and return the plies by which to extend it.
 
-    If the others hold beta by themselves, `visit.best` is set and the node is done.
+    The extension may be negative. If another move holds beta too (multi-cut), `state.best_score` is
+    set and the node is finished.
     """
-    entry = visit.entry
+    entry = state.tt_entry
     is_reliable = (
-        entry.bound & LOWER_BOUND != 0 and entry.depth >= visit.depth - SINGULAR_TABLE_SLACK
+        entry.bound & LOWER_BOUND != 0 and entry.depth >= state.depth - SINGULAR_TT_DEPTH_MARGIN
     )
-    if visit.depth < SINGULAR_MIN_DEPTH or not is_reliable or is_mate(entry.score):
+    if state.depth < SINGULAR_MIN_DEPTH or not is_reliable or is_mate(entry.score):
         return 0
-    bar = entry.score - (search.margins.singular_per_ply * visit.depth >> 4)
-    node.excluded = entry.move
-    score = negamax(search, node, bar - 1, bar, (visit.depth - 1) >> 1, visit.expects_cutoff)
-    node.excluded = NO_MOVE
-    if score < bar:
-        return 2 if not visit.is_pv and score < bar - search.margins.double_extension else 1
-    if score >= visit.beta and not visit.is_pv and not is_mate(score):
-        visit.best = score
-    return -2 if entry.score >= visit.beta or visit.expects_cutoff else 0
+    singular_beta = entry.score - (thread.margins.singular_per_ply * state.depth >> 4)
+    node.excluded_move = entry.move
+    score = negamax(
+        thread, node, singular_beta - 1, singular_beta, (state.depth - 1) >> 1, state.cut_node
+    )
+    node.excluded_move = NO_MOVE
+    if score < singular_beta:
+        is_far_below = score < singular_beta - thread.margins.double_extension
+        return 2 if not state.is_pv and is_far_below else 1
+    if score >= state.beta and not state.is_pv and not is_mate(score):
+        state.best_score = score
+    return -2 if entry.score >= state.beta or state.cut_node else 0
 
 
 @inline
-def is_forcing_check(node: Node, visit: Visit, move: Move) -> bool:
-    """A check that loses nothing, too near the leaves for the singular test to have noticed it."""
+def should_extend_check(node: Node, state: NodeState, move: Move) -> bool:
+    """Extend a check that loses no material, at depths too low for singular extensions."""
     is_check = node.child.pos.checkers != 0
-    return is_check and visit.depth < SINGULAR_MIN_DEPTH and wins_at_least(node.pos, move, 0)
+    return is_check and state.depth < SINGULAR_MIN_DEPTH and see_ge(node.pos, move, 0)
 
 
 @inline
-def search_move(search: Search, node: Node, visit: Visit, depth: Int, reduction: Int) -> Score:
-    """The first move gets the full window. The others must first show that they beat alpha."""
+def search_move(
+    thread: ThreadData, node: Node, state: NodeState, depth: Int, reduction: Int
+) -> Score:
+    """Search one move, which has been made, and return its score.
+
+    The first move of a PV node gets the full window. Any other gets a reduced null-window search
+    first, and is searched again only if that beats alpha.
+    """
     child = node.child
-    alpha = visit.alpha
-    if visit.move_count > 1 or not visit.is_pv:
+    alpha = state.alpha
+    if state.move_count > 1 or not state.is_pv:
         reduced = min(depth, max(depth - reduction, 1))
-        expects_cutoff = reduced < depth or not visit.expects_cutoff
-        score = -negamax(search, child, -alpha - 1, -alpha, reduced, expects_cutoff)
+        cut_node = reduced < depth or not state.cut_node
+        score = -negamax(thread, child, -alpha - 1, -alpha, reduced, cut_node)
         if score > alpha and reduced < depth:
-            depth += score > visit.best + search.margins.search_deeper + 2 * depth
-            score = -negamax(search, child, -alpha - 1, -alpha, depth, not visit.expects_cutoff)
-        if score <= alpha or not visit.is_pv:
+            depth += score > state.best_score + thread.margins.search_deeper + 2 * depth
+            score = -negamax(thread, child, -alpha - 1, -alpha, depth, not state.cut_node)
+        if score <= alpha or not state.is_pv:
             return score
-    return -negamax(search, child, -visit.beta, -alpha, depth, False)
+    return -negamax(thread, child, -state.beta, -alpha, depth, False)
 
 
 @inline
-def record_score(node: Node, visit: Visit, move: Move, score: Score) -> None:
-    visit.best = max(visit.best, score)
-    if score > visit.alpha:
-        visit.alpha = score
-        visit.best_move = move
-        if visit.is_pv:
-            extend_line(node, move)
-    elif visit.failures < MAX_BLAMED_MOVES:
-        visit.failed[visit.failures] = move
-        visit.failures += 1
+def record_score(node: Node, state: NodeState, move: Move, score: Score) -> None:
+    state.best_score = max(state.best_score, score)
+    if score > state.alpha:
+        state.alpha = score
+        state.best_move = move
+        if state.is_pv:
+            update_pv(node, move)
+    elif state.tried_count < MAX_TRIED_MOVES:
+        state.tried[state.tried_count] = move
+        state.tried_count += 1
 
 
 @inline
-def search_moves(search: Search, node: Node, visit: Visit, picker: Picker) -> None:
+def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MovePicker) -> None:
     is_root = node.ply == 0
-    start_picking(picker, node, search.root_moves[0] if is_root else visit.entry.move, True, 0)
-    while visit.best < visit.beta:
-        may_skip = may_skip_moves(node, visit)
-        if may_skip and picker.wants_quiet and has_seen_enough_quiet_moves(search, node, visit):
+    init_picker(picker, node, thread.root_moves[0] if is_root else state.tt_entry.move, True, 0)
+    while state.best_score < state.beta:
+        can_prune = can_prune_moves(node, state)
+        if can_prune and picker.wants_quiet and should_skip_quiets(thread, node, state):
             picker.wants_quiet = False
-        move = next_move(picker, search, node)
+        move = next_move(picker, thread, node)
         if not move:
             return
-        if move == node.excluded or (is_root and not is_root_move(search, move)):
+        if move == node.excluded_move or (is_root and not is_root_move(thread, move)):
             continue
-        visit.move_count += 1
-        depth = visit.depth - 1
-        history = move_history(search, node, move)
-        usual = usual_reduction(search, visit, move, history)
-        reduced = max(depth - (usual >> PLY_SHIFT), 0)
-        if may_skip and is_hopeless(search, node, visit, picker, move, reduced, history):
+        state.move_count += 1
+        depth = state.depth - 1
+        history = move_history(thread, node, move)
+        early_part = reduction_before_move(thread, state, move, history)
+        reduced = max(depth - (early_part >> PLY_SHIFT), 0)
+        if can_prune and should_prune_move(thread, node, state, picker, move, reduced, history):
             continue
         # Extensions stop at twice the root's depth, or they could go on for ever.
-        may_extend = 0 < node.ply < 2 * search.root_depth and not node.excluded
-        if may_extend and visit.move_count == 1 and move == visit.entry.move:
-            depth += test_singularity(search, node, visit)
-            if visit.best >= visit.beta:
+        can_extend = 0 < node.ply < 2 * thread.root_depth and not node.excluded_move
+        if can_extend and state.move_count == 1 and move == state.tt_entry.move:
+            depth += singular_extension(thread, node, state)
+            if state.best_score >= state.beta:
                 return
 
-        nodes_before = search.nodes
-        descend(search, node, move)
-        if may_extend and depth < visit.depth and is_forcing_check(node, visit, move):
+        nodes_before = thread.nodes
+        make_child(thread, node, move)
+        if can_extend and depth < state.depth and should_extend_check(node, state, move):
             depth += 1
-        is_late = visit.move_count > 1 + is_root
-        reduction = final_reduction(search, node, visit, move, usual) if is_late else 0
-        score = search_move(search, node, visit, depth, reduction)
-        if search.stopped:
+        is_late = state.move_count > 1 + is_root
+        reduction = late_move_reduction(thread, node, state, move, early_part) if is_late else 0
+        score = search_move(thread, node, state, depth, reduction)
+        if thread.stopped:
             return
-        if is_root and score > visit.alpha:
-            search.root_score = score
-            search.root_line_nodes = search.nodes - nodes_before
-        record_score(node, visit, move, score)
+        if is_root and score > state.alpha:
+            thread.root_score = score
+            thread.best_move_nodes = thread.nodes - nodes_before
+        record_score(node, state, move, score)
 
 
 @inline
-def conclude(search: Search, node: Node, visit: Visit) -> None:
-    """Pass on what the node has found to the histories and the table."""
-    bound = LOWER_BOUND if visit.best >= visit.beta else EXACT if visit.best_move else UPPER_BOUND
+def update_tt_and_histories(thread: ThreadData, node: Node, state: NodeState) -> None:
+    """Store the node's result, and update the move and correction histories."""
+    bound = (
+        LOWER_BOUND if state.best_score >= state.beta else EXACT if state.best_move else UPPER_BOUND
+    )
     if bound == LOWER_BOUND:
-        node.cutoffs += 1
-        learn_from_cutoff(search, node, visit)
-    elif bound == UPPER_BOUND and visit.expects_cutoff and not node.excluded:
-        learn_from_fail_low(search, node, visit)
-    # Neither the root nor a singular search need have tried every move.
-    if node.ply == 0 or node.excluded:
+        node.cutoff_count += 1
+        update_histories_on_cutoff(thread, node, state)
+    elif bound == UPPER_BOUND and state.cut_node and not node.excluded_move:
+        update_histories_on_fail_low(thread, node, state)
+    # The root and a singular search may have left moves out, so their results are not stored.
+    if node.ply == 0 or node.excluded_move:
         return
-    remember(search, node, visit, bound)
-    is_quiet = not node.pos.checkers and not is_noisy(visit.best_move)
-    if is_quiet and bound & (LOWER_BOUND if visit.best > node.evaluation else UPPER_BOUND):
-        learn_correction(search, node, visit.best, visit.depth)
+    store_result(thread, node, state, bound)
+    is_quiet = not node.pos.checkers and not is_noisy(state.best_move)
+    if is_quiet and bound & (LOWER_BOUND if state.best_score > node.static_eval else UPPER_BOUND):
+        update_correction_history(thread, node, state.best_score, state.depth)
 
 
 @kernel
 def negamax(
-    search: Search, node: Node, alpha: Score, beta: Score, depth: Int, expects_cutoff: bool
+    thread: ThreadData, node: Node, alpha: Score, beta: Score, depth: Int, cut_node: bool
 ) -> Score:
-    """The score for the side to move. After a stop it means nothing, and must leave no trace."""
-    visit = Visit()
-    picker = Picker()
-    if depth <= 0 or node.ply >= search.horizon:
-        return quiesce(search, node, alpha, beta)
-    visit.is_pv = beta - alpha > 1
-    node.line_length = 0
+    """Return the score for the side to move.
 
-    # 1. Draws, and mates that could not beat a shorter one already found.
+    Once the search is stopped, the score is meaningless and nothing may be stored.
+    """
+    state = NodeState()
+    picker = MovePicker()
+    if depth <= 0 or node.ply >= thread.max_ply:
+        return qsearch(thread, node, alpha, beta)
+    state.is_pv = beta - alpha > 1
+    node.pv_length = 0
+
+    # 1. Draws, and mate distance pruning.
     if node.ply > 0:
-        if must_stop(search) or is_draw(search, node):
+        if should_stop(thread) or is_draw(thread, node):
             return DRAW
         alpha = max(alpha, node.ply - MATE)
         beta = min(beta, MATE - node.ply - 1)
         if alpha >= beta:
             return alpha
 
-    # 2. The static evaluation, and the table.
-    if not node.excluded:
-        node.evaluation = judge(search, node)
-    probe(search.table, node.pos.key, node.ply, visit.entry)
-    if not visit.is_pv and not node.excluded and settles(visit.entry, node.pos, depth, beta):
-        return visit.entry.score
-    visit.alpha = alpha
-    visit.beta = beta
-    visit.depth = min(depth, MAX_PLY)
-    visit.was_pv = visit.is_pv or visit.entry.was_pv
-    visit.expects_cutoff = expects_cutoff
+    # 2. The static eval, and a transposition table cutoff.
+    if not node.excluded_move:
+        node.static_eval = corrected_eval(thread, node)
+    tt_probe(thread.tt, node.pos.key, node.ply, state.tt_entry)
+    if (
+        not state.is_pv
+        and not node.excluded_move
+        and is_tt_cutoff(state.tt_entry, node.pos, depth, beta)
+    ):
+        return state.tt_entry.score
+    state.alpha = alpha
+    state.beta = beta
+    state.depth = min(depth, MAX_PLY)
+    state.tt_pv = state.is_pv or state.tt_entry.tt_pv
+    state.cut_node = cut_node
     node.child.killer = NO_MOVE
-    node.child.child.cutoffs = 0
+    node.child.child.cutoff_count = 0
 
-    # 3. The shortcuts that those two allow.
-    size_up(search, node, visit)
-    shortcut = try_shortcuts(search, node, visit, picker)
-    if shortcut != NO_SCORE:
-        return shortcut
+    # 3. Reverse futility pruning, razoring, null move pruning and ProbCut.
+    set_estimate_and_improving(thread, node, state)
+    pruned_score = prune_before_moves(thread, node, state, picker)
+    if pruned_score != NO_SCORE:
+        return pruned_score
 
-    # 4. Without a move from the table, ordering is poor: look less deep now, and better later.
-    is_unguided = not visit.entry.move and node.ply > 0 and depth >= UNGUIDED_MIN_DEPTH
-    visit.depth -= is_unguided and (visit.is_pv or expects_cutoff)
+    # 4. Internal iterative reduction: without a TT move the ordering is poor, so search less deep.
+    can_apply_iir = not state.tt_entry.move and node.ply > 0 and depth >= IIR_MIN_DEPTH
+    state.depth -= can_apply_iir and (state.is_pv or cut_node)
 
-    # 5. The moves.
-    visit.best = -INFINITE
-    visit.best_move = NO_MOVE
-    visit.move_count = visit.failures = 0
-    search_moves(search, node, visit, picker)
-    if search.stopped:
+    # 5. The move loop, with its pruning, extensions and late move reductions.
+    state.best_score = -INFINITE
+    state.best_move = NO_MOVE
+    state.move_count = state.tried_count = 0
+    search_moves(thread, node, state, picker)
+    if thread.stopped:
         return DRAW
-    if not visit.move_count:
-        return alpha if node.excluded else node.ply - MATE if node.pos.checkers else DRAW
-    if visit.best >= beta and not visit.best_move:
-        return visit.best
+    if not state.move_count:
+        return alpha if node.excluded_move else node.ply - MATE if node.pos.checkers else DRAW
+    if state.best_score >= beta and not state.best_move:
+        return state.best_score
 
-    # 6. What was learnt.
-    conclude(search, node, visit)
-    return visit.best
+    # 6. The transposition table and the histories.
+    update_tt_and_histories(thread, node, state)
+    return state.best_score

@@ -1,16 +1,16 @@
-"""When a node or a move is not worth a full search."""
+"""The conditions for forward pruning, of whole nodes and of single moves."""
 
 from typing import Final
 
 from ..board.moves import Move, is_noisy
-from ..board.position import officers_of
-from ..board.see import wins_at_least
+from ..board.position import non_pawns_of
+from ..board.see import see_ge
 from ..board.types import MATE_BOUND, is_mate
 from ..dialect import Int, inline
 from ..intrinsics import divide
-from .move_picker import STAGE_GOOD_NOISY, Picker
-from .reductions import PLY_SHIFT, late_reduction
-from .stack import Node, Search, Visit
+from .move_picker import STAGE_GOOD_NOISY, MovePicker
+from .reductions import PLY_SHIFT, base_reduction
+from .stack import Node, NodeState, ThreadData
 
 REVERSE_FUTILITY_MAX_DEPTH: Final[Int] = 9
 RAZORING_MAX_DEPTH: Final[Int] = 3
@@ -23,78 +23,86 @@ HISTORY_PRUNING_MAX_DEPTH: Final[Int] = 4
 
 
 @inline
-def is_far_ahead(search: Search, visit: Visit) -> bool:
+def can_prune_by_reverse_futility(thread: ThreadData, state: NodeState) -> bool:
     """Reverse futility: a lead this large rarely vanishes in so few plies."""
-    margin = search.margins.reverse_futility_per_ply * visit.depth
-    margin -= search.margins.reverse_futility_improving * visit.improving
-    is_shallow = visit.depth <= REVERSE_FUTILITY_MAX_DEPTH and not is_mate(visit.estimate)
-    return is_shallow and visit.estimate - margin >= visit.beta
+    margin = thread.margins.reverse_futility_per_ply * state.depth
+    margin -= thread.margins.reverse_futility_improving * state.improving
+    is_shallow = state.depth <= REVERSE_FUTILITY_MAX_DEPTH and not is_mate(state.estimate)
+    return is_shallow and state.estimate - margin >= state.beta
 
 
 @inline
-def is_far_behind(search: Search, visit: Visit) -> bool:
+def can_try_razoring(thread: ThreadData, state: NodeState) -> bool:
     """Razoring: only a capture could close this gap in so few plies."""
-    margin = search.margins.razoring_per_ply * visit.depth
-    return visit.depth <= RAZORING_MAX_DEPTH and visit.estimate + margin < visit.alpha
+    margin = thread.margins.razoring_per_ply * state.depth
+    return state.depth <= RAZORING_MAX_DEPTH and state.estimate + margin < state.alpha
 
 
 @inline
-def may_pass(search: Search, node: Node, visit: Visit) -> bool:
-    """Never twice running, nor with only king and pawns, where zugzwang is common."""
-    if not node.last_move or not officers_of(node.pos, node.pos.side):
+def can_try_null_move(thread: ThreadData, node: Node, state: NodeState) -> bool:
+    """Never pass twice in a row, nor with only king and pawns, where zugzwang is common."""
+    if not node.last_move or not non_pawns_of(node.pos, node.pos.side):
         return False
-    if visit.depth < NULL_MOVE_MIN_DEPTH or node.ply < search.null_move_from_ply:
+    if state.depth < NULL_MOVE_MIN_DEPTH or node.ply < thread.null_move_min_ply:
         return False
-    lead_needed = search.margins.null_move_base - search.margins.null_move_per_ply * visit.depth
-    return visit.estimate >= visit.beta and node.evaluation >= visit.beta + lead_needed
+    lead_needed = thread.margins.null_move_base - thread.margins.null_move_per_ply * state.depth
+    return state.estimate >= state.beta and node.static_eval >= state.beta + lead_needed
 
 
 @inline
-def null_move_depth(search: Search, visit: Visit) -> Int:
-    lead_plies = divide(visit.estimate - visit.beta, search.margins.null_move_lead_per_ply)
+def null_move_depth(thread: ThreadData, state: NodeState) -> Int:
+    lead_plies = divide(state.estimate - state.beta, thread.margins.null_move_lead_per_ply)
     reduction = NULL_MOVE_REDUCTION + min(lead_plies, NULL_MOVE_MAX_LEAD_REDUCTION)
-    return visit.depth - divide(visit.depth, 3) - reduction
+    return state.depth - divide(state.depth, 3) - reduction
 
 
 @inline
-def may_probcut(search: Search, visit: Visit) -> bool:
-    raised_beta = visit.beta + search.margins.probcut
-    entry = visit.entry
-    table_doubts = entry.bound != 0 and entry.depth >= visit.depth - 3 and entry.score < raised_beta
-    return visit.depth >= PROBCUT_MIN_DEPTH and not is_mate(raised_beta) and not table_doubts
+def can_try_probcut(thread: ThreadData, state: NodeState) -> bool:
+    probcut_beta = state.beta + thread.margins.probcut
+    entry = state.tt_entry
+    tt_disagrees = (
+        entry.bound != 0 and entry.depth >= state.depth - 3 and entry.score < probcut_beta
+    )
+    return state.depth >= PROBCUT_MIN_DEPTH and not is_mate(probcut_beta) and not tt_disagrees
 
 
 @inline
-def may_skip_moves(node: Node, visit: Visit) -> bool:
-    """Not before a move has escaped mate, nor while only a shorter mate could raise alpha."""
-    is_about_mate = visit.best <= -MATE_BOUND or visit.alpha >= MATE_BOUND
-    return node.ply > 0 and not is_about_mate and officers_of(node.pos, node.pos.side) != 0
+def can_prune_moves(node: Node, state: NodeState) -> bool:
+    """Prune only once a move has avoided mate, and not while alpha is a mate score."""
+    is_about_mate = state.best_score <= -MATE_BOUND or state.alpha >= MATE_BOUND
+    return node.ply > 0 and not is_about_mate and non_pawns_of(node.pos, node.pos.side) != 0
 
 
 @inline
-def has_seen_enough_quiet_moves(search: Search, node: Node, visit: Visit) -> bool:
-    """Asked before each move is picked, so that quiet moves often need not even be listed."""
-    margins = search.margins
+def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool:
+    """This is asked before each move is picked, so quiet moves are often never generated."""
+    margins = thread.margins
     # Late move pruning: the ordering is rarely this wrong.
-    allowance = margins.late_moves_base + visit.depth * visit.depth
-    if visit.move_count >= (allowance if visit.improving else allowance >> 1):
+    move_count_limit = margins.late_move_pruning_base + state.depth * state.depth
+    if state.move_count >= (move_count_limit if state.improving else move_count_limit >> 1):
         return True
-    # Futility: a quiet move does not gain this much in what would be left after its reduction.
-    depth = max(visit.depth - 1 - (late_reduction(search, visit) >> PLY_SHIFT), 0)
-    hope = node.evaluation + margins.futility_base + margins.futility_per_ply * depth
-    return depth <= FUTILITY_MAX_DEPTH and not node.pos.checkers and hope <= visit.alpha
+    # Futility pruning: a quiet move does not gain this much at its reduced depth.
+    depth = max(state.depth - 1 - (base_reduction(thread, state) >> PLY_SHIFT), 0)
+    futility_value = node.static_eval + margins.futility_base + margins.futility_per_ply * depth
+    return depth <= FUTILITY_MAX_DEPTH and not node.pos.checkers and futility_value <= state.alpha
 
 
 @inline
-def is_hopeless(
-    search: Search, node: Node, visit: Visit, picker: Picker, move: Move, depth: Int, history: Int
+def should_prune_move(
+    thread: ThreadData,
+    node: Node,
+    state: NodeState,
+    picker: MovePicker,
+    move: Move,
+    depth: Int,
+    history: Int,
 ) -> bool:
-    """`depth` is what would be left after the move's reduction."""
-    margins = search.margins
+    """SEE pruning and history pruning. `depth` is what is left after the move's reduction."""
+    margins = thread.margins
     if is_noisy(move):
-        loss = margins.noisy_exchange_per_ply * visit.depth
-        return picker.stage > STAGE_GOOD_NOISY and not wins_at_least(node.pos, move, -loss)
-    has_kept_failing = history < -margins.history_pruning_per_ply * visit.depth
+        loss = margins.noisy_see_per_ply * state.depth
+        return picker.stage > STAGE_GOOD_NOISY and not see_ge(node.pos, move, -loss)
+    has_kept_failing = history < -margins.history_pruning_per_ply * state.depth
     if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
         return True
-    return not wins_at_least(node.pos, move, -margins.quiet_exchange_per_ply * depth)
+    return not see_ge(node.pos, move, -margins.quiet_see_per_ply * depth)

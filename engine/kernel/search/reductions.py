@@ -5,19 +5,19 @@ from typing import Final
 from ..board.moves import MAX_MOVES, Move, is_noisy
 from ..dialect import Int, array, inline, kernel
 from ..intrinsics import divide
-from .stack import Node, Search, Visit
+from .stack import Node, NodeState, ThreadData
 
 # Reductions are counted in 1024ths of a ply.
 PLY_SHIFT: Final[Int] = 10
-# After this many cutoffs among the replies to earlier moves, the next will be refuted too.
-EASY_REPLIES: Final[Int] = 3
+# If this many earlier moves were refuted by a cutoff, the next probably will be too.
+MANY_CUTOFFS: Final[Int] = 3
 
-# Close to the natural logarithm, in 32nds. It serves depths too, which are all smaller.
+# Approximately 32 * ln(n), for move counts and for depths, which are all smaller.
 LOGARITHMS = array(Int, MAX_MOVES + 1)
 
 
 @kernel
-def fill_logarithms() -> None:
+def init_logarithms() -> None:
     precise = 0
     for number in range(2, MAX_MOVES + 1):
         precise += divide(2 * 32 * 1024, 2 * number - 1)
@@ -25,32 +25,34 @@ def fill_logarithms() -> None:
 
 
 @inline
-def late_reduction(search: Search, visit: Visit) -> Int:
-    """For coming this late, whatever the move."""
-    growth = LOGARITHMS[visit.depth] * LOGARITHMS[visit.move_count]
-    return search.margins.reduction_base + (growth * search.margins.reduction_growth >> 10)
+def base_reduction(thread: ThreadData, state: NodeState) -> Int:
+    """Return reduction_base + reduction_growth * ln(depth) * ln(move count)."""
+    growth = LOGARITHMS[state.depth] * LOGARITHMS[state.move_count]
+    return thread.margins.reduction_base + (growth * thread.margins.reduction_growth >> 10)
 
 
 @inline
-def usual_reduction(search: Search, visit: Visit, move: Move, history: Int) -> Int:
-    """What can be told before the move is made."""
-    reduction = late_reduction(search, visit) - search.margins.reduction_noisy * is_noisy(move)
-    return reduction - (history * search.margins.reduction_per_history >> 10)
+def reduction_before_move(thread: ThreadData, state: NodeState, move: Move, history: Int) -> Int:
+    """Return the part of the reduction that is known before the move is made."""
+    reduction = base_reduction(thread, state) - thread.margins.reduction_noisy * is_noisy(move)
+    return reduction - (history * thread.margins.reduction_per_history >> 10)
 
 
 @inline
-def final_reduction(search: Search, node: Node, visit: Visit, move: Move, usual: Int) -> Int:
-    """In whole plies, once the move has been made."""
-    margins = search.margins
-    reduction = usual
-    reduction += margins.reduction_not_improving * (not visit.improving)
-    reduction += margins.reduction_cut_node * visit.expects_cutoff
-    reduction += margins.reduction_noisy_table_move * is_noisy(visit.entry.move)
-    reduction += margins.reduction_easy_replies * (node.child.cutoffs >= EASY_REPLIES)
-    reduction -= margins.reduction_was_pv * visit.was_pv
+def late_move_reduction(
+    thread: ThreadData, node: Node, state: NodeState, move: Move, early_part: Int
+) -> Int:
+    """Return the full reduction in whole plies. The move must have been made."""
+    margins = thread.margins
+    reduction = early_part
+    reduction += margins.reduction_not_improving * (not state.improving)
+    reduction += margins.reduction_cut_node * state.cut_node
+    reduction += margins.reduction_noisy_tt_move * is_noisy(state.tt_entry.move)
+    reduction += margins.reduction_many_cutoffs * (node.child.cutoff_count >= MANY_CUTOFFS)
+    reduction -= margins.reduction_tt_pv * state.tt_pv
     reduction -= margins.reduction_check * (node.child.pos.checkers != 0)
     reduction -= margins.reduction_killer * (move == node.killer)
     return max(reduction >> PLY_SHIFT, 0)
 
 
-fill_logarithms()
+init_logarithms()

@@ -1,101 +1,114 @@
-"""The static evaluation as the search sees it: for the side to move, and corrected."""
+"""The static eval as the search uses it: for the side to move, cached and corrected."""
 
 from typing import Final
 
-from ..board.position import officers_of
+from ..board.position import non_pawns_of
 from ..board.types import BLACK, NO_SCORE, WHITE, Key, Score
-from ..board.zobrist import scramble
+from ..board.zobrist import splitmix64
 from ..dialect import Int, cast, inline, kernel
-from ..eval.classical import evaluate, within_limits
-from ..intrinsics import divide, prefetch_counter
-from ..nnue.accumulator import Network, update_both_sums
-from ..nnue.inference import is_known_ending, network_score
-from .correction_history import last_moves_error, officer_error, pawn_error
-from .eval_cache import cache_score, cached_score
+from ..eval.classical import clamp_eval, evaluate
+from ..intrinsics import divide, prefetch_i16
+from ..nnue.accumulator import Network, update_accumulators
+from ..nnue.inference import evaluate_nnue, is_known_ending
+from .correction_history import (
+    continuation_correction_entry,
+    non_pawn_correction_entry,
+    pawn_correction_entry,
+)
+from .eval_cache import probe_eval_cache, store_eval_cache
 from .history import HISTORY_LIMIT
-from .stack import Node, Search
+from .stack import Node, ThreadData
 
-# An evaluation would fade to nothing after this many plies without progress.
-FADING_PLIES: Final[Int] = 256
-
-
-@inline
-def whim(search: Search, key: Key) -> Int:
-    """From -128 to 127, and the same for the same key throughout a game."""
-    return cast(Int, scramble(key ^ search.misjudgement_seed) & 255) - 128
+# The eval is multiplied by 1 - halfmove clock / HALFMOVE_DAMPING, to encourage progress.
+HALFMOVE_DAMPING: Final[Int] = 256
 
 
 @inline
-def misjudgement(search: Search, node: Node) -> Score:
-    """Steady likes and dislikes for a pawn structure and for each side's set-up."""
+def key_noise(thread: ThreadData, key: Key) -> Int:
+    """Return a number from -128 to 127, which is fixed for a key throughout a game."""
+    return cast(Int, splitmix64(key ^ thread.noise_seed) & 255) - 128
+
+
+@inline
+def eval_noise(thread: ThreadData, node: Node) -> Score:
+    """Return a weaker level's error, from the pawn structure and each side's other pieces."""
     pos = node.pos
-    whims = whim(search, pos.pawn_key)
-    whims += whim(search, pos.officer_keys[WHITE]) + whim(search, pos.officer_keys[BLACK])
-    return divide(whims * search.misjudgement, 3 * 128)
+    noise = key_noise(thread, pos.pawn_key)
+    noise += key_noise(thread, pos.non_pawn_keys[WHITE])
+    noise += key_noise(thread, pos.non_pawn_keys[BLACK])
+    return divide(noise * thread.eval_noise, 3 * 128)
 
 
 @kernel
-def catch_up_sums(network: Network, node: Node) -> None:
+def update_accumulators_lazily(network: Network, node: Node) -> None:
+    """Update the accumulators along the line, from the last node that has them."""
     parent = node.parent
-    if not parent.has_sums:
-        catch_up_sums(network, parent)
-    update_both_sums(network, node.sums, node.pos, parent.sums, parent.pos)
-    node.has_sums = True
+    if not parent.has_accumulator:
+        update_accumulators_lazily(network, parent)
+    update_accumulators(network, node.accumulator, node.pos, parent.accumulator, parent.pos)
+    node.has_accumulator = True
 
 
 @inline
-def static_score(search: Search, node: Node) -> Score:
+def compute_eval(thread: ThreadData, node: Node) -> Score:
+    """Run the NNUE or the classical evaluation, without the cache."""
     pos = node.pos
-    if not search.network.width or is_known_ending(pos):
-        return evaluate(search.evaluator, pos) * (1 if pos.side == WHITE else -1)
-    if not node.has_sums:
-        catch_up_sums(search.network, node)
-    return network_score(search.network, search.evaluator, pos, node.sums)
+    if not thread.network.width or is_known_ending(pos):
+        return evaluate(thread.evaluator, pos) * (1 if pos.side == WHITE else -1)
+    if not node.has_accumulator:
+        update_accumulators_lazily(thread.network, node)
+    return evaluate_nnue(thread.network, thread.evaluator, pos, node.accumulator)
 
 
 @inline
-def raw_evaluation(search: Search, node: Node) -> Score:
+def raw_eval(thread: ThreadData, node: Node) -> Score:
+    """Return the static eval with tempo and noise, but without correction history."""
     pos = node.pos
-    score = cached_score(search.scores, pos.key)
+    score = probe_eval_cache(thread.eval_cache, pos.key)
     if score == NO_SCORE:
-        score = static_score(search, node)
-        cache_score(search.scores, pos.key, score)
-    if search.misjudgement:
-        score += misjudgement(search, node) * (1 if pos.side == WHITE else -1)
-    # With only king and pawns, having the move is as often a burden.
-    return score + (search.margins.tempo if officers_of(pos, pos.side) else 0)
+        score = compute_eval(thread, node)
+        store_eval_cache(thread.eval_cache, pos.key, score)
+    if thread.eval_noise:
+        score += eval_noise(thread, node) * (1 if pos.side == WHITE else -1)
+    # With only king and pawns there is no tempo bonus, since zugzwang is common.
+    return score + (thread.margins.tempo if non_pawns_of(pos, pos.side) else 0)
 
 
 @inline
-def hand_down_score(search: Search, node: Node) -> None:
-    """After a pass. While both sides have officers, no classical term asks whose move it is."""
-    if search.network.width or not officers_of(node.pos, node.pos.side ^ 1):
+def cache_eval_after_null_move(thread: ThreadData, node: Node) -> None:
+    """Cache the child's eval as the negative of the parent's.
+
+    That holds for the classical evaluation while both sides have non-pawn pieces, since no term
+    then depends on the side to move.
+    """
+    if thread.network.width or not non_pawns_of(node.pos, node.pos.side ^ 1):
         return
-    score = cached_score(search.scores, node.pos.key)
+    score = probe_eval_cache(thread.eval_cache, node.pos.key)
     if score != NO_SCORE:
-        cache_score(search.scores, node.child.pos.key, -score)
+        store_eval_cache(thread.eval_cache, node.child.pos.key, -score)
 
 
 @kernel
-def judge(search: Search, node: Node) -> Score:
-    """Shifted by how searches of similar positions turned out. NO_SCORE in check.
+def corrected_eval(thread: ThreadData, node: Node) -> Score:
+    """Return the static eval plus correction history, or NO_SCORE in check.
 
-    Callers judge before they probe the table, which takes about this long to arrive from memory.
+    Call this before probing the transposition table, whose prefetch takes about this long to
+    finish.
     """
     if node.pos.checkers:
         return NO_SCORE
-    pawns = pawn_error(search, node)
-    white = officer_error(search, node, WHITE)
-    black = officer_error(search, node, BLACK)
-    last_moves = last_moves_error(search, node)
-    prefetch_counter(pawns)
-    prefetch_counter(white)
-    prefetch_counter(black)
-    prefetch_counter(last_moves)
-    raw = raw_evaluation(search, node)
+    pawns = pawn_correction_entry(thread, node)
+    white = non_pawn_correction_entry(thread, node, WHITE)
+    black = non_pawn_correction_entry(thread, node, BLACK)
+    last_moves = continuation_correction_entry(thread, node)
+    prefetch_i16(pawns)
+    prefetch_i16(white)
+    prefetch_i16(black)
+    prefetch_i16(last_moves)
+    raw = raw_eval(thread, node)
 
-    margins = search.margins
-    error = margins.pawn_correction * pawns[0] + margins.move_correction * last_moves[0]
-    error += margins.officer_correction * (white[0] + black[0])
-    faded = divide(raw * (FADING_PLIES - node.pos.halfmove_clock), FADING_PLIES)
-    return within_limits(faded + divide(error, HISTORY_LIMIT))
+    margins = thread.margins
+    error = margins.pawn_correction * pawns[0] + margins.continuation_correction * last_moves[0]
+    error += margins.non_pawn_correction * (white[0] + black[0])
+    faded = divide(raw * (HALFMOVE_DAMPING - node.pos.halfmove_clock), HALFMOVE_DAMPING)
+    return clamp_eval(faded + divide(error, HISTORY_LIMIT))
