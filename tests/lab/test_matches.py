@@ -4,6 +4,7 @@ import random
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import chess
 import chess.pgn
@@ -11,6 +12,7 @@ import pytest
 from distributed import LocalCluster
 
 from lab import match
+from lab import openings as openings_command
 from lab.errors import LabError
 from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
 from lab.games.openings import read_positions
@@ -142,6 +144,21 @@ def test_a_mistake_exits_with_2_and_its_cause(openings, arguments, cause):
     ]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (run.returncode, cause in run.stderr, "Traceback" in run.stderr) == (2, True, False)
+
+
+def test_made_openings_are_distinct_and_repeatable(tmp_path):
+    def make(name, seed):
+        openings_command.main(tmp_path / name, count=4, nodes=1000, seed=seed)
+        return read_positions(tmp_path / name)
+
+    first = make("first.epd", 1)
+    assert len(set(first)) == 4
+    assert first == make("again.epd", 1) != make("other.epd", 2)
+
+
+def test_the_shipped_openings_are_enough_for_a_thousand_different_games():
+    shipped = Path(openings_command.__file__).with_suffix(".epd")
+    assert len(set(read_positions(shipped))) == 500
 
 
 def test_games_that_would_only_repeat_are_refused(openings):
