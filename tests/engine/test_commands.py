@@ -99,8 +99,9 @@ def test_explain_leads_with_the_one_verdict_and_then_gives_the_board_and_the_row
     assert "By the rows, " in output
 
 
-def test_explain_takes_its_verdict_from_the_tablebases_that_it_is_given(outside_data):
-    arguments = "explain", "8/8/8/1K6/8/8/Q4p2/6k1 w", "--syzygy", str(outside_data("syzygy"))
+@pytest.mark.parametrize("fen", ["8/8/3k4/3Q4/8/8/8/K7 b", "8/8/8/1K6/8/8/Q4p2/6k1 w"])
+def test_explain_takes_its_verdict_from_the_tablebases_that_it_is_given(syzygy_for, fen):
+    arguments = "explain", fen, "--syzygy", str(syzygy_for(fen))
     shown = json.loads(zeitnot(*arguments, "--json").stdout)
     assert shown["tables"] == shown["search"]["verdict"] == "the position is a draw"
     assert (shown["search"]["score"], shown["search"]["disagrees"]) == (0, True)

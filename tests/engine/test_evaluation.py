@@ -138,9 +138,9 @@ def king_and_pawn_positions(stride):
                 yield board
 
 
-def test_king_and_pawn_is_known_exactly(outside_data):
+def test_king_and_pawn_is_known_exactly(own_syzygy):
     tracer = kernel.Tracer(Weights.load().packed)
-    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tablebases:
+    with chess.syzygy.open_tablebase(str(own_syzygy)) as tablebases:
         for board in king_and_pawn_positions(stride=29):
             tracer.set_position(encode_position(board))
             score = tracer.evaluate()
@@ -164,9 +164,9 @@ def test_an_ending_is_called_known_only_if_it_is_solved(fen, is_known):
     assert (network.is_replaced, network.is_known_ending) == (True, is_known)
 
 
-def test_the_verdict_on_a_known_ending_is_that_of_the_tablebases(outside_data):
+def test_the_verdict_on_a_known_ending_is_that_of_the_tablebases(own_syzygy):
     rng, engine, known = random.Random(1), Engine(hash_mb=1), 0
-    with chess.syzygy.open_tablebase(str(outside_data("syzygy"))) as tablebases:
+    with chess.syzygy.open_tablebase(str(own_syzygy)) as tablebases:
         for _ in range(800):
             board = chess.Board(None)
             symbols = "Kk" + rng.choice(["P", "R", "Q", "p", "r", "q", "BN", "Qp"])

@@ -10,6 +10,7 @@ from engine.board.encoding import decode_move, encode_game, encode_position
 from engine.board.perft import perft
 from engine.native.loader import kernel
 from tests.engine.helpers import KIWIPETE, board_after, random_game
+from tests.engine.perft_cases import CASES_PER_THEME, PERFT_CASES, THEMES
 
 
 def rules_for(board):
@@ -35,6 +36,15 @@ def codes_by_move(rules, board):
 )
 def test_perft_of_well_known_positions(fen, depth, leaves):
     assert perft(parse_fen(fen).board, depth) == leaves
+
+
+def test_perft_of_our_own_positions_has_python_chess_counts():
+    lines = PERFT_CASES.read_text().splitlines()
+    assert len(lines) == 2 * len(THEMES) * CASES_PER_THEME
+    for line in lines:
+        board, counts = parse_fen(line).board, [int(n) for n in re.findall(r";D\d (\d+)", line)]
+        assert counts[0] == board.legal_moves.count(), line
+        assert [perft(board, depth + 1) for depth in range(len(counts))] == counts, line
 
 
 @pytest.mark.parametrize(("name", "most"), [("standard", 12_000_000), ("chess960", 1_500_000)])

@@ -5,29 +5,44 @@ import sys
 from pathlib import Path
 
 import chess
+import chess.syzygy
 import pytest
 
 from engine import Clock, Engine, Limits, SearchControl, Tablebases
 from tests.engine.helpers import board_after, is_over
 
 ROOK_ENDING = "8/8/8/4k3/8/8/8/R3K3 w - - 0 1"
-BISHOP_AND_KNIGHT = "8/8/8/4k3/8/8/8/KBN5 w"
+PAWN_ENDING = "8/8/4k3/8/8/4K3/4P3/8 w"
 
 
 @pytest.fixture
-def syzygy(outside_data):
-    return outside_data("syzygy")
+def tablebases(own_syzygy):
+    return Tablebases(str(own_syzygy))
 
 
-@pytest.fixture
-def tablebases(syzygy):
-    return Tablebases(str(syzygy))
+def test_our_own_files_agree_with_the_published_ones(own_syzygy, outside_data):
+    rng, compared = random.Random(1), 0
+    with (
+        chess.syzygy.open_tablebase(outside_data("syzygy")) as published,
+        chess.syzygy.open_tablebase(own_syzygy) as own,
+    ):
+        for symbol in "QRBNPqrp" * 100:
+            board = chess.Board(None)
+            for each, square in zip(f"Kk{symbol}", rng.sample(chess.SQUARES, 3), strict=True):
+                board.set_piece_at(square, chess.Piece.from_symbol(each))
+            if board.is_valid():
+                assert own.probe_wdl(board) == published.probe_wdl(board), board.fen()
+                assert own.probe_dtz(board) == published.probe_dtz(board), board.fen()
+                compared += 1
+    assert compared > 500
 
 
 @pytest.mark.parametrize("move_quality", ["best", "suggest"])
-@pytest.mark.parametrize("fen", ["8/8/8/4k3/8/8/8/KBN5 w", "8/8/3r4/4k3/8/8/8/KQ6 w"])
-def test_a_hard_win_is_finished_by_the_shallowest_search(syzygy, fen, move_quality):
-    engine = Engine(hash_mb=1, tablebases=Tablebases([syzygy], move_quality=move_quality))
+@pytest.mark.parametrize(
+    "fen", [ROOK_ENDING, PAWN_ENDING, "8/8/8/4k3/8/8/8/KBN5 w", "8/8/3r4/4k3/8/8/8/KQ6 w"]
+)
+def test_a_hard_win_is_finished_by_the_shallowest_search(syzygy_for, fen, move_quality):
+    engine = Engine(hash_mb=1, tablebases=Tablebases([syzygy_for(fen)], move_quality=move_quality))
     board = board_after(fen)
     while not is_over(board):
         result = engine.search(board, Limits(depth=1))
@@ -69,10 +84,11 @@ def test_a_win_is_never_repeated_away(tablebases):
     assert best not in probe.moves
 
 
-def test_positions_beyond_the_tablebases_are_left_to_the_search(syzygy, tablebases):
+def test_positions_beyond_the_tablebases_are_left_to_the_search(own_syzygy, tablebases):
     assert tablebases.probe(chess.Board()) is None
     assert tablebases.probe(board_after("4k3/8/8/8/8/8/8/R3K3 w Q")) is None
-    assert Tablebases([syzygy], max_pieces=3).probe(board_after("8/8/8/4k3/8/8/8/KBN5 w")) is None
+    assert tablebases.probe(board_after("8/8/8/4k3/8/8/8/KBN5 w")) is None
+    assert Tablebases([own_syzygy], max_pieces=2).probe(board_after(ROOK_ENDING)) is None
 
 
 def test_a_missing_folder_is_a_warning(tmp_path):
@@ -88,9 +104,11 @@ def test_a_missing_folder_is_a_warning(tmp_path):
 
 
 @pytest.mark.parametrize("damage", ["missing", "cut", "scrambled"])
-def test_a_damaged_file_is_one_warning_and_the_search_plays_on(syzygy, tmp_path, caplog, damage):
-    shutil.copyfile(syzygy / "KRvK.rtbw", tmp_path / "KRvK.rtbw")
-    whole = (syzygy / "KRvK.rtbz").read_bytes()
+def test_a_damaged_file_is_one_warning_and_the_search_plays_on(
+    own_syzygy, tmp_path, caplog, damage
+):
+    shutil.copyfile(own_syzygy / "KRvK.rtbw", tmp_path / "KRvK.rtbw")
+    whole = (own_syzygy / "KRvK.rtbz").read_bytes()
     if damage != "missing":
         content = whole[:1000] if damage == "cut" else random.Random(1).randbytes(len(whole))
         (tmp_path / "KRvK.rtbz").write_bytes(content)
@@ -102,22 +120,30 @@ def test_a_damaged_file_is_one_warning_and_the_search_plays_on(syzygy, tmp_path,
     assert ["KRvK" in message or "KvKR" in message for message in caplog.messages] == [True]
 
 
-def test_the_only_move_that_holds_is_played_at_once_but_analysis_shows_others(syzygy):
-    engine, board = Engine(tablebases=Tablebases(syzygy)), board_after("8/4k3/8/8/4K3/4P3/8/8 b")
+def test_the_only_move_that_holds_is_played_at_once_but_analysis_shows_others(own_syzygy):
+    engine, board = (
+        Engine(tablebases=Tablebases(own_syzygy)),
+        board_after("8/4k3/8/8/4K3/4P3/8/8 b"),
+    )
     assert engine.search(board, Limits(clock=Clock(60_000))).depth == 1
     assert len(engine.search(board, Limits(depth=3, lines=3)).lines) == 3
 
 
 @pytest.mark.parametrize("limits", [Limits(depth=5), Limits(mate=2), Limits(clock=Clock(600_000))])
-@pytest.mark.parametrize("fen", ["8/7k/5Q2/8/8/5K2/1R6/8 w", "7k/8/5K2/8/8/8/P7/1R6 w"])
-def test_a_short_mate_is_preferred_to_what_the_tablebases_call_progress(tablebases, fen, limits):
+@pytest.mark.parametrize(
+    "fen", ["7k/P7/8/5K2/8/8/8/8 w", "8/7k/5Q2/8/8/5K2/1R6/8 w", "7k/8/5K2/8/8/8/P7/1R6 w"]
+)
+def test_a_short_mate_is_preferred_to_what_the_tablebases_call_progress(syzygy_for, fen, limits):
+    tablebases = Tablebases(syzygy_for(fen))
     assert Engine(tablebases=tablebases).search(board_after(fen), limits).mate_in == 2
 
 
-@pytest.mark.parametrize("fen", ["3k4/K4R2/8/8/8/8/1n6/8 w", "6N1/8/8/8/8/5r2/8/1K2k3 w"])
+@pytest.mark.parametrize(
+    "fen", [PAWN_ENDING, "3k4/K4R2/8/8/8/8/1n6/8 w", "6N1/8/8/8/8/5r2/8/1K2k3 w"]
+)
 @pytest.mark.parametrize("depth", [1, 6])
-def test_several_lines_are_ranked_by_the_tablebases_first(tablebases, fen, depth):
-    board = board_after(fen)
+def test_several_lines_are_ranked_by_the_tablebases_first(syzygy_for, fen, depth):
+    tablebases, board = Tablebases(syzygy_for(fen)), board_after(fen)
     results = tablebases.probe(board).wdl_by_move
     lines = Engine(tablebases=tablebases).search(board, Limits(depth=depth, lines=6)).lines
     best_six = sorted(results.values(), reverse=True)[:6]
@@ -125,19 +151,19 @@ def test_several_lines_are_ranked_by_the_tablebases_first(tablebases, fen, depth
     assert len(set(best_six)) > 1
 
 
-def test_without_time_for_dtz_the_wdl_still_narrows_the_moves(tablebases):
-    board = board_after("3k4/K4R2/8/8/8/8/1n6/8 w")
+@pytest.mark.parametrize(
+    ("fen", "best"), [("8/4k3/8/8/4K3/4P3/8/8 b", "e7e6"), ("3k4/K4R2/8/8/8/8/1n6/8 w", "f7f4")]
+)
+def test_without_time_for_dtz_the_wdl_still_narrows_the_moves(syzygy_for, fen, best):
+    tablebases, board = Tablebases(syzygy_for(fen)), board_after(fen)
     reads = iter(range(board.legal_moves.count() + 1, -1, -1))
     probe = tablebases.probe(board, has_time=lambda: next(reads) > 0)
-    assert (probe.wdl, [move.uci() for move in probe.moves]) == (None, ["f7f4"])
+    assert (probe.wdl, [move.uci() for move in probe.moves]) == (None, [best])
 
 
 def test_a_stopped_or_hurried_search_leaves_the_tablebases_alone(tablebases):
-    engine, board, stopped = (
-        Engine(tablebases=tablebases),
-        board_after(ROOK_ENDING),
-        SearchControl(),
-    )
+    engine, board = Engine(tablebases=tablebases), board_after(ROOK_ENDING)
+    stopped = SearchControl()
     stopped.stop()
     assert engine.search(board, Limits(), control=stopped).table_result is None
     assert engine.search(board, Limits(move_time_ms=5)).table_result is None
@@ -151,17 +177,17 @@ tablebases, file = engine.Tablebases(sys.argv[1]), pathlib.Path(sys.argv[1], sys
 whole = file.read_bytes()
 for content in (whole, whole[: int(sys.argv[3])], whole):
     file.write_bytes(content)
-    probe = tablebases.probe(chess.Board({BISHOP_AND_KNIGHT!r}))
+    probe = tablebases.probe(chess.Board({ROOK_ENDING!r}))
     print(probe and probe.wdl)
 """
 
 
-@pytest.mark.parametrize(("name", "kept_bytes"), [("KBNvK.rtbw", 0), ("KBNvK.rtbz", 4096 + 16)])
+@pytest.mark.parametrize(("name", "kept_bytes"), [("KRvK.rtbw", 0), ("KRvK.rtbz", 4096 + 16)])
 def test_a_tablebase_file_that_is_overwritten_while_open_is_a_warning(
-    syzygy, tmp_path, name, kept_bytes
+    own_syzygy, tmp_path, name, kept_bytes
 ):
     """It runs in a process of its own, since reading past the end of a mapped file is SIGBUS."""
-    for file in syzygy.glob("K[BN]*vK.rtb?"):
+    for file in own_syzygy.glob("KRvK.rtb?"):
         shutil.copyfile(file, tmp_path / file.name)
     command = [sys.executable, "-c", OVERWRITING, tmp_path, name, str(kept_bytes)]
     ran = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])

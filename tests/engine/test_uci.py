@@ -258,9 +258,9 @@ def test_the_network_file_and_the_evaluation_choose_what_plays(uci, tmp_path):
     assert abs(score_after("Evaluation value classical")) < 100
 
 
-def test_the_tablebases_verdict_and_their_gaps_are_told(uci, outside_data, tmp_path):
+def test_the_tablebases_verdict_and_their_gaps_are_told(uci, own_syzygy, tmp_path):
     for suffix in ("rtbw", "rtbz"):
-        shutil.copy(outside_data("syzygy") / f"KRvK.{suffix}", tmp_path)
+        shutil.copy(own_syzygy / f"KRvK.{suffix}", tmp_path)
     uci.ask(f"setoption name SyzygyPath value {tmp_path}\nisready", "readyok")
     known = uci.ask("position fen 8/8/8/4k3/8/8/8/R3K3 w\ngo depth 1", "bestmove")
     assert "info string tablebases: win" in known
