@@ -5,15 +5,30 @@ from dataclasses import dataclass
 
 import chess
 
-from engine.clock import Clock
 from engine.errors import InputError, require_range
 from engine.levels import FULL_STRENGTH, LEVELS
 
 MAX_DEPTH = 100
 MAX_NODES = 2**62
 MAX_LINES = 256
-# A mate that has not shown this many plies past its length is taken not to be there.
+# A mate search gives up this many plies beyond the length of the mate that was asked for.
 MATE_SEARCH_SLACK = 16
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The side to move's clock. `overhead_ms` is what each move costs beyond its search."""
+
+    remaining_ms: float
+    increment_ms: float = 0
+    moves_to_go: int | None = None
+    overhead_ms: float = 10
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.remaining_ms + self.increment_ms + self.overhead_ms):
+            raise InputError(f"a clock's times must be finite, unlike {self}")
+        if self.overhead_ms < 0:
+            raise InputError(f"a move's overhead must be 0 ms or more, not {self.overhead_ms}")
 
 
 @dataclass(frozen=True)
@@ -26,11 +41,11 @@ class Limits:
     clock: Clock | None = None
     # End on finding a mate in this many moves or fewer.
     mate: int | None = None
-    # The limits of time wait for `SearchControl.ponder_hit`.
+    # The time limits start only at `SearchControl.ponder_hit`.
     ponder: bool = False
-    # Choose among these only.
+    # If not empty, only these root moves are searched.
     root_moves: tuple[chess.Move, ...] = ()
-    # How many of the best moves get a line and a score.
+    # MultiPV: how many of the best moves get a line and a score.
     lines: int = 1
     level: int = FULL_STRENGTH
 
@@ -46,7 +61,7 @@ class Limits:
     @property
     def max_depth(self) -> int:
         for_mate = 2 * self.mate + MATE_SEARCH_SLACK if self.mate else MAX_DEPTH
-        return min(self.depth or MAX_DEPTH, for_mate, LEVELS[self.level].horizon)
+        return min(self.depth or MAX_DEPTH, for_mate, LEVELS[self.level].max_ply)
 
     @property
     def max_nodes(self) -> int:

@@ -1,11 +1,11 @@
 """What a search finds. Scores are for the side to move, and moves in the board's own notation."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import chess
 
-from engine.kernel.types import MATE, is_mate
+from engine.kernel.board.types import MATE, is_mate
 
 Bound: TypeAlias = Literal["lower", "upper"]
 
@@ -17,10 +17,19 @@ def moves_to_mate(score: int) -> int | None:
     return moves if score > 0 else -moves
 
 
+class RootLine(NamedTuple):
+    """A `Line` whose moves are still in the kernel's encoding. It is internal to the search."""
+
+    moves: list[int]
+    score: int
+    depth: int
+    bound: Bound | None = None
+
+
 @dataclass(frozen=True)
 class Line:
     moves: tuple[chess.Move, ...]
-    # Past 30,000 either way for a mate.
+    # A mate scores beyond 30,000, with either sign.
     score_cp: int
     depth: int
     # Set when the search of this line ended before its exact score was known.
@@ -28,7 +37,7 @@ class Line:
 
     @property
     def mate_in(self) -> int | None:
-        """In moves, and negative when being mated."""
+        """The moves until mate, negative when being mated, or None."""
         return moves_to_mate(self.score_cp)
 
 
@@ -40,10 +49,10 @@ class SearchResult:
     seldepth: int
     nodes: int
     elapsed_ms: float
-    # How full the table is, in thousandths.
+    # How full the transposition table is, in thousandths.
     hashfull: int
-    # By the endgame tables, if they know: 2 a win, 0 a draw, -2 a loss, and 1 or -1 a win or a
-    # loss that the fifty-move rule makes a draw.
+    # The tablebases' WDL, if they know it: 2 is a win, 0 a draw and -2 a loss. 1 and -1 are a win
+    # and a loss that the fifty-move rule turns into a draw.
     table_result: int | None = None
 
     @property

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 import chess
 
-from engine.clock import Clock
+from engine.board.fen import ParsedFen, parse_fen
+from engine.board.notation import UCI_MOVE, parse_move
 from engine.errors import InputError
-from engine.fen import ParsedFen, parse_fen
-from engine.limits import MAX_DEPTH, MAX_NODES, Limits
-from engine.notation import UCI_MOVE, parse_move
+from engine.limits import MAX_DEPTH, MAX_NODES, Clock, Limits
 from engine.uci.options import Settings
 
 GO_NUMBERS = (
@@ -60,7 +59,7 @@ class Go:
         if "infinite" in self.flags:
             return endless
         side = "w" if board.turn == chess.WHITE else "b"
-        # Given only the other side's clock, going by that is better than never answering.
+        # If only the other side's clock is given, use it, or the search would never end.
         side = side if self.numbers.keys() & {f"{side}time", f"{side}inc"} else OTHER_SIDE[side]
         remaining_ms = self._number(f"{side}time", 0, LONGEST_TIME_MS)
         increment_ms = self._number(f"{side}inc", 0, LONGEST_TIME_MS) or 0
@@ -78,7 +77,7 @@ class Go:
         )
 
     def _number(self, name: str, lowest: int, highest: int) -> int | None:
-        """Brought into range, since a GUI is owed a move even when its clock has gone negative."""
+        """Return the number clamped into range: a GUI needs a move even on a negative clock."""
         return max(lowest, min(self.numbers[name], highest)) if name in self.numbers else None
 
 

@@ -2,8 +2,8 @@ import chess
 import pytest
 
 from engine import Engine, InputError, Limits, Weights, explain
-from engine.kernel.terms import KNIGHT_PLACEMENT, KNIGHT_VALUE
-from engine.terms import all_terms
+from engine.eval.terms import all_terms
+from engine.kernel.eval.terms import KNIGHT_PLACEMENT, KNIGHT_VALUE
 
 NINE_QUEENS = "6k1/5ppp/8/8/8/8/QQQQQ3/QQQQK3 w"
 
@@ -47,7 +47,7 @@ def test_one_square_can_be_changed_by_name(load):
     }
 
 
-def test_a_table_of_squares_is_written_with_the_eighth_rank_first(load):
+def test_a_piece_square_table_is_written_with_the_eighth_rank_first(load):
     weights = load(f'base = "zero"\nknight_placement = {[77] + [0] * 63}')
     assert explain("N3k3/7p/8/8/8/8/7P/4K3 w", weights=weights, search=False).total == 77
 

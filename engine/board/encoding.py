@@ -1,0 +1,63 @@
+"""Translates between python-chess and the kernel."""
+
+import struct
+
+import chess
+
+from engine.board.fen import check_position
+from engine.kernel.board.moves import from_square, is_castling, promotion_of, to_square
+from engine.kernel.board.types import FIFTY_MOVES
+
+# The words that `engine.kernel.board.packed_position` reads.
+PACKED_POSITION = struct.Struct("=11Q")
+
+
+def _pack(board: chess.Board) -> bytes:
+    can_take = board.has_legal_en_passant() and not board.status() & chess.STATUS_INVALID_EP_SQUARE
+    return PACKED_POSITION.pack(
+        board.pawns,
+        board.knights,
+        board.bishops,
+        board.rooks,
+        board.queens,
+        board.kings,
+        board.occupied_co[chess.BLACK],
+        board.turn == chess.BLACK,
+        board.clean_castling_rights(),
+        board.ep_square if can_take else 0,
+        max(0, min(board.halfmove_clock, FIFTY_MOVES)),
+    )
+
+
+def encode_position(board: chess.Board) -> bytearray:
+    """Check a board and pack it for the kernel. Raises `PositionError` if it is impossible."""
+    check_position(board)
+    # While a board has a move stack, python-chess takes its castling rights on trust.
+    return bytearray(_pack(board.copy(stack=False)))
+
+
+def encode_without(board: chess.Board, square: chess.Square) -> bytearray:
+    """Pack a checked board without one piece, which must not be a king.
+
+    The result may be an illegal position, so it can be evaluated but not searched.
+    """
+    reduced = board.copy(stack=False)
+    reduced.remove_piece_at(square)
+    reduced.ep_square = None
+    return bytearray(_pack(reduced))
+
+
+def encode_game(board: chess.Board) -> bytearray:
+    """Pack the position, and then the earlier ones that it could repeat, latest first."""
+    packed_positions = encode_position(board)
+    earlier = board.copy(stack=max(0, min(board.halfmove_clock, FIFTY_MOVES)))
+    while earlier.move_stack and earlier.pop() != chess.Move.null():
+        packed_positions += _pack(earlier)
+    return packed_positions
+
+
+def decode_move(move: int, chess960: bool) -> chess.Move:
+    origin, target = from_square(move), to_square(move)
+    if is_castling(move) and not chess960:
+        target = origin + 2 if target > origin else origin - 2
+    return chess.Move(origin, target, promotion_of(move) or None)

@@ -1,0 +1,55 @@
+"""The history arrays of one thread, and the formula by which they are all updated."""
+
+from typing import Final
+
+from ..board.bitboards import has_square
+from ..board.moves import FROM_TO_COUNT, Move, from_square, from_to, to_square
+from ..board.position import Position, captured_type, moved_piece
+from ..board.types import COLOURS, PIECE_TYPES, PIECES, SQUARES
+from ..dialect import I16, Array, Int, array, inline, struct, tail
+from ..intrinsics import divide
+
+HISTORY_LIMIT: Final[Int] = 16_384
+# A `piece_to` index combines a piece and the square that it moves to. 0 stands for no move.
+PIECE_TO_COUNT: Final[Int] = PIECES * SQUARES
+CORRECTION_SLOTS: Final[Int] = 1 << 12
+
+
+@struct
+class History:
+    # Butterfly history: by side, by whether the from and to squares are attacked, and by move.
+    quiet = array(I16, COLOURS, 4, FROM_TO_COUNT)
+    # Capture history: by `piece_to` and the captured type. It also serves promotions.
+    capture = array(I16, PIECE_TO_COUNT, PIECE_TYPES)
+    # Continuation history: by an earlier move's `piece_to`, and then by this move's.
+    continuation = array(I16, PIECE_TO_COUNT, PIECE_TO_COUNT)
+
+    # Correction histories: by the side to move, and then by a key.
+    pawn_correction = array(I16, COLOURS, CORRECTION_SLOTS)
+    non_pawn_correction = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
+    continuation_correction = array(I16, COLOURS, CORRECTION_SLOTS)
+
+
+@inline
+def update_history(entry: Array[I16], bonus: Int) -> None:
+    """Apply history gravity: entry += bonus - entry * |bonus| / HISTORY_LIMIT."""
+    step = max(-HISTORY_LIMIT, min(bonus, HISTORY_LIMIT))
+    entry[0] += step - divide(entry[0] * abs(step), HISTORY_LIMIT)
+
+
+@inline
+def piece_to(pos: Position, move: Move) -> Int:
+    return moved_piece(pos, move) * SQUARES + to_square(move)
+
+
+@inline
+def quiet_history_entry(history: History, pos: Position, move: Move) -> Array[I16]:
+    danger = 2 * has_square(pos.threats, from_square(move)) + has_square(
+        pos.threats, to_square(move)
+    )
+    return tail(history.quiet[pos.side][danger], from_to(move))
+
+
+@inline
+def capture_history_entry(history: History, pos: Position, move: Move) -> Array[I16]:
+    return tail(history.capture[piece_to(pos, move)], captured_type(pos, move))

@@ -1,0 +1,55 @@
+"""Every number that the search is tuned by. The values are in `engine/data/margins.toml`.
+
+Scores are in centipawns, and reductions in 1024ths of a ply.
+"""
+
+from ..board.types import Score
+from ..dialect import Int, struct
+
+
+@struct
+class Margins:
+    tempo: Score
+    aspiration_window: Score
+
+    reverse_futility_per_ply: Score
+    reverse_futility_improving: Score
+    razoring_per_ply: Score
+    null_move_base: Score
+    null_move_per_ply: Score
+    null_move_lead_per_ply: Score
+    probcut: Score
+
+    late_move_pruning_base: Int
+    futility_base: Score
+    futility_per_ply: Score
+    history_pruning_per_ply: Int
+    quiet_see_per_ply: Score
+    noisy_see_per_ply: Score
+    quiescence_futility: Score
+
+    # In sixteenths of a centipawn.
+    singular_per_ply: Int
+    double_extension: Score
+
+    reduction_base: Int
+    reduction_growth: Int
+    reduction_noisy: Int
+    reduction_not_improving: Int
+    reduction_cut_node: Int
+    reduction_tt_pv: Int
+    reduction_check: Int
+    reduction_killer: Int
+    reduction_noisy_tt_move: Int
+    reduction_many_cutoffs: Int
+    reduction_per_history: Int
+    search_deeper: Score
+
+    history_bonus_per_ply: Int
+    history_penalty_per_ply: Int
+    fail_low_bonus_per_ply: Int
+    static_eval_history_bonus: Int
+    # The most that each correction history can add to the static eval.
+    pawn_correction: Score
+    non_pawn_correction: Score
+    continuation_correction: Score

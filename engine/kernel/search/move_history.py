@@ -1,0 +1,96 @@
+"""Reads and updates the quiet, capture and continuation histories for a node's moves."""
+
+from typing import Final
+
+from ..board.moves import Move, is_noisy
+from ..board.types import KING, NO_SCORE, PAWN, SQUARES, piece_of
+from ..dialect import Int, inline, kernel, tail
+from ..intrinsics import divide, prefetch_i16
+from .history import capture_history_entry, piece_to, quiet_history_entry, update_history
+from .stack import Node, NodeState, ThreadData
+
+# The history bonus stops growing at this depth.
+MAX_BONUS_DEPTH: Final[Int] = 9
+MAX_STATIC_EVAL_BONUS: Final[Int] = 1200
+ENTRIES_PER_CACHE_LINE: Final[Int] = 32
+
+
+@inline
+def prefetch_continuation_history(node: Node) -> None:
+    """The continuation history is too large to stay in the nearer caches."""
+    ours = tail(node.continuation, piece_of(node.pos.side, PAWN) * SQUARES)
+    for cache_line in range(divide(KING * SQUARES, ENTRIES_PER_CACHE_LINE)):
+        prefetch_i16(tail(ours, cache_line * ENTRIES_PER_CACHE_LINE))
+
+
+@inline
+def quiet_history(thread: ThreadData, node: Node, move: Move) -> Int:
+    index = piece_to(node.pos, move)
+    return (
+        quiet_history_entry(thread.history, node.pos, move)[0]
+        + node.continuation[index]
+        + node.parent.continuation[index]
+    )
+
+
+@inline
+def move_history(thread: ThreadData, node: Node, move: Move) -> Int:
+    if is_noisy(move):
+        return capture_history_entry(thread.history, node.pos, move)[0]
+    return quiet_history(thread, node, move)
+
+
+@kernel
+def update_move_history(thread: ThreadData, node: Node, move: Move, bonus: Int) -> None:
+    if is_noisy(move):
+        update_history(capture_history_entry(thread.history, node.pos, move), bonus)
+        return
+    update_history(quiet_history_entry(thread.history, node.pos, move), bonus)
+    index = piece_to(node.pos, move)
+    update_history(tail(node.continuation, index), bonus)
+    update_history(tail(node.parent.continuation, index), bonus)
+
+
+@inline
+def history_bonus(depth: Int, per_ply: Int) -> Int:
+    return per_ply * (2 * min(depth, MAX_BONUS_DEPTH) - 1) >> 1
+
+
+@inline
+def update_histories_on_cutoff(thread: ThreadData, node: Node, state: NodeState) -> None:
+    """Reward the move that caused the cutoff, and penalise those tried before it.
+
+    Quiet moves are not penalised if the best move was noisy, since that says little about them.
+    """
+    best_is_quiet = not is_noisy(state.best_move)
+    if best_is_quiet:
+        node.killer = state.best_move
+    update_move_history(
+        thread,
+        node,
+        state.best_move,
+        history_bonus(state.depth, thread.margins.history_bonus_per_ply),
+    )
+    penalty = -history_bonus(state.depth, thread.margins.history_penalty_per_ply)
+    for index in range(state.tried_count):
+        if best_is_quiet or is_noisy(state.tried[index]):
+            update_move_history(thread, node, state.tried[index], penalty)
+
+
+@inline
+def update_histories_on_fail_low(thread: ThreadData, node: Node, state: NodeState) -> None:
+    """Reward the opponent's quiet move that led here, since nothing refuted it."""
+    if node.last_move and not is_noisy(node.last_move):
+        bonus = history_bonus(state.depth, thread.margins.fail_low_bonus_per_ply)
+        update_move_history(thread, node.parent, node.last_move, bonus)
+
+
+@inline
+def update_history_from_static_eval(thread: ThreadData, node: Node) -> None:
+    """Reward the last quiet move by how much it raised its side's static eval."""
+    before = node.parent.static_eval
+    if node.last_move and not is_noisy(node.last_move) and before != NO_SCORE:
+        gain = 2 * thread.margins.tempo - node.static_eval - before
+        bonus = thread.margins.static_eval_history_bonus * gain
+        entry = quiet_history_entry(thread.history, node.parent.pos, node.last_move)
+        update_history(entry, max(-MAX_STATIC_EVAL_BONUS, min(bonus, MAX_STATIC_EVAL_BONUS)))

@@ -1,0 +1,168 @@
+"""The data of one search thread: its stack of nodes, its histories and its limits."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ..board.make_move import key_after, make_move_or_null
+from ..board.moves import MAX_MOVES, Move
+from ..board.position import Position
+from ..board.types import FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
+from ..dialect import I16, I64, U64, Array, Int, array, inline, kernel, struct
+from ..eval.classical import Evaluator
+from ..intrinsics import now_ns, read_shared
+from ..nnue.accumulator import Network
+from .eval_cache import EvalCache, prefetch_eval_cache
+from .history import History, piece_to
+from .margins import Margins
+from .transposition import TranspositionTable, TTEntry, tt_prefetch
+
+# About a third of a millisecond.
+NODES_BETWEEN_POLLS: Final[Int] = 1024
+MAX_TRIED_MOVES: Final[Int] = 32
+
+
+@struct
+class Node:
+    """One entry of the search stack: the data of one ply that parents and children also read."""
+
+    pos = Position()
+    parent: Node
+    child: Node
+    ply: Int
+    # The move that led here, which is NO_MOVE at the root and after a null move.
+    last_move: Move
+    last_piece_to: Int
+    # The row of the continuation history for moves that follow `last_move`.
+    continuation: Array[I16]
+    # The corrected static eval, or NO_SCORE in check.
+    static_eval: Score
+    # The accumulator is updated lazily, when the position is first evaluated.
+    accumulator: Array[I16]
+    has_accumulator: bool
+    killer: Move
+    # A singular search leaves this move out.
+    excluded_move: Move
+    # The number of beta cutoffs at this node and its earlier siblings.
+    cutoff_count: Int
+    pv = array(Move, MAX_PLY)
+    pv_length: Int
+
+
+@struct
+class NodeState:
+    """The local variables of one call of `negamax`, which its steps share."""
+
+    alpha: Score
+    beta: Score
+    depth: Int
+    is_pv: bool
+    # This is a PV node, or was one when its transposition table entry was written.
+    tt_pv: bool
+    cut_node: bool
+    tt_entry = TTEntry()
+
+    # The static eval, or the TT score where its bound makes that better. It is not set in check.
+    estimate: Score
+    # The static eval is higher than it was on this side's last turn.
+    improving: bool
+
+    best_score: Score
+    best_move: Move
+    # The number of moves picked so far, including those that were pruned.
+    move_count: Int
+    # The moves that were searched and did not raise alpha. A cutoff penalises their history.
+    tried = array(Move, MAX_TRIED_MOVES)
+    tried_count: Int
+
+
+@struct
+class ThreadData:
+    stack = array(Node, MAX_PLY + 1)
+    # A sentinel that is the root's parent and its own, so any node can look back without a test.
+    before_root = Node()
+    # The keys of the game's positions and then the current line's. The root's is at FIFTY_MOVES.
+    keys = array(Key, FIFTY_MOVES + MAX_PLY + 1)
+    tt = TranspositionTable()
+    eval_cache = EvalCache()
+    history = History()
+    evaluator = Evaluator()
+    network = Network()
+    margins = Margins()
+    # No null move is tried before this ply, while one is being verified.
+    null_move_min_ply: Int
+
+    # A weaker level searches no further than this ply, and adds up to this much noise to each eval.
+    max_ply: Int
+    eval_noise: Score
+    noise_seed: U64
+
+    root_moves = array(Move, MAX_MOVES)
+    root_move_count: Int
+    root_depth: Int
+    # The best root move's score and node count, which survive an iteration that is cut short.
+    root_score: Score
+    best_move_nodes: I64
+
+    nodes: I64
+    seldepth: Int
+    node_limit: I64
+    next_poll: I64
+    # Other threads move the deadline, to stop the search or to give it a clock.
+    deadline_ns: Array[I64]
+    stopped: bool
+
+
+@kernel
+def init_stack(thread: ThreadData) -> None:
+    thread.before_root.parent = thread.before_root
+    thread.before_root.static_eval = NO_SCORE
+    for ply in range(MAX_PLY + 1):
+        node = thread.stack[ply]
+        node.ply = ply
+        node.child = thread.stack[min(ply + 1, MAX_PLY)]
+        node.parent = thread.stack[max(ply - 1, 0)]
+    thread.stack[0].parent = thread.before_root
+    thread.stack[0].continuation = thread.before_root.continuation = thread.history.continuation[0]
+
+
+@inline
+def make_child(thread: ThreadData, node: Node, move: Move) -> None:
+    """Make a legal move, or a null move for NO_MOVE, into the next entry of the stack."""
+    child = node.child
+    child.last_move = move
+    child.has_accumulator = False
+    child.last_piece_to = piece_to(node.pos, move) if move else 0
+    child.continuation = thread.history.continuation[child.last_piece_to]
+    key = key_after(node.pos, move)
+    prefetch_eval_cache(thread.eval_cache, key)
+    tt_prefetch(thread.tt, key)
+    make_move_or_null(child.pos, node.pos, move)
+    thread.keys[FIFTY_MOVES + child.ply] = child.pos.key
+    thread.nodes += 1
+
+
+@inline
+def should_stop(thread: ThreadData) -> bool:
+    if thread.nodes >= thread.next_poll:
+        thread.next_poll = min(thread.nodes + NODES_BETWEEN_POLLS, thread.node_limit)
+        if thread.nodes >= thread.node_limit or now_ns() >= read_shared(thread.deadline_ns):
+            thread.stopped = True
+    return thread.stopped
+
+
+@inline
+def update_pv(node: Node, move: Move) -> None:
+    """Set the node's PV to this move followed by the child's PV."""
+    node.pv[0] = move
+    for index in range(node.child.pv_length):
+        node.pv[index + 1] = node.child.pv[index]
+    node.pv_length = node.child.pv_length + 1
+
+
+@inline
+def is_root_move(thread: ThreadData, move: Move) -> bool:
+    index = 0
+    while index < thread.root_move_count and thread.root_moves[index] != move:
+        index += 1
+    return index < thread.root_move_count

@@ -1,0 +1,114 @@
+"""The static eval as the search uses it: for the side to move, cached and corrected."""
+
+from typing import Final
+
+from ..board.position import non_pawns_of
+from ..board.types import BLACK, NO_SCORE, WHITE, Key, Score
+from ..board.zobrist import splitmix64
+from ..dialect import Int, cast, inline, kernel
+from ..eval.classical import clamp_eval, evaluate
+from ..intrinsics import divide, prefetch_i16
+from ..nnue.accumulator import Network, update_accumulators
+from ..nnue.inference import evaluate_nnue, is_known_ending
+from .correction_history import (
+    continuation_correction_entry,
+    non_pawn_correction_entry,
+    pawn_correction_entry,
+)
+from .eval_cache import probe_eval_cache, store_eval_cache
+from .history import HISTORY_LIMIT
+from .stack import Node, ThreadData
+
+# The eval is multiplied by 1 - halfmove clock / HALFMOVE_DAMPING, to encourage progress.
+HALFMOVE_DAMPING: Final[Int] = 256
+
+
+@inline
+def key_noise(thread: ThreadData, key: Key) -> Int:
+    """Return a number from -128 to 127, which is fixed for a key throughout a game."""
+    return cast(Int, splitmix64(key ^ thread.noise_seed) & 255) - 128
+
+
+@inline
+def eval_noise(thread: ThreadData, node: Node) -> Score:
+    """Return a weaker level's error, from the pawn structure and each side's other pieces."""
+    pos = node.pos
+    noise = key_noise(thread, pos.pawn_key)
+    noise += key_noise(thread, pos.non_pawn_keys[WHITE])
+    noise += key_noise(thread, pos.non_pawn_keys[BLACK])
+    return divide(noise * thread.eval_noise, 3 * 128)
+
+
+@kernel
+def update_accumulators_lazily(network: Network, node: Node) -> None:
+    """Update the accumulators along the line, from the last node that has them."""
+    parent = node.parent
+    if not parent.has_accumulator:
+        update_accumulators_lazily(network, parent)
+    update_accumulators(network, node.accumulator, node.pos, parent.accumulator, parent.pos)
+    node.has_accumulator = True
+
+
+@inline
+def compute_eval(thread: ThreadData, node: Node) -> Score:
+    """Run the NNUE or the classical evaluation, without the cache."""
+    pos = node.pos
+    if not thread.network.width or is_known_ending(pos):
+        return evaluate(thread.evaluator, pos) * (1 if pos.side == WHITE else -1)
+    if not node.has_accumulator:
+        update_accumulators_lazily(thread.network, node)
+    return evaluate_nnue(thread.network, thread.evaluator, pos, node.accumulator)
+
+
+@inline
+def raw_eval(thread: ThreadData, node: Node) -> Score:
+    """Return the static eval with tempo and noise, but without correction history."""
+    pos = node.pos
+    score = probe_eval_cache(thread.eval_cache, pos.key)
+    if score == NO_SCORE:
+        score = compute_eval(thread, node)
+        store_eval_cache(thread.eval_cache, pos.key, score)
+    if thread.eval_noise:
+        score += eval_noise(thread, node) * (1 if pos.side == WHITE else -1)
+    # With only king and pawns there is no tempo bonus, since zugzwang is common.
+    return score + (thread.margins.tempo if non_pawns_of(pos, pos.side) else 0)
+
+
+@inline
+def cache_eval_after_null_move(thread: ThreadData, node: Node) -> None:
+    """Cache the child's eval as the negative of the parent's.
+
+    That holds for the classical evaluation while both sides have non-pawn pieces, since no term
+    then depends on the side to move.
+    """
+    if thread.network.width or not non_pawns_of(node.pos, node.pos.side ^ 1):
+        return
+    score = probe_eval_cache(thread.eval_cache, node.pos.key)
+    if score != NO_SCORE:
+        store_eval_cache(thread.eval_cache, node.child.pos.key, -score)
+
+
+@kernel
+def corrected_eval(thread: ThreadData, node: Node) -> Score:
+    """Return the static eval plus correction history, or NO_SCORE in check.
+
+    Call this before probing the transposition table, whose prefetch takes about this long to
+    finish.
+    """
+    if node.pos.checkers:
+        return NO_SCORE
+    pawns = pawn_correction_entry(thread, node)
+    white = non_pawn_correction_entry(thread, node, WHITE)
+    black = non_pawn_correction_entry(thread, node, BLACK)
+    last_moves = continuation_correction_entry(thread, node)
+    prefetch_i16(pawns)
+    prefetch_i16(white)
+    prefetch_i16(black)
+    prefetch_i16(last_moves)
+    raw = raw_eval(thread, node)
+
+    margins = thread.margins
+    error = margins.pawn_correction * pawns[0] + margins.continuation_correction * last_moves[0]
+    error += margins.non_pawn_correction * (white[0] + black[0])
+    faded = divide(raw * (HALFMOVE_DAMPING - node.pos.halfmove_clock), HALFMOVE_DAMPING)
+    return clamp_eval(faded + divide(error, HISTORY_LIMIT))
