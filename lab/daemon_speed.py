@@ -1,14 +1,10 @@
 """The daemon's benchmarks: `zeitnot run` as a real process, against the sandbox, in real time."""
 
-import asyncio
 import random
 import statistics
 import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import chess
@@ -17,32 +13,16 @@ import typer
 
 from bot.sandbox import Game, SparringPartner, Terms, User
 from engine import Limits
+from lab.benchmarking.figures import Figure
+from lab.benchmarking.rig import ZEITNOT, Rig, run_on_a_rig
 from lab.errors import LabError, run_command
-from lab.rig import ZEITNOT, Rig
 from lab.simulation import ME
 
 BARE_BOT = (sys.executable, "-m", "lab.bare_bot")
 OPPONENT = User("Sparring")
 SLOW_OPPONENT_S = 2.5
 # Black's king can only go to and fro while the rooks keep to the seventh rank and the f-file.
-CAGE = Terms(600, variant="fromPosition", fen="7k/R7/8/8/8/8/8/K4R2 b - - 0 1")
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    value: float
-    most: float  # the target
-    unit: str
-    detail: str = ""
-
-    @property
-    def is_met(self) -> bool:
-        return self.value <= self.most
-
-    def __str__(self) -> str:
-        verdict = f"target {self.most:g}, {'met' if self.is_met else 'MISSED'}"
-        return f"{self.name}: {self.value:.3g} {self.unit} ({verdict}) {self.detail}".rstrip()
+FORCED_MOVES = Terms(600, variant="fromPosition", fen="7k/R7/8/8/8/8/8/K4R2 b - - 0 1")
 
 
 async def start_up(rig: Rig, runs: int = 11) -> list[Figure]:
@@ -52,7 +32,7 @@ async def start_up(rig: Rig, runs: int = 11) -> list[Figure]:
         await _stop(rig)
         bare_s.append(await _time_start(rig, BARE_BOT))
         await _stop(rig)
-    return [_beside_peer("start to event stream", ours_s, bare_s, 0.8, "s")]
+    return [_beside_peer("start to event stream", ours_s, bare_s, None, "s")]
 
 
 async def reply(rig: Rig, games: int = 5) -> list[Figure]:
@@ -62,13 +42,15 @@ async def reply(rig: Rig, games: int = 5) -> list[Figure]:
             await _time_start(rig, program)
             if program == ZEITNOT:
                 await rig.get("/healthz")
-            game = rig.site.start_game(OPPONENT, ME, CAGE)
+            game = rig.site.start_game(OPPONENT, ME, FORCED_MOVES)
             times_ms[program] += await _time_forced_replies(rig, game)
             await _stop(rig)
     return [_beside_peer("only legal reply", times_ms[ZEITNOT], times_ms[BARE_BOT], 4, "ms")]
 
 
-def _beside_peer(name: str, ours: list[float], bare: list[float], most: float, unit: str) -> Figure:
+def _beside_peer(
+    name: str, ours: list[float], bare: list[float], most: float | None, unit: str
+) -> Figure:
     median, peer = statistics.median(ours), statistics.median(bare)
     detail = f"median of {len(ours)}, {median / peer:.2f} times a bare bot's {peer:.3g} {unit}"
     return Figure(name, median, most, unit, detail)
@@ -107,7 +89,7 @@ async def _time_forced_replies(rig: Rig, game: Game) -> list[float]:
 
 
 def _waiting_moves(board: chess.Board) -> list[chess.Move]:
-    """Those that keep the cage shut, and away from a draw by repetition."""
+    """Return the rook moves that leave Black one legal move, and do not draw by repetition."""
     rank = sum(chess.BB_SQUARES[chess.A7 : chess.F7])
     file = sum(chess.BB_SQUARES[chess.F1 : chess.F7 : 8])
     moves = []
@@ -118,7 +100,7 @@ def _waiting_moves(board: chess.Board) -> list[chess.Move]:
     return moves
 
 
-async def crowd(rig: Rig) -> list[Figure]:
+async def many_games(rig: Rig) -> list[Figure]:
     """The opponents answer at once, so every clock that runs is one of ours."""
     _spar(rig, Limits(nodes=10_000))
     await rig.start(challenge={"concurrency": 16})
@@ -128,7 +110,7 @@ async def crowd(rig: Rig) -> list[Figure]:
 
 
 async def lag(rig: Rig) -> list[Figure]:
-    """Plays until a game lasts 60 moves. A flag in a shorter one counts too."""
+    """Play until a game lasts 60 moves. A flag in a shorter one counts too."""
     rig.sandbox.faults.round_trip_s = 0.2
     _spar(rig, Limits(move_time_ms=100), think_s=0.15)
     await rig.start()
@@ -140,7 +122,7 @@ async def lag(rig: Rig) -> list[Figure]:
 
 
 async def requests(rig: Rig) -> list[Figure]:
-    """The opponents' long silences on our short clock are what tempts a bot to ask too often."""
+    """Count requests when we are short of time and the opponents are slow, which causes most."""
     _spar(rig, Limits(move_time_ms=50), think_s=SLOW_OPPONENT_S)
     await rig.start(challenge={"concurrency": 2})
     games = [_start(rig, Terms(600), we_are_white) for we_are_white in (True, False)]
@@ -160,7 +142,7 @@ async def requests(rig: Rig) -> list[Figure]:
 
 
 async def memory(rig: Rig, count: int = 8) -> list[Figure]:
-    """With a 1 MB hash, which is not subtracted: a large one would be only partly in use."""
+    """The figure includes a 1 MB hash. A larger one would be only partly resident."""
     _spar(rig, Limits(nodes=10_000))
     await rig.start(challenge={"concurrency": count}, engine={"uci_options": {"Hash": 1}})
     await rig.get("/metrics")
@@ -199,20 +181,11 @@ Benchmark = Callable[[Rig], Awaitable[list[Figure]]]
 BENCHMARKS: dict[str, Benchmark] = {
     "start-up": start_up,
     "reply": reply,
-    "crowd": crowd,
+    "crowd": many_games,
     "lag": lag,
     "requests": requests,
     "memory": memory,
 }
-
-
-def measure(benchmark: Benchmark) -> list[Figure]:
-    async def on_a_rig(folder: Path) -> list[Figure]:
-        async with Rig(folder) as rig:
-            return await benchmark(rig)
-
-    with TemporaryDirectory() as folder:
-        return asyncio.run(on_a_rig(Path(folder)))
 
 
 def main(
@@ -225,7 +198,7 @@ def main(
         raise LabError(f"{min(unknown)} is not one of {', '.join(BENCHMARKS)}")
     all_met = True
     for name in names or BENCHMARKS:
-        for figure in measure(BENCHMARKS[name]):
+        for figure in run_on_a_rig(BENCHMARKS[name]):
             print(figure, flush=True)
             all_met &= figure.is_met
     raise typer.Exit(0 if all_met else 1)

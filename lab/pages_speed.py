@@ -11,20 +11,20 @@ from playwright.sync_api import Page
 
 import engine
 from bot.sandbox import Terms, User
-from lab.browser import centre_of, chromium, find_chromium, zeitnot_play
-from lab.daemon_speed import Figure, measure
+from lab.benchmarking.browser import centre_of, chromium, find_chromium, zeitnot_play
+from lab.benchmarking.figures import Figure
+from lab.benchmarking.rig import Rig, run_on_a_rig
 from lab.errors import LabError, run_command
-from lab.rig import Rig
 from lab.simulation import ME
 
 ROWS_TARGET_MS = 50
-# Long enough for the search of the last position to be under way, as it is for a person.
+# After this pause the search of the last position is under way, as it would be for a person.
 PAUSE_MS = 400
-# From taking a piece up to putting it down, for a quick hand.
+# A quick player holds a piece for about this long.
 HOLD_MS = 200
 MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/8/3P4/2N2N2/PP2BPPP/R1BQ1RK1 w - - 0 10"
 
-# From the press that makes the move to the end of the first frame with the new rows.
+# It times from the press that makes the move to the end of the first frame with the new rows.
 STOPWATCH = """() => {
   let pressedAt;
   window.waits = [];
@@ -42,7 +42,7 @@ STOPWATCH = """() => {
 
 
 def a_game(plies: int) -> list[chess.Move]:
-    """It stops short of a promotion, which takes a third press."""
+    """Return the moves of a game, up to its first promotion, which would take a third press."""
     board, player = chess.Board(), engine.Engine(hash_mb=1)
     while board.ply() < plies and not board.is_game_over():
         if (move := player.search(board, engine.Limits(depth=5)).move).promotion:
@@ -71,7 +71,7 @@ def spread(waits: list[float]) -> str:
 
 
 async def bots_speed(rig: Rig) -> float:
-    """Nodes a second, over the first move of a new game."""
+    """Return the bot's nodes a second over the first move of a new game."""
     offer = rig.site.challenge(
         User("Ann"), ME, Terms(600, variant="fromPosition", fen=MIDDLEGAME), "black"
     )
@@ -109,7 +109,7 @@ def main(plies: int = 80) -> None:
         hasty = time_the_rows(page, playing.url, plies // 2, hold_ms=0)
     typical_ms = statistics.median(waits)
     figures = [Figure("rows after a move", typical_ms, ROWS_TARGET_MS, "ms", spread(waits))]
-    figures += measure(cost_to_a_game)
+    figures += run_on_a_rig(cost_to_a_game)
     print(*figures, sep="\n")
     print(
         f"rows with no time to fetch them ahead: {statistics.median(hasty):.0f} ms, {spread(hasty)}"

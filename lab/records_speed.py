@@ -16,9 +16,9 @@ from bot.model.records import Assessment, GameRecord, MoveRecord, Result
 from bot.store.database import Database
 from bot.store.games import GameStore
 from bot.store.schema import FILE_NAME
-from lab.daemon_speed import Figure
+from lab.benchmarking.figures import Figure
+from lab.benchmarking.rig import ZEITNOT, private_environment
 from lab.errors import run_command
-from lab.rig import ZEITNOT, private_environment
 
 PLIES = 80
 OPPONENTS = 5000
@@ -36,7 +36,7 @@ QUERIES = (
 
 
 def fill(folder: Path, games: int) -> None:
-    """They all have the same moves, which SQLite copies."""
+    """Store that many games. They all have the same moves, so that SQLite can copy them."""
     rng, now = random.Random(1), time.time()
     folder.mkdir(parents=True)
     with closing(Database(folder / FILE_NAME)) as db:

@@ -21,7 +21,7 @@ from bot.sandbox.server import Call
 from lab.errors import run_command
 from lab.simulation import ME, SimulatedClock, World
 
-# One slot, so that people and matchmaking compete for it.
+# There is one slot, so that people and matchmaking compete for it.
 SETTINGS = {
     "abort_time": 600,  # The opponents are slow over their first move too.
     "matchmaking": {
@@ -33,7 +33,7 @@ SETTINGS = {
 }
 BOTS = 200
 REASONS = ("generic", "later", "noBot", "tooFast", "tooSlow", "timeControl", "casual", "variant")
-# About as long as a game of 3+2. The opponent then resigns, having made only a few slow moves.
+# A game lasts about as long as one of 3+2. The opponent makes a few slow moves, and then resigns.
 GAME_S = (240, 600)
 PERSON_EVERY_S = 2 * 3600
 QUARTER_S = DAY_S // 4
@@ -73,12 +73,12 @@ def simulate(days: float, seed: int) -> Week:
     random.seed(seed)
     week, clock = Week(days), SimulatedClock()
     with TemporaryDirectory() as folder:
-        clock.run(_Town(World(clock, Path(folder)), random.Random(seed), week).live())
+        clock.run(_Simulation(World(clock, Path(folder)), random.Random(seed), week).run())
     return week
 
 
-class _Town:
-    """Judges from the server's side. Half of the bots accept."""
+class _Simulation:
+    """Counts games and challenges as the server sees them. Half of the bots accept."""
 
     def __init__(self, world: World, rng: random.Random, week: Week) -> None:
         self._world = world
@@ -93,16 +93,16 @@ class _Town:
         self._site.on_game_start.append(self._on_game_start)
         world.sandbox.on_answer.append(self._on_answer)
 
-    async def live(self) -> None:
-        self._settle_bots()
+    async def run(self) -> None:
+        self._add_bots()
         scope = Scope()
         async with self._world:
             await self._world.start(**SETTINGS)
             scope.spawn(self._send_people())
-            await scope.run(self._pass_the_days())
+            await scope.run(self._run_the_days())
         self._week.answers.update(offer.status for offer in self._ours)
 
-    def _settle_bots(self) -> None:
+    def _add_bots(self) -> None:
         kinds = cycle(["accepts", "declines", "accepts", "ignores", "accepts", "capped"])
         tempers = {"declines": Temper.DECLINES, "ignores": Temper.IGNORES}
         for number, kind in zip(range(BOTS), kinds, strict=False):
@@ -110,8 +110,8 @@ class _Town:
             self._residents.add(bot, tempers.get(kind, Temper.ACCEPTS), self._rng.choice(REASONS))
             self._capped += [bot] * (kind == "capped")
 
-    async def _pass_the_days(self) -> None:
-        """Every other noon the daemon is killed, so that its budgets must come from its file."""
+    async def _run_the_days(self) -> None:
+        """Every other noon the daemon is killed, so that its quotas must come from its file."""
         for hour in range(round(self._week.days * 24)):
             for bot in self._capped:
                 self._site.limits.use_up_bot_games(bot)

@@ -16,10 +16,10 @@ import chess
 
 import engine
 from bot.analysis.draw_rules import draw_notice
-from bot.analysis.pgn_reader import play, read_game, text_of_file
 from bot.analysis.positions import legal_steps, score_of, step_at, steps_along
 from bot.config.assets import open_assets
 from bot.config.engine import EngineSettings
+from engine.board.pgn import play, read_game, text_of_file
 
 Json = dict[str, Any]
 

@@ -5,10 +5,9 @@ import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
 import engine
 
@@ -30,17 +29,6 @@ Evaluation = Annotated[
     Literal["network", "classical"] | None,
     typer.Option(help="What to search with: the network, unless only --weights is given."),
 ]
-
-
-class FlagsCommand(TyperCommand):
-    """A command whose help shows a flag alone. Typer would show `<bool>`, as if it took a value."""
-
-    def get_params(self, ctx: Any) -> list[Any]:  # noqa: ANN401
-        parameters = super().get_params(ctx)
-        for parameter in parameters:
-            if isinstance(parameter, TyperOption) and parameter.is_flag:
-                parameter.metavar = ""
-        return parameters
 
 
 def new_engine(
@@ -85,7 +73,7 @@ def move_time_ms(seconds: float | None, depth: int | None, default_s: float) -> 
     return 1000 * seconds
 
 
-@app.command(cls=FlagsCommand)
+@app.command()
 def uci() -> None:
     """Speak UCI, for a chess GUI or a match runner."""
     from engine.uci.server import serve
@@ -93,7 +81,7 @@ def uci() -> None:
     serve()
 
 
-@app.command(cls=FlagsCommand)
+@app.command()
 def bestmove(
     fen: Fen,
     depth: Depth = None,
@@ -110,7 +98,7 @@ def bestmove(
     print(new_engine(evaluation, weights, network).search(read_board(fen), limits).move)
 
 
-@app.command(cls=FlagsCommand)
+@app.command()
 def analyse(
     fen: Fen,
     lines: Annotated[int, typer.Option(help="How many of the best moves to show.")] = 3,
@@ -136,7 +124,7 @@ def analyse(
     show_analysis(analyser, board, limits)
 
 
-@app.command(cls=FlagsCommand)
+@app.command()
 def explain(
     fen: Annotated[
         str,
@@ -196,7 +184,7 @@ def for_each_input_line(act: Callable[[str], None]) -> None:
         raise typer.Exit(2)
 
 
-@app.command(cls=FlagsCommand)
+@app.command()
 def perft(
     fen: Fen,
     depth: int,
@@ -235,7 +223,7 @@ def compare_perft(board: "chess.Board", depth: int, command: str) -> None:
     raise typer.Exit(1)
 
 
-@app.command(cls=FlagsCommand)
+@app.command()
 def bench(depth: Depth = None, evaluation: Evaluation = None) -> None:
     """Run the fixed benchmark, and print its node count and speed."""
     from engine.bench import BENCH_DEPTH, bench

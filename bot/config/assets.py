@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, TypeVar, cast
 
 import engine
-from bot.config.engine import BOOK_VARIANTS, EngineSettings, PolyglotSettings
+from bot.config.engine import BOOK_VARIANTS, EngineSettings, Evaluation, PolyglotSettings
 from bot.config.section import KeyPath
 from engine import Book, Engine, Network, Tablebases, Weights
 
@@ -17,7 +17,7 @@ OnFinding = Callable[[KeyPath, str], None]
 
 @dataclass(frozen=True)
 class Assets:
-    evaluation: Literal["network", "classical"] = "network"
+    evaluation: Evaluation = "network"
     network: Network | None = None
     weights: Weights | None = None
     tablebases: Tablebases | None = None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, cast, get_args
 
 from pydantic import AfterValidator, BeforeValidator
 
@@ -13,6 +13,7 @@ from bot.config.values import Bound, FoundPath, Paths, one_of
 
 BOOK_VARIANTS = ("standard", "chess960")
 
+Evaluation = Literal["network", "classical"]
 Folders = Annotated[
     Paths, BeforeValidator(lambda text: text.split(os.pathsep) if isinstance(text, str) else text)
 ]
@@ -121,7 +122,7 @@ class EngineSettings(Section):
         le=engine.FULL_STRENGTH,
     )
     shipped_book: bool = setting(True, "Open from Zeitnot's own book, after any other source.")
-    evaluation: Annotated[str, one_of("network", "classical")] | None = setting(
+    evaluation: Annotated[str, one_of(*get_args(Evaluation))] | None = setting(
         None,
         "What the bot plays by: `network` or `classical`. If unset, the network, unless `weights`"
         " is given without `network`.",
@@ -152,9 +153,9 @@ class EngineSettings(Section):
     )
 
     @property
-    def plays_by(self) -> Literal["network", "classical"]:
-        implied = "classical" if self.weights and not self.network else "network"
-        return "classical" if (self.evaluation or implied) == "classical" else "network"
+    def plays_by(self) -> Evaluation:
+        named = cast(Evaluation | None, self.evaluation)
+        return engine.choose_evaluation(named, weights=self.weights, network=self.network)
 
     def caveats(self) -> Iterator[Remark]:
         if self.weights and self.plays_by == "network":

@@ -13,7 +13,10 @@ from aiohttp.typedefs import Handler
 
 from bot.common.clock import Clock
 from bot.sandbox.faults import Fault, Faults, answer_with, reset
-from bot.sandbox.routes import all_routes
+from bot.sandbox.routes.accounts import AccountRoutes
+from bot.sandbox.routes.challenges import ChallengeRoutes
+from bot.sandbox.routes.games import GameRoutes
+from bot.sandbox.routes.look_ups import LookUpRoutes
 from bot.sandbox.site import Site
 
 KEPT_CALLS = 2000
@@ -47,7 +50,8 @@ class Sandbox:
         self._port: int = self._socket.getsockname()[1]
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._port}"
         app = web.Application(middlewares=[self._network])
-        app.add_routes(all_routes(self.site, self.faults, clock))
+        for group in (AccountRoutes, GameRoutes, ChallengeRoutes, LookUpRoutes):
+            app.add_routes(group(self.site, self.faults, clock).routes())
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
         self._listening: web.SockSite | None = None
 

@@ -20,7 +20,7 @@ _DELIVERY_S = 0.0 if sys.platform == "linux" else 0.002
 
 
 class SimulatedClock(Clock):
-    """Computing and loopback take no time at all. Only waits do. Use it for one `run`."""
+    """Only waits take time, and computing and loopback take none. It serves for one `run`."""
 
     def __init__(self) -> None:
         self._loop = _JumpingLoop()
@@ -33,7 +33,7 @@ class SimulatedClock(Clock):
         return EPOCH + self.now() + self.wall_error_s
 
     def skip(self, seconds: float) -> None:
-        """Time passes while nothing runs, as for a process that is suspended."""
+        """Let time pass while nothing runs, as it does for a suspended process."""
         self._loop.skip(seconds)
 
     def new_event_loop(self) -> asyncio.AbstractEventLoop:
@@ -56,7 +56,7 @@ class _JumpingSelector(selectors.DefaultSelector):
         if timeout is None or not self._workers.are_idle():
             # A worker wakes the loop when it finishes, and when it begins to wait.
             return super().select(None)
-        # Asked after the workers, so that whatever they sent before going idle shows here.
+        # The sockets are polled after the workers, so that what those sent before going idle shows.
         ready = super().select(_DELIVERY_S)
         if not ready and self._workers.are_idle():
             self._skip(timeout)
@@ -92,7 +92,7 @@ class _JumpingLoop(asyncio.SelectorEventLoop):
         self.workers.count(+1)
         running = executor.submit(job)
         result = asyncio.wrap_future(running, loop=self)
-        # Added second, so that the result is on its way to the loop before the job stops counting.
+        # This is added second, so that the result is on its way before the job stops counting.
         running.add_done_callback(self._job_done)
         return result
 

@@ -36,13 +36,13 @@ class Disk:
         return self._room is not None or any(size is not None for size in self._overrides)
 
     def limit_files_to(self, size: int | None) -> None:
-        """A write beyond `size` bytes is cut short there. None makes room again."""
+        """Cut every write short at `size` bytes into its file. None lifts the limit."""
         self._room = size
         self._apply()
 
     @contextmanager
     def limited_to(self, size: int | None) -> Iterator[None]:
-        """Meanwhile this limit holds, whatever `limit_files_to` is told."""
+        """Apply this limit for the duration of the block, in place of any other."""
         depth = len(self._overrides)
         self._overrides.append(size)
         self._apply()
@@ -54,7 +54,7 @@ class Disk:
 
     @contextmanager
     def failing_at(self, step: str) -> Iterator[asyncio.Event]:
-        """From that step on nothing reaches the disk. The caller then kills the daemon."""
+        """Stop all writes from that step on, and set the event. The caller kills the daemon."""
         owner, name = _BEFORE[step]
         original: Callable[..., None] = getattr(owner, name)
         loop, reached = asyncio.get_running_loop(), asyncio.Event()

@@ -1,4 +1,4 @@
-"""The engine reads the real clock, so in a simulation its thinking time has to be acted."""
+"""The engine reads the real clock, so a simulation has to imitate its thinking time."""
 
 from dataclasses import replace
 

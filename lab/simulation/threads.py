@@ -16,8 +16,9 @@ def _is_readable(descriptor: int, timeout_ms: int | None) -> bool:
 
 
 class Workers:
-    """A job is either at work, or waiting for a socket with nothing to read. No guessing, and no
-    grace period: a slow machine makes a simulation slower and never different.
+    """Counts the jobs that are running, and those that wait for a socket with nothing to read.
+
+    No real time is involved, so a slow machine makes a simulation slower but not different.
     """
 
     def __init__(self, on_waiting: Callable[[], None]) -> None:

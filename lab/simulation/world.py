@@ -26,7 +26,7 @@ TWO_CORES = Machine(cores=2, memory_mb=4096)
 
 
 class World:
-    """`async with World(clock, folder) as world`, on the clock's loop."""
+    """An async context manager, which must run on the clock's loop."""
 
     def __init__(self, clock: SimulatedClock, folder: Path) -> None:
         self.clock = clock
@@ -64,7 +64,7 @@ class World:
         return self._daemon
 
     def load(self, **settings: Any) -> LoadedConfig:
-        """Through a file, as an operator's settings come. The server is always the sandbox."""
+        """Load the settings through a file, as an operator would. They always name the sandbox."""
         path = self._folder / "config.yml"
         text = yaml.safe_dump({"token": self.token, **settings, "url": self.sandbox.url})
         with self.disk.limited_to(None):
@@ -88,7 +88,7 @@ class World:
         self.daemon.drain()
 
     async def order(self, work: Coroutine[Any, Any, T]) -> T | None:
-        """None if the daemon stops first, which ends the order as the end of a process would."""
+        """Run an operator's order. If the daemon stops first, cancel it and return None."""
         task = self._order = asyncio.create_task(work)
         endings: list[asyncio.Task[Any]] = [task, self._running] if self._running else []
         if endings:
@@ -102,7 +102,7 @@ class World:
             await running
 
     async def kill(self) -> None:
-        """As with kill -9, the server hears nothing but its connections dying."""
+        """End the daemon as `kill -9` would. The server only sees the connections close."""
         running, self._running = self._running, None
         if self._order:
             self._order.cancel()
@@ -113,19 +113,19 @@ class World:
                 running.result()
 
     async def crash(self) -> None:
-        """As `kill`, and what has not yet reached the disk is lost."""
+        """Kill the daemon, and lose what has not yet reached the disk."""
         with self.disk.limited_to(0):
             await self.kill()
 
     async def crash_at(self, step: str, within_s: float = 600) -> bool:
-        """At that step of recording the next game to reach it. False if none has in time."""
+        """Crash at that step of recording a game. Return False if no game reaches it in time."""
         with self.disk.failing_at(step) as reached:
             await wait_at_most(within_s, reached)
             await self.crash()
         return reached.is_set()
 
     async def until(self, condition: Callable[[], object], within_s: float = 600) -> float:
-        """The simulated seconds that it took, to within a fiftieth."""
+        """Wait for the condition, and return the simulated seconds that it took, to within 2%."""
         began_at = self.clock.now()
         while not condition():
             if (waited_s := self.clock.now() - began_at) > within_s:

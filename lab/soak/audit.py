@@ -1,4 +1,4 @@
-"""Judges the bot's conduct from the server's side."""
+"""Checks the bot's moves, clocks and slots as the server sees them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable
@@ -13,7 +13,7 @@ from bot.sandbox import Game
 from bot.sandbox.server import Call
 from engine import SearchResult
 from lab.simulation import ME, SimulatedEngine, World
-from lab.soak.chaos import Trouble
+from lab.soak.fault_injector import Disruption
 from lab.soak.records import Ending
 
 # After a fault, this long without another is time enough to recover and move.
@@ -23,32 +23,32 @@ RECOVERY_S = 3.0
 # after a suspension it can be longer than the clock was.
 SPENDABLE_SHARE = 1 / 3
 # With no fault at all, a move needs little more than the longest round trip.
-UNTROUBLED_S = 0.3
+UNDISRUPTED_S = 0.3
 # A silent stream or a hanging request can outlast its turn by this much.
 AFTERMATH_S = 16.0
 # A challenger who has been gone for this long should not get a slot.
 LONG_GONE_S = 120.0
 
 
-def _near(start: float, troubles: Iterable[Trouble]) -> list[Trouble]:
-    """The troubles that can have touched a turn which began at `start`, in order."""
-    recent = (trouble for trouble in troubles if trouble.end > start - AFTERMATH_S)
-    return sorted(recent, key=lambda trouble: trouble.start)
+def _near(start: float, disruptions: Iterable[Disruption]) -> list[Disruption]:
+    """Return the disruptions that can have affected a turn which began at `start`, in order."""
+    recent = (disruption for disruption in disruptions if disruption.end > start - AFTERMATH_S)
+    return sorted(recent, key=lambda disruption: disruption.start)
 
 
-def left_time_to_move(start: float, end: float, troubles: Iterable[Trouble]) -> bool:
-    """Whether a turn from `start` to `end` had a long enough stretch free of `troubles`."""
-    recent = _near(start, troubles)
+def left_time_to_move(start: float, end: float, disruptions: Iterable[Disruption]) -> bool:
+    """Tell whether a turn from `start` to `end` had a long enough stretch free of `disruptions`."""
+    recent = _near(start, disruptions)
     if not recent:
-        return end - start >= UNTROUBLED_S
+        return end - start >= UNDISRUPTED_S
     needed_s = RECOVERY_S
-    if any(trouble.start < end <= trouble.end + UNTROUBLED_S for trouble in recent):
+    if any(disruption.start < end <= disruption.end + UNDISRUPTED_S for disruption in recent):
         needed_s = max(RECOVERY_S, SPENDABLE_SHARE * (end - start))
     clear_from = start
-    for trouble in recent:
-        if min(trouble.start, end) - clear_from >= needed_s:
+    for disruption in recent:
+        if min(disruption.start, end) - clear_from >= needed_s:
             return True
-        clear_from = max(clear_from, trouble.end)
+        clear_from = max(clear_from, disruption.end)
     return end - clear_from >= needed_s
 
 
@@ -57,14 +57,14 @@ class Audit:
         self,
         world: World,
         concurrency: int,
-        troubles_of: Callable[[str], list[Trouble]],
+        disruptions_of: Callable[[str], list[Disruption]],
         unstored_arenas: Container[str],
     ) -> None:
         """After a kill, no slot can be kept for an arena that was entered on a full disk."""
         self._unstored_arenas = unstored_arenas
         self._world = world
         self._concurrency = concurrency
-        self._troubles_of = troubles_of
+        self._disruptions_of = disruptions_of
         self._found: defaultdict[str, set[tuple[str, chess.Move]]] = defaultdict(set)
         self._sent: defaultdict[str, set[str]] = defaultdict(set)
         self._turn_began: dict[str, tuple[int, float]] = {}
@@ -80,7 +80,7 @@ class Audit:
     def _make_engine(self, capacity: Capacity, assets: Assets) -> SimulatedEngine:
         found, is_live = self._found, self._turn_began.__contains__
 
-        class Noting(SimulatedEngine):
+        class RecordingEngine(SimulatedEngine):
             async def search(self, job: SearchJob) -> SearchResult:
                 result = await super().search(job)
                 if is_live(job.game_id):
@@ -88,7 +88,7 @@ class Audit:
                     found[job.game_id].add((job.board.board_fen(), move))
                 return result
 
-        return Noting(capacity, assets)
+        return RecordingEngine(capacity, assets)
 
     def _on_start(self, game: Game) -> None:
         timed = [g for g in self._world.site.games_of(ME) if g.terms.limit_s is not None]
@@ -121,11 +121,11 @@ class Audit:
 
     def _judge_flag(self, game: Game, began_at: float) -> None:
         now, terms = self._world.clock.now(), game.terms
-        troubles = self._troubles_of(game.id)
-        had_time = left_time_to_move(began_at, now, troubles)
+        disruptions = self._disruptions_of(game.id)
+        had_time = left_time_to_move(began_at, now, disruptions)
         faults = ", ".join(
-            f"{trouble.start - began_at:.1f} to {trouble.end - began_at:.1f} s"
-            for trouble in _near(began_at, troubles)
+            f"{disruption.start - began_at:.1f} to {disruption.end - began_at:.1f} s"
+            for disruption in _near(began_at, disruptions)
         )
         (self.violations if had_time else self.excused_flags).append(
             f"{game.id} ({terms.limit_s}+{terms.increment_s} s) was lost on time at move"
@@ -135,7 +135,7 @@ class Audit:
 
     def _on_answer(self, call: Call) -> None:
         if call.status == 429:
-            self.violations.append(f"{call.path} got a 429 of our own making")
+            self.violations.append(f"{call.path} got a 429 that was not injected")
         elif call.route == "move":
             self._on_move(call)
 
@@ -153,7 +153,7 @@ class Audit:
             self.violations.append(f"{game_id} got the illegal move {uci}")
 
     def _judge_move(self, game: Game) -> None:
-        """A move that lands a turn late is one that no search found for that position."""
+        """Detect a move that landed a turn late, by the fact that no search found it there."""
         before = game.board.copy(stack=1)
         move = before.pop()
         if (before.board_fen(), move) not in self._found[

@@ -1,4 +1,4 @@
-"""One soak, from its seed to its findings."""
+"""Runs one soak and collects its findings."""
 
 import asyncio
 import gc
@@ -18,10 +18,10 @@ import structlog
 from bot.common.tasks import Scope
 from lab.simulation import ME, SimulatedClock, World
 from lab.soak.audit import Audit
-from lab.soak.chaos import Chaos
-from lab.soak.orders import Operator
+from lab.soak.fault_injector import FaultInjector
+from lab.soak.operator import Operator
+from lab.soak.opponents import ANN, Opponents
 from lab.soak.records import faults_in_records
-from lab.soak.visitors import ANN, Visitors
 
 CONCURRENCY = 4
 SETTINGS: dict[str, object] = {
@@ -102,49 +102,51 @@ class _Soak:
         self._world = world
         self._rng = rng
         self._findings = findings
-        self._visitors = Visitors(world, rng)
-        self._chaos = Chaos(world, rng)
+        self._opponents = Opponents(world, rng)
+        self._injector = FaultInjector(world, rng)
         self._operator = Operator(world, rng, ANN)
         self._pgn_file = world.host.data_folder / "pgn" / f"{ME.name} games.pgn"
         self._settings = SETTINGS | {"pgn_directory": str(self._pgn_file.parent)}
         self._audit = Audit(
-            world, CONCURRENCY, self._chaos.troubles_of, self._operator.unstored_arenas
+            world, CONCURRENCY, self._injector.disruptions_of, self._operator.unstored_arenas
         )
 
     async def play(self, games: int, on_progress: Callable[[int], None]) -> None:
         findings, scope = self._findings, Scope()
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(lambda _, error: findings.violations.append(str(error)))
-        self._world.site.on_game_start.append(lambda _: on_progress(self._visitors.games_started))
+        self._world.site.on_game_start.append(lambda _: on_progress(self._opponents.games_started))
         async with self._world:
             # A token's very first login takes a proxy's refusal for a mistake in `url`.
             await self._world.start(**self._settings)
-            self._chaos.fail_requests()
-            scope.spawn(self._visitors.challenge(games))
-            scope.spawn(self._visitors.meddle())
-            scope.spawn(self._chaos.break_streams())
-            scope.spawn(self._chaos.shake_network())
-            scope.spawn(self._chaos.suspend())
+            self._injector.fail_requests()
+            scope.spawn(self._opponents.challenge(games))
+            scope.spawn(self._opponents.act_in_games())
+            scope.spawn(self._injector.break_streams())
+            scope.spawn(self._injector.disrupt_network())
+            scope.spawn(self._injector.suspend())
             scope.spawn(self._operator.give_orders())
-            filling = scope.spawn(self._chaos.fill_disk(self._pgn_file))
-            await scope.run(self._see_through(games, filling.cancel))
+            filling = scope.spawn(self._injector.fill_disk(self._pgn_file))
+            await scope.run(self._restart_and_finish(games, filling.cancel))
         folder = self._world.daemon.folder
         assert folder is not None
         findings.violations += faults_in_records(self._audit.played, folder, self._pgn_file)
         findings.busiest_minute = self._world.site.limits.busiest_minute
         findings.violations += self._audit.violations
         findings.excused_flags = self._audit.excused_flags
-        findings.counts = self._audit.counts + self._chaos.counts + self._operator.counts
+        findings.counts = self._audit.counts + self._injector.counts + self._operator.counts
         findings.endings, findings.simulated_s = self._audit.endings, self._world.clock.now()
 
-    async def _see_through(self, games: int, stop_filling_disk: Callable[[], object]) -> None:
+    async def _restart_and_finish(
+        self, games: int, stop_filling_disk: Callable[[], object]
+    ) -> None:
         """Restarts would hide a leak, so one daemon plays the whole second half."""
         for started in range(GAMES_PER_RESTART // 2, games // 2, GAMES_PER_RESTART):
             await self._until_started(started)
             await asyncio.sleep(self._rng.uniform(0, 20))
-            await self._chaos.restart(self._settings)
+            await self._injector.restart(self._settings)
         # The last daemon must have made its engines before its memory is first measured.
-        warm = min(games, self._visitors.games_started + 2 * CONCURRENCY)
+        warm = min(games, self._opponents.games_started + 2 * CONCURRENCY)
         await self._until_started(max(warm, games * 3 // 5))
         await asyncio.sleep(10)
         self._findings.usage["midway"] = Usage.now()
@@ -162,12 +164,12 @@ class _Soak:
         self._findings.usage["idle"] = Usage.now()
 
     async def _until_started(self, games: int) -> None:
-        while (started := self._visitors.games_started) < games:
-            await self._world.until(lambda: self._visitors.games_started > started, within_s=3600)
+        while (started := self._opponents.games_started) < games:
+            await self._world.until(lambda: self._opponents.games_started > started, within_s=3600)
 
 
 def _collect_errors(violations: list[str]) -> None:
-    """Whatever the daemon logs as an error is a fault of its own."""
+    """Count whatever the daemon logs as an error as a violation."""
 
     def collect(_logger: object, level: str, entry: object) -> NoReturn:
         violations.append(f"the daemon logged {entry}")

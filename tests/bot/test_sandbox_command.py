@@ -9,7 +9,7 @@ import pytest
 from bot.cli.sandbox_command import serve
 from bot.sandbox import Sandbox, Terms
 from bot.sandbox.series import BOT, series
-from lab.rig import ZEITNOT
+from lab.benchmarking.rig import ZEITNOT
 
 
 @pytest.mark.parametrize(

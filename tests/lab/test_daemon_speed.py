@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from lab.daemon_speed import Figure, measure, reply, start_up
+from lab.benchmarking.figures import Figure
+from lab.benchmarking.rig import run_on_a_rig
+from lab.daemon_speed import reply, start_up
 
 
 def test_start_up_is_timed_to_the_opening_of_the_event_stream():
-    (figure,) = measure(partial(start_up, runs=1))
-    assert (figure.value > 0, figure.most, figure.unit) == (True, 0.8, "s")
+    (figure,) = run_on_a_rig(partial(start_up, runs=1))
+    assert (figure.value > 0, figure.most, figure.unit) == (True, None, "s")
 
 
-def test_each_reply_in_the_cage_is_timed_once():
-    (figure,) = measure(partial(reply, games=1))
+def test_each_forced_reply_is_timed_once():
+    (figure,) = run_on_a_rig(partial(reply, games=1))
     assert figure.detail.startswith("median of 40,")
     assert figure.value > 0
 

@@ -3,7 +3,7 @@ import pytest
 from bot.game.board import SyncedBoard
 from bot.game.search import GameSearch
 from lab.soak.audit import left_time_to_move
-from lab.soak.chaos import Trouble
+from lab.soak.fault_injector import Disruption
 from lab.soak.run import Usage, leaks, soak
 
 
@@ -35,7 +35,7 @@ def test_the_soak_catches_a_flag_with_time_to_move(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("troubles", "left_time"),
+    ("disruptions", "left_time"),
     [
         ([], True),
         ([(0, 8)], False),
@@ -44,17 +44,17 @@ def test_the_soak_catches_a_flag_with_time_to_move(monkeypatch):
         ([(-9, 1)], True),
     ],
 )
-def test_a_flag_is_excused_only_without_three_clear_seconds(troubles, left_time):
-    assert left_time_to_move(0, 10, [Trouble(None, *span) for span in troubles]) == left_time
+def test_a_flag_is_excused_only_without_three_clear_seconds(disruptions, left_time):
+    assert left_time_to_move(0, 10, [Disruption(None, *span) for span in disruptions]) == left_time
 
 
 @pytest.mark.parametrize(
-    ("trouble", "left_time"), [((7, 33), False), ((12, 33), True), ((7, 25), True)]
+    ("disruption", "left_time"), [((7, 33), False), ((12, 33), True), ((7, 25), True)]
 )
 def test_a_flag_during_a_suspension_is_excused_after_a_third_of_the_turn_at_most(
-    trouble, left_time
+    disruption, left_time
 ):
-    assert left_time_to_move(0, 33, [Trouble(None, *trouble)]) == left_time
+    assert left_time_to_move(0, 33, [Disruption(None, *disruption)]) == left_time
 
 
 def test_a_flag_without_any_fault_is_excused_only_by_the_round_trip():

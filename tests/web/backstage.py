@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from bot.model.records import GameRecord, MoveRecord
 from bot.store.data_dir import account_folder
 from bot.store.store import Store
-from lab.rig import Rig
+from lab.benchmarking.rig import Rig
 from lab.simulation import ME
 
 FOOLS_MATE = ("f2f3", "e7e5", "g2g4", "d8h4")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from lab.browser import chromium, find_chromium, zeitnot_play
+from lab.benchmarking.browser import chromium, find_chromium, zeitnot_play
 from tests.web.backstage import backstage_in
 from tests.web.looking import give_up
 

@@ -7,7 +7,7 @@ import chess
 import pytest
 from playwright.sync_api import expect
 
-from lab.browser import centre_of
+from lab.benchmarking.browser import centre_of
 
 MARKUP = "<img src=x onerror=alert(1)><b>Eve</b>"
 

@@ -57,7 +57,9 @@ def test_the_chart_has_every_game_of_its_local_days_and_no_other(tmp_path, zone)
         for now in (local("2026-03-14 00:02"), local("2026-03-14 23:59")):
             for days, bars, wins in ((7, 7, week), (365, 13, {"2025-03": 1, "2026-03": 4})):
                 periods = history.results(archive, now, days)["periods"]
-                assert {period["group"]: period["wins"] for period in periods if period["wins"]} == wins
+                assert {
+                    period["group"]: period["wins"] for period in periods if period["wins"]
+                } == wins
                 assert len(periods) == bars
 
 

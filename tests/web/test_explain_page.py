@@ -6,11 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 import engine
-from bot.analysis.pgn_tokens import MAX_CHARACTERS
 from bot.analysis.worker import Worker
 from bot.config.engine import EngineSettings
 from bot.web.pages import STATIC
-from lab.browser import centre_of, click_move
+from engine.board.pgn_tokens import MAX_CHARACTERS
+from lab.benchmarking.browser import centre_of, click_move
 from lab.pages_speed import time_the_rows
 from tests.web.looking import (
     MARKUP,

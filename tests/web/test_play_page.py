@@ -8,7 +8,7 @@ import chess.pgn
 import pytest
 from playwright.sync_api import expect
 
-from lab.browser import click_move
+from lab.benchmarking.browser import click_move
 from tests.web.looking import (
     MARKUP,
     button,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from bot.cli import main
-from lab.rig import Rig
+from lab.benchmarking.rig import Rig
 
 
 @dataclass

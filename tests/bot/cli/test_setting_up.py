@@ -11,7 +11,7 @@ from aiohttp import web
 
 from bot.config import load_config
 from bot.sandbox import Fault, Terms, User
-from lab.rig import ZEITNOT
+from lab.benchmarking.rig import ZEITNOT
 from tests.bot.stage import ANN
 
 NEW = User("Fresh")

@@ -10,8 +10,8 @@ import chess
 import pytest
 
 from engine import Line
-from engine.network import HEADER, SHIPPED_NETWORK, network_file
-from lab.rig import private_environment
+from engine.eval.network import HEADER, SHIPPED_NETWORK, network_file
+from lab.benchmarking.rig import private_environment
 
 GOOD, DOUBTFUL = chess.Move.from_uci("g1f3"), chess.Move.from_uci("a2a3")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lab.rig import Rig
+from lab.benchmarking.rig import Rig
 
 
 @pytest.fixture

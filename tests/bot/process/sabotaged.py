@@ -15,10 +15,14 @@ import bot.process.watchdog
 import engine
 from bot.cli import main
 from bot.game.player import BotPlayer
-from engine.deepening import Deepening
+from engine.search.deepening import IterativeDeepening
 
 fault, patience_s = sys.argv.pop(1), float(sys.argv.pop(1))
-search, search_line, play = engine.Engine.search, Deepening._search_line, BotPlayer.play_move
+search, search_line, play = (
+    engine.Engine.search,
+    IterativeDeepening._search_line,
+    BotPlayer.play_move,
+)
 log = structlog.get_logger()
 calls = itertools.count()
 
@@ -79,9 +83,9 @@ elif fault.startswith("pause"):
     if fault == "pause-before-search":
         engine.Engine.search = pause_before_searching
     else:
-        Deepening._search_line = pause_while_searching
+        IterativeDeepening._search_line = pause_while_searching
 elif fault == "helper-segfault":
-    Deepening._search_line = faulty_helper
+    IterativeDeepening._search_line = faulty_helper
 elif fault == "talkative":
     BotPlayer.play_move = talkative_turn
 elif fault == "indiscreet":

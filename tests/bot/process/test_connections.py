@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from bot.control import protocol
-from lab.rig import ZEITNOT
+from lab.benchmarking.rig import ZEITNOT
 from lab.simulation import ME
 from tests.bot.process.helpers import MINUTE, QUICK, in_shell
 from tests.bot.stage import ANN

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.rig import ZEITNOT
+from lab.benchmarking.rig import ZEITNOT
 from lab.simulation import ME
 from tests.bot.process.helpers import (
     MINUTE,

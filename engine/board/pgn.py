@@ -6,9 +6,10 @@ from itertools import takewhile
 
 import chess
 
-import engine
-from bot.analysis.pgn_tokens import MAX_CHARACTERS, GameText, first_game, standard_result
-from engine import InputError
+from engine.board.fen import parse_fen
+from engine.board.notation import parse_move
+from engine.board.pgn_tokens import MAX_CHARACTERS, GameText, first_game, standard_result
+from engine.errors import InputError
 from engine.text_files import decode_text
 
 MAX_PLIES = 1200
@@ -52,7 +53,7 @@ def play(board: chess.Board, words: list[str]) -> None:
         raise InputError(f"the game is longer than the limit of {MAX_PLIES // 2} moves")
     for word in words:
         try:
-            board.push(engine.parse_move(board, word))
+            board.push(parse_move(board, word))
         except InputError as error:
             raise InputError(f"{_next_move(board)}: {error}") from None
 
@@ -109,5 +110,5 @@ def _start(tags: dict[str, str]) -> ReadGame:
     if not _CHESS.fullmatch(variant) and not is_chess960:
         raise InputError(f"the engine plays chess and Chess960, not {tags['VARIANT'][:40]}")
     fen = tags.get("FEN", chess.STARTING_FEN)
-    board, notices = engine.parse_fen(fen, chess960=is_chess960 or None)
+    board, notices = parse_fen(fen, chess960=is_chess960 or None)
     return ReadGame(board, tags, list(notices))

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from engine import InputError
+from engine.errors import InputError
 
 MAX_CHARACTERS = 200_000
 

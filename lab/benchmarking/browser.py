@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from lab.rig import ZEITNOT
+from lab.benchmarking.rig import ZEITNOT
 
 
 class Playing(NamedTuple):
@@ -32,9 +32,9 @@ def chromium(path: str) -> Iterator[Browser]:
 
 @contextmanager
 def zeitnot_play(*options: str, **variables: str) -> Iterator[Playing]:
-    """`zeitnot play` as a real process, on a free port."""
+    """Run `zeitnot play` as a real process, on a free port."""
     environment = {key: value for key, value in os.environ.items() if "ZEITNOT_WEB" not in key}
-    environment |= {"PYTHONPATH": str(Path(__file__).parents[1]), **variables}
+    environment |= {"PYTHONPATH": str(Path(__file__).parents[2]), **variables}
     command = [*ZEITNOT, "play", "--no-browser", "--port", "0", *options]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout

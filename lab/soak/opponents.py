@@ -16,24 +16,24 @@ _ODD_CASTLING = "rk5r/pppppppp/8/8/8/8/PPPPPPPP/RK5R b KQkq - 0 1"
 _CLOCKS = [(30, 0), (60, 0), (60, 0), (0, 2), (60, 1), (120, 1), (180, 0), (180, 2), (300, 3)]
 _COLORS: tuple[Literal["white", "black"], ...] = ("white", "black")
 ANN = User("Ann")
-_GHOST = User("Ghost")
+_ABSENTEE = User("Absentee")
 
 
-class Visitors:
+class Opponents:
     def __init__(self, world: World, rng: random.Random) -> None:
         self._site = world.site
         self._rng = rng
         self._partners = [
             SparringPartner(User(), think_s=2, slip_rate=0.5, rng=rng),
             SparringPartner(ANN, think_s=1, slip_rate=0.1, rng=rng),
-            # As strong as the bot is here, for games that reach time trouble.
+            # This one is as strong as the simulated bot, so that games reach time trouble.
             SparringPartner(User("Rival", "BOT"), 0.3, 0, Limits(depth=DEPTH), rng),
         ]
         self.games_started = 0
         self._site.on_game_start.append(self._on_start)
 
     async def challenge(self, games: int) -> None:
-        """In bursts, until that many games have started."""
+        """Send challenges in bursts, until that many games have started."""
         while (wanted := games - self.games_started) > 0:
             pending = [offer for offer in self._site.pending() if offer.unattended_since is None]
             if not pending:
@@ -47,12 +47,12 @@ class Visitors:
                 self._site.walk_away(self._rng.choice(pending))
             await asyncio.sleep(self._rng.uniform(0, 4))
 
-    async def meddle(self) -> NoReturn:
+    async def act_in_games(self) -> NoReturn:
         while True:
             await asyncio.sleep(self._rng.expovariate(1 / 8))
             if games := [game for game in self._site.games_of(ME) if len(game.moves) > 3]:
                 with suppress(RefusalError):
-                    self._meddle_in(self._rng.choice(games))
+                    self._act_in(self._rng.choice(games))
 
     def _on_start(self, game: Game) -> None:
         self.games_started += 1
@@ -61,11 +61,11 @@ class Visitors:
         for partner in self._partners:
             partner.join(game)
         # Nobody aborts a correspondence game for the bot, and Lichess would leave it for a day.
-        if _GHOST in game.players.values() and game.terms.limit_s is None:
+        if _ABSENTEE in game.players.values() and game.terms.limit_s is None:
             asyncio.get_running_loop().call_later(900, game.end, "aborted")
 
     def _challenger(self) -> User:
-        return _GHOST if self._rng.random() < 0.03 else self._rng.choice(self._partners).user
+        return _ABSENTEE if self._rng.random() < 0.03 else self._rng.choice(self._partners).user
 
     def _terms(self) -> Terms:
         limit_s, increment_s = self._rng.choice(_CLOCKS)
@@ -81,7 +81,7 @@ class Visitors:
         }
         return self._rng.choices(list(kinds), list(kinds.values()))[0]
 
-    def _meddle_in(self, game: Game) -> None:
+    def _act_in(self, game: Game) -> None:
         their_color = not game.color_of(ME)
         them, chance = game.players[their_color], self._rng.random()
         if chance < 0.4:

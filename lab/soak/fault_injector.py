@@ -1,4 +1,4 @@
-"""Faults at random: of requests, streams, the whole network, the disk and the process."""
+"""Injects random faults into requests, streams, the network, the disk and the process."""
 
 import asyncio
 import random
@@ -14,35 +14,37 @@ from lab.simulation import ME, World
 from lab.simulation.disk import RECORDING_STEPS
 
 REQUEST_FAULT_RATE = 0.03
-# Each 429 buys a minute without new games, so at the rate of the others few would start.
+# No game starts for a minute after a 429, so it has to be rarer than the other faults.
 _FAULT_WEIGHTS = {fault: 1 if fault is Fault.RATE_LIMIT else 6 for fault in Fault}
 _NOISE = (b"<html>\n", b'{"type":"novelty"}\n', b"\x00\xff\n")
 
 
 @dataclass(frozen=True)
-class Trouble:
-    """A stretch in which one game, or every game, could not be served."""
+class Disruption:
+    """A period in which one game, or every game, could not be served."""
 
     game_id: str | None
     start: float
     end: float
 
 
-class Chaos:
+class FaultInjector:
     def __init__(self, world: World, rng: random.Random) -> None:
         self._world = world
         self._rng = rng
         self.counts: Counter[str] = Counter()
-        self._troubles: deque[Trouble] = deque(maxlen=500)
+        self._disruptions: deque[Disruption] = deque(maxlen=500)
         self._restarts = cycle([*RECORDING_STEPS, "at any moment", "drain"])
 
     def fail_requests(self) -> None:
         self._world.faults.otherwise = self._fault_for
 
-    def troubles_of(self, game_id: str) -> list[Trouble]:
+    def disruptions_of(self, game_id: str) -> list[Disruption]:
         calls = (call for call in self._world.sandbox.calls if call.fault and game_id in call.path)
-        lasting = [trouble for trouble in self._troubles if trouble.game_id in (None, game_id)]
-        return lasting + [Trouble(game_id, call.at, call.at) for call in calls]
+        lasting = [
+            disruption for disruption in self._disruptions if disruption.game_id in (None, game_id)
+        ]
+        return lasting + [Disruption(game_id, call.at, call.at) for call in calls]
 
     async def break_streams(self) -> NoReturn:
         while True:
@@ -58,7 +60,7 @@ class Chaos:
             feed.interrupt(self._rng.choice(list(Break)))
             self._note("broken streams", name, lasting_s=0)
 
-    async def shake_network(self) -> NoReturn:
+    async def disrupt_network(self) -> NoReturn:
         while True:
             self._world.faults.round_trip_s = self._rng.uniform(0.01, 0.2)
             await self._about(400)
@@ -117,7 +119,7 @@ class Chaos:
     def _note(self, kind: str, game_id: str | None, lasting_s: float) -> None:
         now = self._world.clock.now()
         self.counts[kind] += 1
-        self._troubles.append(Trouble(game_id, now, now + lasting_s))
+        self._disruptions.append(Disruption(game_id, now, now + lasting_s))
 
     async def _about(self, seconds: float) -> None:
         await asyncio.sleep(self._rng.expovariate(1 / seconds))

@@ -1,13 +1,14 @@
-"""`zeitnot run` as a real process, against a sandbox in this one, in real time."""
+"""Runs `zeitnot run` as a real process, against a sandbox in this one, in real time."""
 
 import asyncio
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from tempfile import TemporaryDirectory
+from typing import Any, Self, TypeVar
 
 import aiohttp
 import yaml
@@ -16,20 +17,22 @@ from bot.common.clock import Clock
 from bot.sandbox import Sandbox
 from lab.simulation import ME
 
+T = TypeVar("T")
+
 ZEITNOT = (sys.executable, "-m", "bot")
 
 
 def private_environment(folder: Path) -> dict[str, str]:
-    """For running this checkout without a token, with all that it stores kept in `folder`."""
+    """Return variables that run this checkout without a token, and keep its data in `folder`."""
     # An installed package has its bytecode, whatever this shell says.
     dropped = ("LICHESS_", "ZEITNOT_WEB_", "PYTHONDONTWRITEBYTECODE")
     kept = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
-    checkout = str(Path(__file__).parents[1])
+    checkout = str(Path(__file__).parents[2])
     return kept | {"XDG_DATA_HOME": str(folder), "HOME": str(folder), "PYTHONPATH": checkout}
 
 
 class Rig:
-    """`async with Rig(folder) as rig`. The config always names the sandbox as its server."""
+    """An async context manager. Its config always names the sandbox as the server."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -84,7 +87,7 @@ class Rig:
         return self.process.returncode
 
     async def get(self, path: str) -> tuple[int, str]:
-        """From the daemon's own web server."""
+        """Return the status and the text of a page from the daemon's own web server."""
         await self.until(lambda: self.logged("serving"))
         url = f"http://127.0.0.1:{self.logged('serving')[0]['port']}{path}"
         async with aiohttp.request("GET", url) as response:
@@ -96,3 +99,12 @@ class Rig:
             if self.clock.now() > give_up_at:
                 raise TimeoutError(f"the daemon did not get there. Its log:\n{self.output[-4000:]}")
             await asyncio.sleep(0.02)
+
+
+def run_on_a_rig(work: Callable[[Rig], Awaitable[T]]) -> T:
+    async def run(folder: Path) -> T:
+        async with Rig(folder) as rig:
+            return await work(rig)
+
+    with TemporaryDirectory() as folder:
+        return asyncio.run(run(Path(folder)))

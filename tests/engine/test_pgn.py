@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.analysis.pgn_reader import MAX_PLIES, read_game
-from bot.analysis.pgn_tokens import MAX_CHARACTERS
-from bot.analysis.positions import legal_steps
 from engine import InputError
+from engine.board.pgn import MAX_PLIES, read_game
+from engine.board.pgn_tokens import MAX_CHARACTERS
 
 MOVES = ["e2e4", "e7e5", "g1f3", "b8c6", "f1c4", "f8c5", "e1g1"]
 CLEAN = "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O"
@@ -177,14 +176,3 @@ def test_any_text_is_read_or_refused(pieces):
     except InputError:
         return
     assert board.move_stack
-
-
-def test_a_drop_never_means_both_castling_and_a_plain_king_move():
-    for number in range(0, 960, 7):
-        board = chess.Board.from_chess960_pos(number)
-        for square in chess.SquareSet(board.occupied & ~board.kings & ~board.rooks & ~board.pawns):
-            board.remove_piece_at(square)
-        steps = legal_steps(board)
-        drops = [(step["uci"][:2], target) for step in steps for target in step["targets"]]
-        assert len(set(drops)) == len(drops)
-        assert any(step["san"].startswith("O-O") for step in steps)

@@ -1,0 +1,1 @@
+"""What the benchmarks of the daemon, the records and the pages share."""
