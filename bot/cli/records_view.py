@@ -11,17 +11,7 @@ from bot.common.text import clock_text, printable
 from bot.model.records import GameRecord
 from bot.store.archive import Archive, Selection, Totals
 
-_GAME_HEADINGS = (
-    "Ended",
-    "Game",
-    "Opponent",
-    "As",
-    "Clock",
-    "RequestPolicy",
-    "Result",
-    "Moves",
-    "Rating",
-)
+_GAME_HEADINGS = ("Ended", "Game", "Opponent", "As", "Clock", "Kind", "Result", "Moves", "Rating")
 _TOTALS_HEADINGS = ("Games", "Won", "Drawn", "Lost", "Score", "Rating")
 
 

@@ -37,10 +37,12 @@ class Call:
 
 
 class Sandbox:
-    """Use it as `async with Sandbox(clock) as sandbox`, on the clock's event loop."""
+    """Use it as `async with Sandbox() as sandbox`. With a clock, run it on that clock's loop."""
 
-    def __init__(self, clock: Clock, port: int = 0, tls: SSLContext | None = None) -> None:
-        self._clock = clock
+    def __init__(
+        self, clock: Clock | None = None, port: int = 0, tls: SSLContext | None = None
+    ) -> None:
+        self._clock = clock = clock or Clock()
         self._tls = tls
         self.site = Site(clock)
         self.faults = Faults()

@@ -26,7 +26,7 @@ _GAUGES = {
     "event_stream_up": "1 while the event stream is open and alive.",
     "games_running": "Games whose stream is being followed.",
     "slots_taken": "Slots held by games and by accepted challenges.",
-    "correspondence_waiting": "Correspondence games between sockets.",
+    "correspondence_waiting": "Correspondence games whose stream is closed until the next check.",
     "challenges_queued": "Challenges that wait for a slot.",
     "bot_games_left": "Of Lichess's daily cap on games between bots.",
     "challenge_points_left": "Of Lichess's daily cap on challenges.",

@@ -35,4 +35,5 @@ def main(
     raise typer.Exit(1 if found.violations else 0)
 
 
-run_command(main)
+if __name__ == "__main__":
+    run_command(main)
