@@ -1,1 +1,1 @@
-"""The Lichess bot. It uses the engine only through the names in `engine`."""
+"""The Lichess bot. docs/architecture.md describes its parts."""

@@ -1,4 +1,4 @@
-"""Positions and moves as the script gets them. It knows no rule of chess."""
+"""Describes positions and moves for the pages' script, which knows no rule of chess."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -5,9 +5,9 @@ from itertools import islice
 
 from bot.config import LiveConfig
 from bot.engines.books import Books
-from bot.game.analysis import SearchOptions
 from bot.game.notes import GameNotes
 from bot.game.online_moves import OnlineMoves
+from bot.game.search_progress import SearchOptions
 from bot.game.state import Game
 from bot.model.records import Assessment
 from bot.model.reports import Choice

@@ -16,7 +16,7 @@ from bot.config import LiveConfig
 from bot.engines.interface import ChessEngine, SearchJob
 from bot.engines.pool import EnginePool
 from bot.engines.scheduler import NEVER_DUE, CoreLease
-from bot.game.analysis import Analysis, Progress, SearchOptions
+from bot.game.search_progress import Analysis, Progress, SearchOptions
 from bot.game.state import Game
 from bot.model.reports import Choice, assess
 from bot.policy.fallback import fallback_move

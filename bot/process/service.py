@@ -1,4 +1,4 @@
-"""`zeitnot run`: the daemon, with signals, orders, a watchdog and the web server around it."""
+"""`zeitnot run`: the daemon, with signals, the control socket, a watchdog and the web server."""
 
 import asyncio
 import logging

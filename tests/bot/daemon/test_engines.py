@@ -130,7 +130,7 @@ from bot.config import Assets, Config, LiveConfig
 from bot.engines.books import Books
 from bot.engines.builtin import BuiltinEngine
 from bot.engines.pool import EnginePool
-from bot.game.analysis import SearchOptions
+from bot.game.search_progress import SearchOptions
 from bot.game.search import GameSearch
 from bot.game.state import Game
 from bot.lichess.events import GameFull
