@@ -19,6 +19,8 @@ MOST_IN_ALL = REQUESTS_A_MINUTE * 2 // 3
 MOST_ORDINARY = REQUESTS_A_MINUTE * 2 // 9
 # Moves are spaced to stay below this. The rest is for streams, and for moves that cannot wait.
 MOST_WITH_MOVES = REQUESTS_A_MINUTE - 20
+# A server that counts in fixed windows lets less than this through in any sliding one.
+BEYOND_ANY_LIMIT = 2 * REQUESTS_A_MINUTE
 ASSUMED_BUSY = REQUESTS_A_MINUTE * 5 // 9
 # Lichess asks for this much silence after a 429.
 PAUSE_AFTER_429_S = 60.0
@@ -95,7 +97,10 @@ class RateLimiter:
 
     def _move_due_at(self) -> float:
         """Find the shortest even spacing that keeps every minute within `MOST_WITH_MOVES`."""
-        if self._busy_until <= self._clock.now():
+        now = self._clock.now()
+        # If so many requests have drawn no 429, the limit does not apply, and waiting costs time.
+        is_unenforced = self._paused_until <= now < _below(BEYOND_ANY_LIMIT, self._all_at)
+        if is_unenforced or self._busy_until <= now:
             return -math.inf
         recent, last_at = self._all_at[-MOST_WITH_MOVES:], self._all_at[-1]
         # After `free` more requests, each further one needs the oldest to have left the window.

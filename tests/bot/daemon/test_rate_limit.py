@@ -182,6 +182,19 @@ async def test_a_move_on_a_short_clock_waits_little_for_the_limit(stage):
     assert 0.2 < await stage.our_move(game) < 0.5
 
 
+@pytest.mark.parametrize("had_429", [False, True])
+async def test_moves_are_not_spaced_once_twice_the_limit_has_drawn_no_429(stage, had_429):
+    await stage.start()
+    rate_limit = stage.daemon.dispatcher.client.rate_limit
+    for _ in range(360):
+        rate_limit.spend(is_urgent=True)
+    if had_429:
+        rate_limit.note_429("move")
+    began_at = stage.clock.now()
+    await rate_limit.pace_move(longest_s=5)
+    assert stage.clock.now() - began_at == pytest.approx(5 if had_429 else 0)
+
+
 async def test_connections_that_were_refused_use_none_of_the_budget(stage):
     await stage.start(challenge={"concurrency": 5})
     games = [stage.game(Terms(30), moves="e2e4 e7e5") for _ in range(4)]
