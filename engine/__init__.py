@@ -12,7 +12,6 @@ _NAMES_BY_MODULE = {
     "board.fen": ["ParsedFen", "check_position", "parse_fen"],
     "board.notation": ["parse_move"],
     "book": ["Book", "BookRules", "risks_draw"],
-    "control": ["SearchControl"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
     "eval.network": ["Network"],
     "eval.selection": ["choose_evaluation"],
@@ -26,6 +25,7 @@ _NAMES_BY_MODULE = {
     "native.loader": ["kernel_version", "processor_level"],
     "results": ["Line", "SearchResult"],
     "search.time_manager": ["TimeBudget", "allot_time"],
+    "search_control": ["SearchControl"],
     "tablebases": ["Tablebases"],
 }
 
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from engine.book import Book as Book
     from engine.book import BookRules as BookRules
     from engine.book import risks_draw as risks_draw
-    from engine.control import SearchControl as SearchControl
     from engine.errors import BuildError as BuildError
     from engine.errors import InputError as InputError
     from engine.errors import NoLegalMoveError as NoLegalMoveError
@@ -62,6 +61,7 @@ if TYPE_CHECKING:
     from engine.results import SearchResult as SearchResult
     from engine.search.time_manager import TimeBudget as TimeBudget
     from engine.search.time_manager import allot_time as allot_time
+    from engine.search_control import SearchControl as SearchControl
     from engine.tablebases import Tablebases as Tablebases
 else:
     __all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names)

@@ -9,7 +9,6 @@ import chess
 
 from engine.board.encoding import PACKED_POSITION, decode_move, encode_game
 from engine.board.fen import parse_fen
-from engine.control import SearchControl
 from engine.errors import InputError, NoLegalMoveError, require_range
 from engine.eval.network import Network
 from engine.eval.selection import Evaluation, choose_evaluation
@@ -25,6 +24,7 @@ from engine.results import SearchResult
 from engine.search.deepening import RootMoveGroups
 from engine.search.threads import SearchThreads, shipped_margins
 from engine.search.time_manager import TimeManager
+from engine.search_control import SearchControl
 from engine.tablebases import RootProbe, Tablebases
 
 MAX_HASH_MB = 65_536

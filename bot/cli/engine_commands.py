@@ -210,7 +210,7 @@ def perft(
 
 def compare_perft(board: "chess.Board", depth: int, command: str) -> None:
     from engine.board.perft import find_disagreement
-    from engine.uci.peer import peer_perft
+    from engine.uci.perft_client import peer_perft
 
     found = find_disagreement(board, depth, partial(peer_perft, command))
     if found is None:

@@ -20,7 +20,7 @@ from bot.daemon import Daemon
 from bot.model.challenges import GameTerms
 from bot.model.status import as_status
 from bot.store.data_dir import note_config
-from bot.store.orders import ArenaEntry
+from bot.store.schedule import ArenaEntry
 
 log = structlog.get_logger()
 

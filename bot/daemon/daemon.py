@@ -26,7 +26,7 @@ from bot.model.snapshot import Mode, Snapshot
 from bot.policy.capacity import Machine, fit_capacity
 from bot.policy.cool_downs import Outcome
 from bot.store.data_dir import account_folder, holding
-from bot.store.orders import ArenaEntry
+from bot.store.schedule import ArenaEntry
 from bot.store.store import Store
 
 log = structlog.get_logger()

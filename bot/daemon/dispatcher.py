@@ -149,7 +149,7 @@ class Dispatcher:
             self._scope,
             self.on_change,
         )
-        self._quotas = Quotas(store.matches, clock)
+        self._quotas = Quotas(store.matchmaking, clock)
         self.block_lists = BlockLists(config, client.look_ups, changed)
         admission = Admission(
             self._events, self.block_lists, self._quotas, client.rate_limit, clock
@@ -159,18 +159,18 @@ class Dispatcher:
             admission, reconciler, self._notes, config, client.challenges, clock, scope, changed
         )
         self._outgoing = outgoing = OutgoingChallenges(
-            admission, games, reconciler, store.matches, client.challenges, scope, changed
+            admission, games, reconciler, store.matchmaking, client.challenges, scope, changed
         )
         self._matchmaker = Matchmaker(
-            admission, outgoing, self._recorder, store.matches, config, client, clock, scope
+            admission, outgoing, self._recorder, store.matchmaking, config, client, clock, scope
         )
         self.series = SeriesRunner(
-            self.account, admission, outgoing, games, store.orders, config, clock, scope, changed
+            self.account, admission, outgoing, games, store.schedule, config, clock, scope, changed
         )
         make_player = partial(
             ArenaPlayer, admission, games, reconciler, config, client, clock, changed
         )
-        self.arenas = Arenas(make_player, store.orders, config, client, clock, scope, changed)
+        self.arenas = Arenas(make_player, store.schedule, config, client, clock, scope, changed)
         admission.slot_holders += [
             games.slots,
             self._incoming.slots,

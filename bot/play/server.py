@@ -29,7 +29,7 @@ from bot.sandbox import Sandbox
 from bot.sandbox.rules import MAX_PLIES
 from bot.sandbox.series import BOT
 from bot.web.app import serving
-from bot.web.link import DaemonLink
+from bot.web.daemon_link import DaemonLink
 from bot.web.metrics import Metrics
 from bot.web.server import listen, url_of
 

@@ -23,7 +23,7 @@ from bot.process.logs import configure_logs
 from bot.process.machine import measure_machine
 from bot.process.watchdog import keep_watch
 from bot.store.data_dir import data_folder
-from bot.web.link import DaemonLink
+from bot.web.daemon_link import DaemonLink
 from bot.web.metrics import Metrics
 from bot.web.server import WebServer, listen, url_of
 

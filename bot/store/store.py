@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bot.store.database import Database, Statement
 from bot.store.games import GameStore
-from bot.store.matches import MatchStore
-from bot.store.orders import OrderStore
+from bot.store.matchmaking import MatchmakingStore
+from bot.store.schedule import ScheduleStore
 from bot.store.schema import FILE_NAME
 
 MAX_CRASHED_POSITIONS = 1000
@@ -16,8 +16,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.db = Database(folder / FILE_NAME)
         self.games = GameStore(self.db)
-        self.matches = MatchStore(self.db)
-        self.orders = OrderStore(self.db)
+        self.matchmaking = MatchmakingStore(self.db)
+        self.schedule = ScheduleStore(self.db)
 
     def crashed_positions(self, kernel: str, last_runs: Sequence[str]) -> frozenset[str]:
         """Add the last run's positions, and return all. A changed kernel starts with none."""

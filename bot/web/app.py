@@ -12,9 +12,9 @@ from aiohttp.typedefs import Handler
 from bot.analysis.client import AnalysisClient
 from bot.common.connections import Connections
 from bot.web.auth import Auth, add_safety_headers
+from bot.web.daemon_link import DaemonLink
 from bot.web.dashboard.page import Dashboard
 from bot.web.explain import explain_page
-from bot.web.link import DaemonLink
 from bot.web.metrics import Metrics, monitoring_routes
 from bot.web.pages import Page, page_routes
 

@@ -18,7 +18,7 @@ from prometheus_client import (
 from bot.model.records import Source
 from bot.model.reports import GameEnded, MovePlayed, Report, StreamLost, Throttled
 from bot.model.snapshot import Snapshot
-from bot.web.link import DaemonLink
+from bot.web.daemon_link import DaemonLink
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 

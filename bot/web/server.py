@@ -14,7 +14,7 @@ import structlog
 from bot.common.errors import SetupError
 from bot.config import WebSettings
 from bot.web.app import serving
-from bot.web.link import DaemonLink
+from bot.web.daemon_link import DaemonLink
 from bot.web.metrics import Metrics
 
 DEFAULT_PORT = 8724

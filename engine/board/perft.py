@@ -6,9 +6,9 @@ from typing import NamedTuple
 import chess
 
 from engine.board.encoding import decode_move, encode_position
-from engine.control import SearchControl
 from engine.errors import require_range
 from engine.native.loader import kernel
+from engine.search_control import SearchControl
 
 MAX_PERFT_DEPTH = 20
 # The kernel's perft cannot be interrupted, so it is given subtrees that take about a second.

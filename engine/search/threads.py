@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path
 
 from engine.board.encoding import decode_move
-from engine.control import Deadline
 from engine.errors import InputError
 from engine.eval.network import Network
 from engine.eval.selection import Evaluation
@@ -23,6 +22,7 @@ from engine.native.loader import kernel
 from engine.results import Line, RootLine, SearchResult
 from engine.search.deepening import IterativeDeepening, RootMoveGroups
 from engine.search.time_manager import TimeManager
+from engine.search_control import Deadline
 
 SHIPPED_MARGINS = Path(__file__).parents[1] / "data" / "margins.toml"
 # Fail highs and fail lows are reported only after this long, when a person might be watching.

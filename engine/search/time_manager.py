@@ -4,10 +4,10 @@ import math
 import time
 from typing import NamedTuple
 
-from engine.control import SearchControl
 from engine.kernel.board.types import MATE, is_mate
 from engine.limits import Clock, Limits
 from engine.results import RootLine, moves_to_mate
+from engine.search_control import SearchControl
 
 # The most moves that the clock is shared among, and the number used in sudden death.
 DEFAULT_MOVES_TO_GO = 50

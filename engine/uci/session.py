@@ -16,9 +16,9 @@ import chess
 from engine import __version__
 from engine.board.notation import parse_move
 from engine.board.perft import PerftStoppedError, perft_by_move
-from engine.control import SearchControl
 from engine.errors import InputError, NoLegalMoveError
 from engine.facade import Engine
+from engine.search_control import SearchControl
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import OPTIONS, Settings, describe
 from engine.uci.report import WDL_NAMES, bestmove_line, info_lines, perft_lines

@@ -12,11 +12,11 @@ import chess
 
 from engine import Engine, parse_fen
 from engine.board.encoding import PACKED_POSITION, encode_position
-from engine.control import Deadline
 from engine.kernel.board.moves import Move, is_castling, is_en_passant
 from engine.kernel.board.types import INFINITE
 from engine.limits import MAX_NODES
 from engine.native.loader import kernel
+from engine.search_control import Deadline
 
 MAX_RANDOM_PLIES = 2
 LOPSIDED_SHARE = 0.1

@@ -41,7 +41,7 @@ class World:
         self.listeners: list[Listener] = []
         self._daemon: Daemon | None = None
         self._running: asyncio.Task[None] | None = None
-        self._order: asyncio.Task[Any] | None = None
+        self._command: asyncio.Task[Any] | None = None
 
     async def __aenter__(self) -> Self:
         await self.sandbox.__aenter__()
@@ -87,9 +87,9 @@ class World:
     def drain(self) -> None:
         self.daemon.drain()
 
-    async def order(self, work: Coroutine[Any, Any, T]) -> T | None:
-        """Run an operator's order. If the daemon stops first, cancel it and return None."""
-        task = self._order = asyncio.create_task(work)
+    async def command(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """Run an operator's command. If the daemon stops first, cancel it and return None."""
+        task = self._command = asyncio.create_task(work)
         endings: list[asyncio.Task[Any]] = [task, self._running] if self._running else []
         if endings:
             await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
@@ -104,8 +104,8 @@ class World:
     async def kill(self) -> None:
         """End the daemon as `kill -9` would. The server only sees the connections close."""
         running, self._running = self._running, None
-        if self._order:
-            self._order.cancel()
+        if self._command:
+            self._command.cancel()
         if running:
             running.cancel()
             await asyncio.wait([running])

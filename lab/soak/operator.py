@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bot.common.errors import CommandError, SetupError
 from bot.sandbox import Terms, User
-from bot.store.orders import ArenaEntry
+from bot.store.schedule import ArenaEntry
 from lab.simulation import World
 
 ARENA_CLOCKS = [(60, 0), (60, 1), (180, 0)]
@@ -22,15 +22,15 @@ class Operator:
         self.is_done = False
         self.unstored_arenas: set[str] = set()
 
-    async def give_orders(self) -> None:
+    async def give_commands(self) -> None:
         while True:
             await asyncio.sleep(self._rng.expovariate(1 / 150))
             if self.is_done:
                 return
-            order = self._rng.choices([self._join, self._pause, self._leave], [4, 4, 1])[0]
+            command = self._rng.choices([self._join, self._pause, self._leave], [4, 4, 1])[0]
             # The bot may be in an arena already, or not logged in, or the request may fail.
             with suppress(CommandError, SetupError):
-                await order()
+                await command()
 
     async def _join(self) -> None:
         if not (state := self._world.snapshot()) or state.arena:
@@ -39,8 +39,8 @@ class Operator:
         arena = self._world.site.open_arena(terms, self._rival, self._rng.choice((0, 60)), 600)
         if self._world.disk.is_limited:
             self.unstored_arenas.add(arena.id)
-        # An order ends with the daemon that it was given to.
-        if await self._world.order(self._world.daemon.join_arena(ArenaEntry(arena.id))):
+        # A command ends with the daemon that it was given to.
+        if await self._world.command(self._world.daemon.join_arena(ArenaEntry(arena.id))):
             self.counts["arenas"] += 1
 
     async def _pause(self) -> None:

@@ -125,7 +125,7 @@ class _Soak:
             scope.spawn(self._injector.break_streams())
             scope.spawn(self._injector.disrupt_network())
             scope.spawn(self._injector.suspend())
-            scope.spawn(self._operator.give_orders())
+            scope.spawn(self._operator.give_commands())
             filling = scope.spawn(self._injector.fill_disk(self._pgn_file))
             await scope.run(self._restart_and_finish(games, filling.cancel))
         folder = self._world.daemon.folder

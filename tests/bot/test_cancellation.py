@@ -13,7 +13,7 @@ from bot.config import Config
 from bot.config.engine import EngineSettings
 from bot.daemon import Daemon, Host
 from bot.engines.books import Books
-from bot.web.link import DaemonLink
+from bot.web.daemon_link import DaemonLink
 from lab.benchmarking.rig import Rig
 from lab.simulation.world import TWO_CORES
 

@@ -99,7 +99,7 @@ def test_a_released_file_is_upgraded_whole_but_for_its_crashed_positions(tmp_pat
     with closing(Store(tmp_path)) as store:
         ((game_id, notes),) = store.games.notes().items()
         assert ([game.id for game in store.games.ongoing()], notes.level) == ([game_id], 3)
-        assert [cool_down.bot for cool_down in store.matches.cool_downs()] == ["deaf"]
+        assert [cool_down.bot for cool_down in store.matchmaking.cool_downs()] == ["deaf"]
     after = rows_of(path)
     assert (len(before.pop("crashed_positions")), after["crashed_positions"]) == (1, [])
     after["cool_downs"] = [row[:-1] for row in after["cool_downs"]]

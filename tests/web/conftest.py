@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from lab.benchmarking.browser import chromium, find_chromium, zeitnot_play
-from tests.web.backstage import backstage_in
-from tests.web.looking import give_up
+from tests.web.page_helpers import give_up
+from tests.web.running_bot import running_bot_in
 
 # Only a failure waits this long. Explain's helper is the last to get a busy processor.
 PATIENCE_MS = 60_000
@@ -66,6 +66,6 @@ def url():
 
 
 @pytest.fixture
-def backstage(tmp_path):
-    with backstage_in(tmp_path) as found:
+def running_bot(tmp_path):
+    with running_bot_in(tmp_path) as found:
         yield found

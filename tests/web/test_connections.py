@@ -12,7 +12,7 @@ from bot.common.clock import Clock
 from bot.config import Config, WebSettings
 from bot.daemon import Daemon, Host
 from bot.web.app import MAX_CONNECTIONS, serving
-from bot.web.link import DaemonLink
+from bot.web.daemon_link import DaemonLink
 from bot.web.metrics import Metrics
 from bot.web.server import url_of
 from lab.simulation.world import TWO_CORES

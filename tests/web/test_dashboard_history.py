@@ -12,7 +12,7 @@ from bot.store.store import Store
 from bot.web.dashboard import history
 from bot.web.dashboard.history import PAGE_OF_GAMES
 from bot.web.dashboard.live import terms_of
-from tests.web.backstage import past_game
+from tests.web.running_bot import past_game
 
 # As POSIX rules, which need no database of zones. The last two change their clocks on 8 March
 # 2026, and Havana's day then has no midnight.

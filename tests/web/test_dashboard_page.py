@@ -8,42 +8,42 @@ from playwright.sync_api import expect
 from bot.sandbox import Fault, Terms, User
 from bot.web.dashboard.history import PAGE_OF_GAMES
 from lab.simulation import ME
-from tests.web.backstage import past_game
-from tests.web.looking import MARKUP, button, click_again, expect_board, expect_to_fit_a_phone
+from tests.web.page_helpers import MARKUP, button, click_again, expect_board, expect_to_fit_a_phone
+from tests.web.running_bot import past_game
 
 ANN = User("Ann", rating=1725)
 QUICK = {"level": 5}
 SECRET = "correct horse battery"
 
 
-def play_a_move(backstage, game, uci):
+def play_a_move(running_bot, game, uci):
     plies = len(game.moves)
-    backstage.do(game.move, game.players[chess.WHITE], uci)
-    backstage.until(lambda: len(game.moves) == plies + 2)
+    running_bot.do(game.move, game.players[chess.WHITE], uci)
+    running_bot.until(lambda: len(game.moves) == plies + 2)
 
 
-def test_a_live_game_is_followed_and_its_record_opens_in_explain(backstage, page):
-    backstage.start(engine=QUICK, challenge={"max_base": 1200})
-    page.goto(backstage.url)
+def test_a_live_game_is_followed_and_its_record_opens_in_explain(running_bot, page):
+    running_bot.start(engine=QUICK, challenge={"max_base": 1200})
+    page.goto(running_bot.url)
     expect(page.get_by_text("No game is running")).to_be_visible()
     eve = User(MARKUP, title="<i>GM</i>")
-    game = backstage.game_against(eve, Terms(limit_s=600, rated=True))
+    game = running_bot.game_against(eve, Terms(limit_s=600, rated=True))
     live = page.locator(".game")
     for uci in ("e2e3", "g1f3"):
-        play_a_move(backstage, game, uci)
+        play_a_move(running_bot, game, uci)
         expect_board(live, game.board.board_fen())
     expect(live.locator(".thought")).to_have_text(re.compile(r"\d\.\d\d for the bot, depth \d"))
     clock = live.locator(".clock.running")
     expect(clock).not_to_have_text(clock.inner_text())
 
-    backstage.do(backstage.site.challenge, ANN, ME, Terms(limit_s=1800))
-    backstage.do(backstage.site.challenge, eve, ME, Terms(limit_s=300))
+    running_bot.do(running_bot.site.challenge, ANN, ME, Terms(limit_s=1800))
+    running_bot.do(running_bot.site.challenge, eve, ME, Terms(limit_s=300))
     expect(page.locator("#declines")).to_contain_text("Ann1725Too slow: max_base")
     for place in (live, page.locator("#queue")):
         expect(place).to_contain_text(f"<i>GM</i>{MARKUP}")
     expect_to_fit_a_phone(page)
 
-    backstage.do(game.resign, eve)
+    running_bot.do(game.resign, eve)
     expect(live.first.locator(".thought")).to_have_text("Won by resignation")
     expect(live.first.locator(".clock.running")).to_have_count(0)
     record = page.locator(".record", has_text=MARKUP)
@@ -55,13 +55,13 @@ def test_a_live_game_is_followed_and_its_record_opens_in_explain(backstage, page
     expect(page.locator("#players bdi")).to_have_text([MARKUP, ME.name])
 
 
-def test_results_ratings_and_the_readers_place_in_the_records(backstage, page):
+def test_results_ratings_and_the_readers_place_in_the_records(running_bot, page):
     wins = [past_game(f"w{n}", 1 + n, rating=2000, rating_change=n) for n in range(PAGE_OF_GAMES)]
     loss = past_game("loss", 24 * 20, opponent="Bob", result="loss", rating=1900, speed="bullet")
-    backstage.record([*wins, loss])
-    backstage.rig.environment["TZ"] = "<+1345>-13:45"
-    backstage.start()
-    page.goto(backstage.url)
+    running_bot.record([*wins, loss])
+    running_bot.rig.environment["TZ"] = "<+1345>-13:45"
+    running_bot.start()
+    page.goto(running_bot.url)
     charts, records = page.locator("#charts"), page.locator(".record")
     expect(charts).to_contain_text(f"{PAGE_OF_GAMES} won0 drawn1 lostBy the bot's days, UTC+13:45")
     expect(charts).to_contain_text("Bullet 1900Blitz 2000")
@@ -74,7 +74,7 @@ def test_results_ratings_and_the_readers_place_in_the_records(backstage, page):
     button(page, "Older games").click()
     bobs_game = records.filter(has_text="Bob")
     expect(bobs_game).to_be_focused()
-    backstage.do(backstage.game_against(ANN, Terms()).abort)
+    running_bot.do(running_bot.game_against(ANN, Terms()).abort)
     expect(records.first).to_contain_text("AbortedAnn")
     expect(records).to_have_count(PAGE_OF_GAMES + 2)
     expect(bobs_game).to_be_focused()
@@ -90,13 +90,13 @@ def test_results_ratings_and_the_readers_place_in_the_records(backstage, page):
     expect(records).to_have_count(1)
     expect(search).to_have_value("OB")
     expect(page.get_by_label("Week")).to_be_checked()
-    assert "2. g4 Qh4#" in page.request.get(f"{backstage.url}/games/loss.pgn").text()
-    assert page.request.get(f"{backstage.url}/games/other.pgn").status == 404
+    assert "2. g4 Qh4#" in page.request.get(f"{running_bot.url}/games/loss.pgn").text()
+    assert page.request.get(f"{running_bot.url}/games/other.pgn").status == 404
 
 
-def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page, console):
-    backstage.start(engine=QUICK, matchmaking={"allow_matchmaking": True})
-    page.goto(backstage.url)
+def test_from_pause_to_exit_and_through_a_start_without_lichess(running_bot, page, console):
+    running_bot.start(engine=QUICK, matchmaking={"allow_matchmaking": True})
+    page.goto(running_bot.url)
     mode, summary = page.locator("#mode"), page.locator("#summary")
     lost = page.get_by_text("The connection to Zeitnot is lost")
     expect(summary).to_contain_text("Next challenge in")
@@ -105,29 +105,29 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page,
     click_again(page)
     button(page, "Drain").dblclick()
     expect(button(page, "Finish the games and exit?")).to_be_visible()
-    offer = backstage.do(backstage.site.challenge, ANN, ME, Terms())
-    backstage.until(lambda: offer.status == "declined")
+    offer = running_bot.do(running_bot.site.challenge, ANN, ME, Terms())
+    running_bot.until(lambda: offer.status == "declined")
     expect(page.locator("#declines")).to_contain_text("the bot is paused")
     expect(summary).to_contain_text("No new game while paused")
     button(page, "Resume").click()
     expect(mode).to_have_text("Taking games")
 
-    game = backstage.game_against(ANN, Terms(rated=True))
-    play_a_move(backstage, game, "e2e4")
+    game = running_bot.game_against(ANN, Terms(rated=True))
+    play_a_move(running_bot, game, "e2e4")
     button(page, "Drain").click()
     button(page, "Finish the games and exit?").click()
     expect(mode).to_have_text("Draining")
-    backstage.do(game.resign, ANN)
-    assert backstage.do(backstage.rig.exit_status) == 0
+    running_bot.do(game.resign, ANN)
+    assert running_bot.do(running_bot.rig.exit_status) == 0
     expect(page.get_by_text("The bot has finished and exited")).to_be_visible()
     expect(page.locator(".record")).to_contain_text(re.compile(r"Won \+\d+Ann"))
     expect(page.locator("#charts")).to_contain_text("1 won")
     for gone in (lost, summary, page.locator(".game")):
         expect(gone).to_be_hidden()
 
-    faults = backstage.rig.sandbox.faults
+    faults = running_bot.rig.sandbox.faults
     faults.otherwise = lambda route: Fault.EMPTY_503
-    backstage.do(backstage.rig.launch, web={"port": backstage.port})
+    running_bot.do(running_bot.rig.launch, web={"port": running_bot.port})
     expect(page.locator("#trouble")).to_contain_text(re.compile("cannot reach 127.0.0.1.*503"))
     expect(mode).to_have_text("Offline")
     for gone in (summary, page.locator(".record"), page.locator("#toast")):
@@ -136,30 +136,30 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(backstage, page,
     expect(mode).to_have_text("Taking games")
     expect(page.locator("a.record")).to_have_count(1)
 
-    backstage.rig.process.kill()
+    running_bot.rig.process.kill()
     expect(lost).to_be_visible()
     expect(mode).to_have_text("Out of reach")
     expect(summary).to_be_hidden()
     console[:] = [error for error in console if "net::ERR_CONNECTION" not in error]
 
 
-def test_explain_waits_while_a_game_needs_every_core(backstage, page):
-    backstage.start(engine={**QUICK, "evaluation": "classical", "uci_options": {"Threads": 256}})
-    game = backstage.game_against(ANN, Terms())
-    play_a_move(backstage, game, "e2e4")
-    page.goto(f"{backstage.url}/explain?moves=e2e4")
+def test_explain_waits_while_a_game_needs_every_core(running_bot, page):
+    running_bot.start(engine={**QUICK, "evaluation": "classical", "uci_options": {"Threads": 256}})
+    game = running_bot.game_against(ANN, Terms())
+    play_a_move(running_bot, game, "e2e4")
+    page.goto(f"{running_bot.url}/explain?moves=e2e4")
     expect(page.locator("#depth")).to_contain_text("the bot's games need every core")
     expect(page.locator(".card", has_text="The bot plays by this")).to_contain_text("Rows")
-    backstage.do(game.resign, ANN)
+    running_bot.do(game.resign, ANN)
     expect(page.locator("#lines li")).to_have_count(3)
 
 
-def test_the_secret_leads_to_the_page_that_was_asked_for(backstage, page, console):
-    backstage.start(web={"port": 0, "secret": SECRET})
-    page.goto(f"{backstage.url}/explain?moves=d2d4")
+def test_the_secret_leads_to_the_page_that_was_asked_for(running_bot, page, console):
+    running_bot.start(web={"port": 0, "secret": SECRET})
+    page.goto(f"{running_bot.url}/explain?moves=d2d4")
     for given in ("a wrong guess", SECRET):
         page.get_by_label("The secret").fill(given)
         button(page, "Enter").click()
     expect(page.locator("#moves button")).to_have_text(["d4"])
-    assert SECRET not in backstage.rig.output + str(page.context.cookies())
+    assert SECRET not in running_bot.rig.output + str(page.context.cookies())
     console[:] = [error for error in console if "401 (Unauthorized)" not in error]

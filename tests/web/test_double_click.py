@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.looking import button, click_again, type_move
+from tests.web.page_helpers import button, click_again, type_move
 
 
 def test_a_double_click_a_double_tap_and_a_held_key_act_once(page, url):

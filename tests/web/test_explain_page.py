@@ -12,7 +12,7 @@ from bot.web.pages import STATIC
 from engine.board.pgn_tokens import MAX_CHARACTERS
 from lab.benchmarking.browser import centre_of, click_move
 from lab.pages_speed import time_the_rows
-from tests.web.looking import (
+from tests.web.page_helpers import (
     MARKUP,
     button,
     drag,

@@ -10,7 +10,7 @@ from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 import engine
-from tests.web.looking import give_up, losing_move
+from tests.web.page_helpers import give_up, losing_move
 
 PATIENCE_S = 60
 OPEN_FILE = "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w - - 0 1"

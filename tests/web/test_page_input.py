@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from bot.analysis.positions import legal_steps
 from engine import parse_fen
 from tests.engine.typed_moves import CASES, KNIGHTS
-from tests.web.looking import type_move
+from tests.web.page_helpers import type_move
 
 NAME_EACH = """async ([legal, cases]) => {
     const { stepsNamed } = await import("/static/shared/typed-move.js");

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lab.benchmarking.browser import click_move
-from tests.web.looking import (
+from tests.web.page_helpers import (
     MARKUP,
     button,
     drag,

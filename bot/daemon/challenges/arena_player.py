@@ -26,7 +26,7 @@ from bot.lichess.responses import ArenaDetails
 from bot.policy.challenges import reason_to_avoid_arena
 from bot.policy.slots import Slot, move_rate
 from bot.policy.timeouts import back_off_s
-from bot.store.orders import ArenaEntry
+from bot.store.schedule import ArenaEntry
 
 # The slot is held from this long before the start, which leaves time to withdraw if none is free.
 LEAD_S = 20.0

@@ -17,7 +17,7 @@ from bot.lichess.responses import ArenaDetails
 from bot.model.records import GameRecord
 from bot.policy.challenges import reason_to_avoid_arena
 from bot.policy.slots import Slot
-from bot.store.orders import ArenaEntry, OrderStore
+from bot.store.schedule import ArenaEntry, ScheduleStore
 
 log = structlog.get_logger()
 
@@ -25,7 +25,7 @@ log = structlog.get_logger()
 @dataclass(eq=False)
 class Arenas:
     make_player: partial[ArenaPlayer]
-    store: OrderStore
+    store: ScheduleStore
     config: LiveConfig
     client: Client
     clock: Clock

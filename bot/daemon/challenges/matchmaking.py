@@ -20,7 +20,7 @@ from bot.model.challenges import OutgoingChallenge
 from bot.policy.boosting import opponents_to_avoid
 from bot.policy.cool_downs import CoolDown, cool_downs_after
 from bot.policy.matchmaking import Candidates, may_challenge, next_challenge_at, pick_challenge
-from bot.store.matches import MatchStore
+from bot.store.matchmaking import MatchmakingStore
 
 log = structlog.get_logger()
 
@@ -33,7 +33,7 @@ class Matchmaker:
     admission: Admission
     outgoing: OutgoingChallenges
     recorder: Recorder
-    store: MatchStore
+    store: MatchmakingStore
     config: LiveConfig
     client: Client
     clock: Clock

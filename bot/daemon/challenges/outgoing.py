@@ -17,7 +17,7 @@ from bot.lichess.events import Challenge, ChallengeClosed, ChallengeDeclined
 from bot.model.challenges import OutgoingChallenge
 from bot.policy.cool_downs import Outcome
 from bot.policy.slots import Slot, move_rate
-from bot.store.matches import MatchStore
+from bot.store.matchmaking import MatchmakingStore
 
 log = structlog.get_logger()
 
@@ -46,7 +46,7 @@ class OutgoingChallenges:
     admission: Admission
     games: ActiveGames
     reconciler: Reconciler
-    store: MatchStore
+    store: MatchmakingStore
     api: ChallengeClient
     scope: Scope
     on_change: Callable[[], None]

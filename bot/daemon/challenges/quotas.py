@@ -15,7 +15,7 @@ from bot.lichess.limits import (
 from bot.model.challenges import OutgoingChallenge
 from bot.model.snapshot import QuotaView
 from bot.policy.quotas import Quota, Spending
-from bot.store.matches import MatchStore
+from bot.store.matchmaking import MatchmakingStore
 
 Cap = Literal["bot_games", "challenges"]
 
@@ -24,7 +24,7 @@ MARGIN_S = 15.0
 
 
 class Quotas:
-    def __init__(self, store: MatchStore, clock: Clock) -> None:
+    def __init__(self, store: MatchmakingStore, clock: Clock) -> None:
         self._store = store
         self._clock = clock
         self._spent = {(spent.quota, spent.id): spent for spent in store.spending()}

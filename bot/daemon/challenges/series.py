@@ -19,7 +19,7 @@ from bot.lichess.limits import DAY_S, ID_PATTERN
 from bot.model.challenges import GameTerms, OutgoingChallenge
 from bot.model.snapshot import SeriesView
 from bot.policy.cool_downs import Outcome
-from bot.store.orders import OrderStore, Series
+from bot.store.schedule import ScheduleStore, Series
 
 _OTHER_COLOR = {"white": "black", "black": "white"}
 RETRY_S = 60.0
@@ -31,7 +31,7 @@ class SeriesRunner:
     admission: Admission
     outgoing: OutgoingChallenges
     games: ActiveGames
-    store: OrderStore
+    store: ScheduleStore
     config: LiveConfig
     clock: Clock
     scope: Scope

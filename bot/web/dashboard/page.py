@@ -14,9 +14,9 @@ from pydantic import Field, TypeAdapter
 from bot.common.errors import CommandError
 from bot.common.tasks import give_up_after
 from bot.store.archive import Archive
+from bot.web.daemon_link import DaemonLink
 from bot.web.dashboard import history
 from bot.web.dashboard.live import live_view
-from bot.web.link import DaemonLink
 from bot.web.page_socket import Json, PageRequest, PageSocket, Updates
 from bot.web.pages import Page, pgn_download
 from engine import InputError

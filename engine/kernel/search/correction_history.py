@@ -8,7 +8,7 @@ from typing import Final
 
 from ..board.types import BLACK, WHITE, Colour, Score
 from ..dialect import I16, Array, Int, cast, inline, tail
-from .history import CORRECTION_SLOTS, HISTORY_LIMIT, PIECE_TO_COUNT, update_history
+from .history_tables import CORRECTION_SLOTS, HISTORY_LIMIT, PIECE_TO_COUNT, update_history
 from .stack import Node, ThreadData
 
 MAX_CORRECTION_STEP: Final[Int] = HISTORY_LIMIT >> 2

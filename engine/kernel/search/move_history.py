@@ -6,7 +6,7 @@ from ..board.moves import Move, is_noisy
 from ..board.types import KING, NO_SCORE, PAWN, SQUARES, piece_of
 from ..dialect import Int, inline, kernel, tail
 from ..intrinsics import divide, prefetch_i16
-from .history import capture_history_entry, piece_to, quiet_history_entry, update_history
+from .history_tables import capture_history_entry, piece_to, quiet_history_entry, update_history
 from .stack import Node, NodeState, ThreadData
 
 # The history bonus stops growing at this depth.

@@ -9,7 +9,7 @@ from ..board.position import captured_type, find_threats
 from ..board.see import SEE_VALUES, see_ge
 from ..board.types import NO_PIECE_TYPE, QUEEN, Score
 from ..dialect import Int, array, inline, kernel, struct, tail
-from .history import capture_history_entry
+from .history_tables import capture_history_entry
 from .move_history import prefetch_continuation_history, quiet_history
 from .stack import Node, ThreadData
 

@@ -13,7 +13,7 @@ from ..eval.classical import Evaluator
 from ..intrinsics import now_ns, read_shared
 from ..nnue.accumulator import Network
 from .eval_cache import EvalCache, prefetch_eval_cache
-from .history import History, piece_to
+from .history_tables import History, piece_to
 from .margins import Margins
 from .transposition import TranspositionTable, TTEntry, tt_prefetch
 

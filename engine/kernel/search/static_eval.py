@@ -16,7 +16,7 @@ from .correction_history import (
     pawn_correction_entry,
 )
 from .eval_cache import probe_eval_cache, store_eval_cache
-from .history import HISTORY_LIMIT
+from .history_tables import HISTORY_LIMIT
 from .stack import Node, ThreadData
 
 # The eval is multiplied by 1 - halfmove clock / HALFMOVE_DAMPING, to encourage progress.

@@ -7,7 +7,7 @@ import pytest
 
 from bot.common.errors import CommandError, SetupError
 from bot.sandbox import Break, Fault, Terms
-from bot.store.orders import ArenaEntry
+from bot.store.schedule import ArenaEntry
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -118,9 +118,9 @@ async def test_a_drain_withdraws_and_finishes_its_game_and_the_next_run_joins_ag
     await stage.until(lambda: len(arena.games) == 2, within_s=17)
 
 
-@pytest.mark.parametrize("order", ["pause", "drain", "leave_arena"])
+@pytest.mark.parametrize("command", ["pause", "drain", "leave_arena"])
 @pytest.mark.parametrize("keeps_its_file", [True, False])
-async def test_each_order_withdraws_after_a_crash(stage, order, keeps_its_file):
+async def test_each_command_withdraws_after_a_crash(stage, command, keeps_its_file):
     arena = await in_an_arena(stage)
     await stage.until(lambda: arena.games)
     await stage.kill()
@@ -128,7 +128,7 @@ async def test_each_order_withdraws_after_a_crash(stage, order, keeps_its_file):
         (stage.daemon.folder / "state.sqlite").unlink()
     await restart(stage)
     assert stage.snapshot().arena == arena.id
-    getattr(stage.daemon, order)()
+    getattr(stage.daemon, command)()
     await asyncio.sleep(100)
     assert (arena.active, arena.withdrawals[ME], len(arena.games)) == (set(), 1, 1)
 

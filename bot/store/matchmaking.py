@@ -7,7 +7,7 @@ from bot.policy.quotas import Spending
 from bot.store.database import Database
 
 
-class MatchStore:
+class MatchmakingStore:
     """Each addition also drops what has expired, so that the tables stay small."""
 
     def __init__(self, db: Database) -> None:

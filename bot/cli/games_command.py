@@ -56,7 +56,7 @@ def games(
     """List, sum up and export the recorded games. The bot need not be running."""
     import sqlite3
 
-    from bot.cli import records_view as view
+    from bot.cli import games_view as view
     from bot.store import data_dir
     from bot.store.archive import Archive, Selection
     from bot.store.schema import FILE_NAME

@@ -28,7 +28,7 @@ class Series:
     not_before: float = 0  # a wall time
 
 
-class OrderStore:
+class ScheduleStore:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -197,24 +197,24 @@ async def test_a_series_outlasts_a_pause_that_is_over_before_its_challenge_is_wi
     await stage.start()
     await asyncio.sleep(1)
     stage.faults.round_trip_s = 0.3
-    order = asyncio.create_task(stage.daemon.challenge("Bob", THREE_TWO, games=5))
+    command = asyncio.create_task(stage.daemon.challenge("Bob", THREE_TWO, games=5))
     await asyncio.sleep(3)
     stage.daemon.pause()
     stage.daemon.resume()
-    assert (await order, len(stage.snapshot().series)) == (None, 1)
+    assert (await command, len(stage.snapshot().series)) == (None, 1)
 
 
 async def test_a_single_challenge_that_a_drain_withdrew_is_not_sent_again(stage):
     stage.residents("Bob", temper=Temper.IGNORES)
     await stage.start()
     await asyncio.sleep(1)
-    order = asyncio.create_task(stage.daemon.challenge("Bob", THREE_TWO))
+    command = asyncio.create_task(stage.daemon.challenge("Bob", THREE_TWO))
     await asyncio.sleep(3)
     stage.drain()
     await stage.stopped()
     await stage.start()
     await asyncio.sleep(5)
-    assert ((await order).kind, len(stage.sent())) == ("withdrawn", 1)
+    assert ((await command).kind, len(stage.sent())) == ("withdrawn", 1)
 
 
 async def test_a_series_outlasts_a_challenge_that_the_server_failed(stage):
@@ -232,8 +232,8 @@ async def test_series_wait_for_each_other_if_their_moves_would_overrun_the_limit
     bots = stage.residents("One", "Two", "Three", temper=Temper.IGNORES)
     await stage.start(challenge={"concurrency": 3})
     await asyncio.sleep(1)
-    orders = [stage.daemon.challenge(bot.name, GameTerms(60), games=2) for bot in bots]
-    await asyncio.wait(list(map(asyncio.create_task, orders)), timeout=5)
+    commands = [stage.daemon.challenge(bot.name, GameTerms(60), games=2) for bot in bots]
+    await asyncio.wait(list(map(asyncio.create_task, commands)), timeout=5)
     assert (len(stage.sent()), len(stage.snapshot().series)) == (2, 3)
 
 

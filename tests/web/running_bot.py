@@ -15,7 +15,7 @@ from lab.simulation import ME
 FOOLS_MATE = ("f2f3", "e7e5", "g2g4", "d8h4")
 
 
-class Backstage:
+class RunningBot:
     def __init__(self, folder, loop):
         self._loop = loop
         self.rig = Rig(folder)
@@ -63,16 +63,16 @@ def past_game(game_id, hours_ago, **fields):
 
 
 @contextmanager
-def backstage_in(folder):
+def running_bot_in(folder):
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()
-    backstage = Backstage(folder, loop)
+    running_bot = RunningBot(folder, loop)
     try:
-        backstage.do(backstage.rig.__aenter__)
-        yield backstage
+        running_bot.do(running_bot.rig.__aenter__)
+        yield running_bot
     finally:
-        backstage.do(backstage.rig.__aexit__)
+        running_bot.do(running_bot.rig.__aexit__)
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
