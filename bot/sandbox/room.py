@@ -43,8 +43,8 @@ class Room:
 
     def leave(self, user: User) -> None:
         if user not in self._claimable_at and self.game.terms.limit_s is not None:
-            patience = {"rapid": 2, "classical": 3}.get(self.game.terms.speed, 1)
-            self._claimable_at[user] = self._clock.now() + CLAIMABLE_AFTER_S * patience
+            factor = {"rapid": 2, "classical": 3}.get(self.game.terms.speed, 1)
+            self._claimable_at[user] = self._clock.now() + CLAIMABLE_AFTER_S * factor
             self._remind(user)
 
     def come_back(self, user: User, announced: bool = True) -> None:
