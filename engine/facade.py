@@ -190,7 +190,7 @@ def _game_over(board: chess.Board) -> str | None:
 
 
 def _root_moves(board: chess.Board, game: bytearray, wanted: tuple[chess.Move, ...]) -> list[int]:
-    """By what each wins in an exchange, since a search that is stopped at once plays the first."""
+    """Sort the root moves by SEE, since a search that is stopped at once plays the first."""
     rules = kernel.Rules(game[: PACKED_POSITION.size])
     moves = rules.moves()
     if not moves:

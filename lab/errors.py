@@ -14,7 +14,7 @@ class LabError(Exception):
 
 def run_command(command: Callable[..., None]) -> None:
     """Run `command` as a program that exits with 2, and no traceback, on a mistake."""
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command()(command)
     try:
         app()

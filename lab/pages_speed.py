@@ -3,6 +3,7 @@
 import asyncio
 import re
 import statistics
+from typing import Annotated
 
 import aiohttp
 import chess
@@ -99,7 +100,7 @@ async def cost_to_a_game(rig: Rig, rounds: int = 7) -> list[Figure]:
     return [Figure("a game's speed lost to Explain", statistics.median(shares), 5, "%", detail)]
 
 
-def main(plies: int = 80) -> None:
+def main(plies: Annotated[int, typer.Option(min=4)] = 80) -> None:
     """Measure the pages against their targets. Exits with 1 if one is missed."""
     if not (path := find_chromium()):
         raise LabError("Chromium is not on the PATH. Install it, or name it in CHROMIUM.")

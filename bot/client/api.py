@@ -28,7 +28,7 @@ MAX_LISTED_GAMES = 50
 MAX_EXPORTED_GAMES = 200
 
 # These are tried once. A caller that needs the answer asks again later.
-_LOOK_UP = RequestPolicy("look-up", timeout_s=3, attempts=1)
+_ONGOING = RequestPolicy("look-up", timeout_s=3, attempts=1)
 _ACCOUNT = RequestPolicy("account", attempts=1)
 _SCOPE = RequestPolicy("scope", timeout_s=3, attempts=1)
 _CHAT = RequestPolicy("chat", timeout_s=5, attempts=1, leaves_room_for=10)
@@ -118,7 +118,7 @@ class Client:
 
     async def ongoing_games(self, urgent_within_s: float | None = None) -> OngoingGames:
         """With `urgent_within_s`, the request waits for no other and has that timeout."""
-        policy = _LOOK_UP
+        policy = _ONGOING
         if urgent_within_s is not None:
             policy = replace(policy, priority="urgent", timeout_s=urgent_within_s)
         request = Request(lambda http: {"games": http.games.get_ongoing(MAX_LISTED_GAMES)})

@@ -19,7 +19,6 @@ from berserk.exceptions import ApiError, ResponseError
 from urllib3.exceptions import NewConnectionError
 
 from bot.client.errors import (
-    ForeignReplyError,
     RequestError,
     TokenError,
     UnavailableError,
@@ -145,9 +144,9 @@ class Connection:
             never_connected = any(isinstance(wrapper, NewConnectionError) for wrapper in wrappers)
             kind = UnreachableError if never_connected else UnavailableError
             failure = kind(quotable(f"{type(cause).__name__}: {cause}", token))
-        # berserk's methods raise these for JSON of another shape.
-        except (LookupError, TypeError):
-            failure = ForeignReplyError("the answer is not in Lichess's form")
+        # berserk's methods raise these for JSON of another shape, or a date out of range.
+        except (ArithmeticError, LookupError, TypeError):
+            failure = UnavailableError("the answer is not in Lichess's form")
         raise failure
 
 

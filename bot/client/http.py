@@ -54,7 +54,7 @@ class Http(berserk.Client):
         return json.loads(body.partition(b"\n")[0])
 
     def get_bytes(self, path: str, params: Fields = None, mime: str = "text/plain, */*") -> bytes:
-        """berserk puts no limit on the size of a reply, and this does."""
+        """Return the body. Unlike berserk, raise `ValueError` beyond `MAX_REPLY_BYTES`."""
         body = bytearray()
         with self._open("GET", path, params, None, mime) as response:
             for chunk in response.iter_content(CHUNK_BYTES):

@@ -88,7 +88,7 @@ class RateLimiter:
 
     @property
     def _busy_until(self) -> float:
-        """Until then, the last minute holds `MOST_IN_ALL` requests or more."""
+        """Return the time until which the last minute holds `MOST_IN_ALL` requests or more."""
         return _below(MOST_IN_ALL, self._all_at)
 
     def _room_at(self, leaving: int = 0) -> float:

@@ -81,7 +81,7 @@ class Sender:
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def private_pool(self) -> ConnectionPool:
-        """Return a pool for a request whose reply stays open until the caller closes that."""
+        """Return a pool for a request whose reply stays open until the caller closes the pool."""
         return ConnectionPool(self._server, self._clock)
 
     async def send(

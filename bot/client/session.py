@@ -103,8 +103,11 @@ def _extend(connection_class: type) -> type:
             *earlier, last = _addresses(self.host)
             for address in earlier:
                 # A refusal is a kind of `ConnectTimeoutError` too.
-                with suppress(ConnectTimeoutError, TimeoutError):
-                    return self._connect_to(address, SHORT_TRY_S)
+                with suppress(ConnectTimeoutError):
+                    with suppress(TimeoutError):
+                        return self._connect_to(address, SHORT_TRY_S)
+                    # The address has answered, and only its TLS handshake needs longer.
+                    return self._connect_to(address, self.timeout)
             return self._connect_to(last, self.timeout)
 
         def _connect_to(self, address: str, timeout_s: float) -> None:

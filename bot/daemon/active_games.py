@@ -156,7 +156,7 @@ class ActiveGames:
         self.on_first_state(game, self._arenas[game.id])
 
     def _with_move_rate(self, game_id: str, slot: Slot) -> Slot:
-        """A game speeds up as our clock runs down."""
+        """Return the slot with its move rate, which is estimated from our remaining time."""
         if (game := self.sessions[game_id].game) is None:
             return slot
         left_s = game.remaining_ms(game.color, self.clock.now()) / 1000

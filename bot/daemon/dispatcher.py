@@ -143,29 +143,51 @@ class Dispatcher:
 
     def _build_challenges(self) -> None:
         config, client, clock, store = self.config, self.client, self.clock, self.store
-        games, reconciler, scope, changed = (
-            self._games,
-            self._reconciler,
-            self._scope,
-            self.on_change,
-        )
-        self._quotas = Quotas(store.matchmaking, clock)
-        self.block_lists = BlockLists(config, client.look_ups, changed)
-        admission = Admission(
-            self._events, self.block_lists, self._quotas, client.rate_limit, clock
-        )
+        games, reconciler, events = self._games, self._reconciler, self._events
+        scope, changed, api = self._scope, self.on_change, client.challenges
+        self._quotas = quotas = Quotas(store.matchmaking, clock)
+        self.block_lists = block_lists = BlockLists(config, client.look_ups, changed)
+        admission = Admission(events, block_lists, quotas, client.rate_limit, clock)
         self._admission = admission
         self._incoming: IncomingChallenges = IncomingChallenges(
-            admission, reconciler, self._notes, config, client.challenges, clock, scope, changed
+            admission,
+            quotas,
+            block_lists,
+            events,
+            reconciler,
+            self._notes,
+            config,
+            api,
+            clock,
+            scope,
+            changed,
         )
         self._outgoing = outgoing = OutgoingChallenges(
-            admission, games, reconciler, store.matchmaking, client.challenges, scope, changed
+            admission, quotas, games, reconciler, store.matchmaking, api, scope, changed
         )
         self._matchmaker = Matchmaker(
-            admission, outgoing, self._recorder, store.matchmaking, config, client, clock, scope
+            admission,
+            quotas,
+            block_lists,
+            outgoing,
+            self._recorder,
+            store.matchmaking,
+            config,
+            client,
+            clock,
+            scope,
         )
         self.series = SeriesRunner(
-            self.account, admission, outgoing, games, store.schedule, config, clock, scope, changed
+            self.account,
+            admission,
+            quotas,
+            outgoing,
+            games,
+            store.schedule,
+            config,
+            clock,
+            scope,
+            changed,
         )
         make_player = partial(
             ArenaPlayer, admission, games, reconciler, config, client, clock, changed

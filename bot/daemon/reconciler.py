@@ -55,14 +55,14 @@ class Reconciler:
         await asyncio.sleep(0)
 
     async def keep_reconciling(self) -> NoReturn:
-        """A reconnection calls for one too, since a long replay drops its first events."""
+        """Reconcile every minute, and after a reconnection, whose replay can drop events."""
         while True:
             await wait_at_most(PERIOD_S, self.events.has_reconnected)
             self.events.has_reconnected.clear()
             await self.reconcile()
 
     async def watch_for_pairings(self, may_be_paired: Callable[[], bool]) -> NoReturn:
-        """An arena's game is lost in half a minute, which a silent event stream could take."""
+        """Poll while the event stream is silent, since an arena allows 30 s for a first move."""
         while True:
             await asyncio.sleep(PAIRING_CHECK_S)
             is_silent = self.clock.now() - self.events.heard_at > GAME_SILENCE_S

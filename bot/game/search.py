@@ -16,7 +16,7 @@ from bot.config import LiveConfig
 from bot.engines.interface import ChessEngine, SearchJob
 from bot.engines.pool import EnginePool
 from bot.engines.scheduler import NEVER_DUE, CoreLease
-from bot.game.search_progress import Analysis, Progress, SearchOptions
+from bot.game.search_progress import PositionSearches, Progress, SearchOptions
 from bot.game.state import Game
 from bot.model.reports import Choice, assess
 from bot.policy.fallback import fallback_move
@@ -46,8 +46,9 @@ class GameSearch:
     def __post_init__(self) -> None:
         self._log = structlog.get_logger(game=self.game.id)
         self._engine: ChessEngine | None = None
-        self._pondered: Analysis | None = None
-        self.latest: Analysis | None = None  # of the last position in which we searched to move
+        self._pondered: PositionSearches | None = None
+        # These are of the last position in which we searched for our move.
+        self.latest: PositionSearches | None = None
 
     def current_result(self) -> SearchResult | None:
         """Return the latest result if the game is at its root, or one move along its line."""
@@ -108,11 +109,11 @@ class GameSearch:
     async def _best_move_now(self, options: SearchOptions) -> Choice:
         board, move_clock = self.game.board, self.game.move_clock(self.clock.now())
         allowance = allow_time(move_clock, self.lag.estimate_ms, self.config.current)
-        analysis = self.latest = Analysis(board.copy(), options)
-        pondered_ms = self._take_over_from_pondering(analysis)
-        if not analysis.deepest or pondered_ms < PONDERED_ENOUGH * allowance.soft_ms:
-            await self._catch_failure(analysis, self._search_until_due(analysis, allowance))
-        if (result := analysis.deepest) and board.is_legal(result.move):
+        searches = self.latest = PositionSearches(board.copy(), options)
+        pondered_ms = self._take_over_from_pondering(searches)
+        if not searches.deepest or pondered_ms < PONDERED_ENOUGH * allowance.soft_ms:
+            await self._catch_failure(searches, self._search_until_due(searches, allowance))
+        if (result := searches.deepest) and board.is_legal(result.move):
             choice = Choice(result.move, "search", assess(result), result)
         else:
             choice = Choice(
@@ -123,48 +124,48 @@ class GameSearch:
         return replace(choice, assessment=replace(choice.assessment, table_result=options.wdl))
 
     async def _ponder_now(self, board: chess.Board) -> None:
-        self._pondered = Analysis(board, SearchOptions())
+        self._pondered = PositionSearches(board, SearchOptions())
         await self._catch_failure(self._pondered, self._search_when_idle(self._pondered))
 
-    def _take_over_from_pondering(self, analysis: Analysis) -> float:
+    def _take_over_from_pondering(self, searches: PositionSearches) -> float:
         """On a ponder hit, keep what pondering found, and return its time in milliseconds."""
         pondered, self._pondered = self._pondered, None
-        if not pondered or pondered.options != analysis.options:
+        if not pondered or pondered.options != searches.options:
             return 0
-        if pondered.board.move_stack != analysis.board.move_stack:
+        if pondered.board.move_stack != searches.board.move_stack:
             return 0
-        analysis.searches += pondered.searches
+        searches.each += pondered.each
         return pondered.spent_ms(self.clock.now())
 
-    async def _catch_failure(self, analysis: Analysis, searching: Awaitable[None]) -> None:
+    async def _catch_failure(self, searches: PositionSearches, searching: Awaitable[None]) -> None:
         try:
             await searching
         except Exception:
-            self._log.exception("the search failed", fen=analysis.board.fen())
+            self._log.exception("the search failed", fen=searches.board.fen())
             self.release_engine()
 
-    async def _search_until_due(self, analysis: Analysis, allowance: Allowance) -> None:
+    async def _search_until_due(self, searches: PositionSearches, allowance: Allowance) -> None:
         """A preempted search starts again, and its transposition table soon takes it as deep."""
         asked_at = self.clock.now()
         due_at = asked_at + allowance.soft_ms / 1000
-        while not self._has_crashed(analysis.board):
+        while not self._has_crashed(searches.board):
             async with self.pool.cores.lease(due_at) as lease:
                 waited_ms = (self.clock.now() - asked_at) * 1000
                 share = share_of(allowance, lease.share, waited_ms)
                 paused_if_after = self.clock.now() + share.hard_ms / 1000 + OVERDUE_S
-                await self._search(analysis, share, lease)
+                await self._search(searches, share, lease)
                 if self.clock.now() > paused_if_after:
                     again = fixed_time(min(share.soft_ms, AFTER_PAUSE_MS))
-                    await self._search(analysis, again, lease)
+                    await self._search(searches, again, lease)
             if not lease.preempted.is_set() or self.clock.now() >= due_at - 1e-6:
                 return
 
-    async def _search_when_idle(self, analysis: Analysis) -> None:
-        while not self._has_crashed(analysis.board):
+    async def _search_when_idle(self, searches: PositionSearches) -> None:
+        while not self._has_crashed(searches.board):
             async with self.pool.cores.lease(NEVER_DUE) as lease:
-                await self._search(analysis, fixed_time(LONGEST_PONDER_MS), lease)
+                await self._search(searches, fixed_time(LONGEST_PONDER_MS), lease)
             if not lease.preempted.is_set():
-                analysis.searched_s = math.inf  # There is no more to be found.
+                searches.searched_s = math.inf  # There is no more to be found.
                 return
 
     def _has_crashed(self, board: chess.Board) -> bool:
@@ -173,24 +174,26 @@ class GameSearch:
             return True
         return False
 
-    async def _search(self, analysis: Analysis, allowance: Allowance, lease: CoreLease) -> None:
+    async def _search(
+        self, searches: PositionSearches, allowance: Allowance, lease: CoreLease
+    ) -> None:
         if self._engine and self.pool.is_outdated(self._engine):
             self.release_engine()
         self._engine = self._engine or self.pool.borrow()
-        options, progress = analysis.options, Progress()
-        analysis.searches.append(progress)
+        options, progress = searches.options, Progress()
+        searches.each.append(progress)
         limits = replace(allowance.limits, level=options.level, root_moves=options.root_moves)
         now, hard_s = self.clock.now(), allowance.hard_ms / 1000
         # The engine gets a board of its own, since it may move on it while the loop reads ours.
-        board = analysis.board.copy()
+        board = searches.board.copy()
         job = SearchJob(self.game.id, board, limits, now + hard_s, lease.preempted, progress.report)
-        analysis.searching_since = now
+        searches.searching_since = now
         try:
             async with _timeout_when_overdue(hard_s):
                 progress.settle(await self._engine.search(job))
         finally:
-            analysis.searched_s += self.clock.now() - now
-            analysis.searching_since = math.inf
+            searches.searched_s += self.clock.now() - now
+            searches.searching_since = math.inf
 
 
 @asynccontextmanager

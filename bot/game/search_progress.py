@@ -33,20 +33,20 @@ class Progress:
 
 
 @dataclass
-class Analysis:
+class PositionSearches:
     """A position can have several searches, after pondering or after a preemption."""
 
     board: chess.Board
     options: SearchOptions
-    searches: list[Progress] = field(default_factory=list)
+    each: list[Progress] = field(default_factory=list)
     searched_s: float = 0  # by the searches that have ended
     searching_since: float = math.inf
 
     @property
     def deepest(self) -> SearchResult | None:
         """Of equally deep results, the last wins. A bound counts only until anything follows it."""
-        results = [search.settled for search in self.searches]
-        results += [search.bound for search in self.searches[-1:]]
+        results = [search.settled for search in self.each]
+        results += [search.bound for search in self.each[-1:]]
         return max(filter(None, reversed(results)), key=lambda result: result.depth, default=None)
 
     def spent_ms(self, now: float) -> float:

@@ -59,7 +59,7 @@ class GameStream:
 
     @property
     def is_current(self) -> bool:
-        """Whether the stream is open, and has stated the game since it was last in doubt."""
+        """Whether the stream is open, and has sent a `gameFull` since the last `reopen`."""
         return self.is_connected and self._is_fresh.is_set()
 
     async def follow(self) -> NoReturn:

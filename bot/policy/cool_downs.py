@@ -21,7 +21,8 @@ class Outcome:
 
     kind: Literal["accepted", "declined", "unanswered", "refused", "capped", "failed", "withdrawn"]
     detail: str = ""  # the game's id, the reason for declining, or the server's words
-    capped_for_s: float = 0  # the opponent's cap with `capped`, and ours with `failed`
+    # This is how long a daily limit still holds: the opponent's for `capped`, ours for `failed`.
+    capped_for_s: float = 0
 
     def __str__(self) -> str:
         return f"{self.kind} ({self.detail})" if self.detail else self.kind
@@ -31,7 +32,7 @@ class Outcome:
 class CoolDown:
     bot: str
     aspect: str  # what it will not play: `ANYTHING`, a speed, a variant or a mode
-    is_firm: bool  # It was no decline, so `challenge_filter` has no say.
+    is_firm: bool  # It did not come from a decline, so it applies whatever `challenge_filter` is.
     until: float
     lasts_s: float = 30 * DAY_S
 

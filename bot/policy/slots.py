@@ -11,7 +11,7 @@ MOST_MOVES_A_MINUTE = REQUESTS_A_MINUTE - 40
 
 
 def move_rate(clock_s: float | None, increment_s: float, is_bot: bool = True) -> float:
-    """Estimate our moves a minute, if 60 use up the clock. A person takes as long as we do."""
+    """Return 3600 / max(30, clock + 60 * increment) moves a minute, and half that with a person."""
     if clock_s is None:
         return 0
     our_move_s = max(30, clock_s + 60 * increment_s) / 60
@@ -24,7 +24,7 @@ class Slot:
 
     opponent: str  # an id, or empty for the anonymous
     is_bot: bool  # True while it is not known
-    is_counted: bool = True
+    is_counted: bool = True  # towards `concurrency`
     has_begun: bool = False  # From then on it shows in the day's count of games.
     move_rate: float = 0
 
@@ -32,7 +32,7 @@ class Slot:
 @dataclass(frozen=True)
 class Slots:
     held: tuple[Slot, ...]
-    bot_games_left: int  # in Lichess's daily cap, by the games that have begun
+    bot_games_left: int  # in Lichess's daily limit, by the games that have begun
 
     @property
     def taken(self) -> int:

@@ -55,7 +55,7 @@ class GameStore:
         for row in self._db.read(
             f"SELECT * FROM moves WHERE game_id IN ({_ONGOING}) ORDER BY 1, 2"
         ):
-            # A write that failed leaves a gap, beyond which nothing can be placed.
+            # A failed write leaves a gap in the plies, so the moves after it are ignored.
             if row["ply"] == len(moves[row["game_id"]]):
                 moves[row["game_id"]].append(move_from(row))
         rows = self._db.read(f"SELECT * FROM game_notes WHERE id IN ({_ONGOING})")

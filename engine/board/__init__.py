@@ -1,1 +1,1 @@
-"""Positions and moves at the engine's edge: FEN, move notation, the kernel's encoding, perft."""
+"""Positions and moves at the engine's edge: FEN, notation, PGN, the kernel's encoding, perft."""

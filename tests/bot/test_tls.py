@@ -105,6 +105,29 @@ def test_a_silent_address_is_passed_over_and_then_avoided(with_tls, monkeypatch)
     assert silent_tries == [1.0]
 
 
+def test_a_slow_handshake_is_not_taken_for_a_silent_address(with_tls, monkeypatch):
+    resolve, handshake = socket.getaddrinfo, ssl.SSLSocket.do_handshake
+
+    def second_refuses(host, *args, **options):
+        hosts = ["127.0.0.1", "127.0.0.2"] if host == "localhost" else [host]
+        return [entry for each in hosts for entry in resolve(each, *args, **options)]
+
+    def takes_two_seconds(self):
+        if self.gettimeout() < 2:
+            raise TimeoutError
+        handshake(self)
+
+    monkeypatch.setattr(socket, "getaddrinfo", second_refuses)
+    monkeypatch.setattr(ssl.SSLSocket, "do_handshake", takes_two_seconds)
+
+    async def by_name(sandbox, _):
+        url, token = sandbox.url.replace("127.0.0.1", "localhost"), sandbox.site.issue_token(ME)
+        with closing(Client(url, token, Clock(), print)) as client:
+            await client.ongoing_games()
+
+    assert len(with_tls(by_name, certified="localhost")) == 1
+
+
 def test_a_request_that_is_cancelled_while_it_connects_is_never_sent(with_tls, monkeypatch):
     connect, is_connecting, may_go_on = socket.socket.connect, threading.Event(), threading.Event()
 

@@ -8,7 +8,7 @@ from tests.web.page_helpers import give_up
 from tests.web.running_bot import running_bot_in
 
 # Only a failure waits this long. Explain's helper is the last to get a busy processor.
-PATIENCE_MS = 60_000
+TIMEOUT_MS = 60_000
 WIDE = {"width": 1280, "height": 900}
 
 
@@ -21,10 +21,10 @@ def tab():
     """Not for the session: while Playwright runs, its thread can run no other event loop."""
     if not (path := find_chromium()):
         give_up("Chromium is not on the PATH, nor named in CHROMIUM")
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with chromium(path) as browser:
         context = browser.new_context(viewport=WIDE, reduced_motion="reduce")
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
         yield context.new_page()
 
 

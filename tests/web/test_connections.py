@@ -27,13 +27,13 @@ def short_limit(monkeypatch):
     monkeypatch.setattr("bot.web.app.CONNECTION_TIMEOUT_S", LIMIT_S)
 
 
-def with_server(visit, secret=""):
+def with_server(scenario, secret=""):
     async def run():
         config = Config(web=WebSettings(secret=SecretStr(secret)))
         link = DaemonLink(Daemon(config, Host(Clock(), TWO_CORES, Path())), TWO_CORES)
         with socket.create_server(("127.0.0.1", 0)) as listener:
             async with serving(listener, link, Metrics()), asyncio.timeout(10):
-                return await visit(listener)
+                return await scenario(listener)
 
     return asyncio.run(run())
 
@@ -49,7 +49,7 @@ def with_server(visit, secret=""):
     ids=["silent", "kept alive", "slow headers", "slow body"],
 )
 def test_an_idle_or_slow_connection_is_closed(sent, trickle, answer, caplog):
-    async def visit(listener):
+    async def scenario(listener):
         began_at = Clock().now()
         reader, writer = await asyncio.open_connection(*listener.getsockname())
         writer.write(sent)
@@ -59,7 +59,7 @@ def test_an_idle_or_slow_connection_is_closed(sent, trickle, answer, caplog):
         writer.close()
         return b"" if reading.exception() else reading.result(), Clock().now() - began_at
 
-    received, waited_s = with_server(visit, secret="sixteen letters or more")
+    received, waited_s = with_server(scenario, secret="sixteen letters or more")
     assert (received[:12], waited_s >= LIMIT_S) == (answer, True)
     assert caplog.messages == []
 
@@ -67,7 +67,7 @@ def test_an_idle_or_slow_connection_is_closed(sent, trickle, answer, caplog):
 def test_a_connection_is_kept_alive_only_while_there_are_few(monkeypatch):
     monkeypatch.setattr("bot.web.app.CONNECTION_TIMEOUT_S", 60)
 
-    async def visit(listener):
+    async def scenario(listener):
         answers, writers = [], []
         for _ in range(MAX_CONNECTIONS // 2):
             reader, writer = await asyncio.open_connection(*listener.getsockname())
@@ -79,16 +79,16 @@ def test_a_connection_is_kept_alive_only_while_there_are_few(monkeypatch):
             writer.close()
         return [b"Connection: close" in answer for answer in answers]
 
-    closed = with_server(visit)
+    closed = with_server(scenario)
     assert (closed[0], closed[-1]) == (False, True)
 
 
 def test_an_open_page_outlasts_the_limit():
-    async def visit(listener):
+    async def scenario(listener):
         async with aiohttp.ClientSession(url := url_of(listener)) as session:
             page = await session.ws_connect("/explain/socket", origin=url)
             await asyncio.sleep(2 * LIMIT_S)
             await page.send_json({"id": 7, "ask": "rest"})
             return [await page.receive_json() for _ in range(2)]
 
-    assert {"id": 7, "answer": None} in with_server(visit)
+    assert {"id": 7, "answer": None} in with_server(scenario)

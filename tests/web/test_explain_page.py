@@ -60,7 +60,7 @@ def expect_rows_of(page, fen):
 
 
 @pytest.fixture
-def visit(page, url):
+def open_page(page, url):
     def go(fen=chess.STARTING_FEN):
         page.goto(f"{url}/explain?fen={fen}")
         expect_rows_of(page, fen)
@@ -73,8 +73,8 @@ def load(page, pgn):
     button(page, "Load the game").click()
 
 
-def test_the_rows_are_the_engines_and_one_lights_its_squares(page, visit):
-    visit(OPEN_FILE)
+def test_the_rows_are_the_engines_and_one_lights_its_squares(page, open_page):
+    open_page(OPEN_FILE)
     explanation = engine.explain(OPEN_FILE, search=False)
     rows = page.locator("button.row")
     expect(rows.locator(".name")).to_have_text([row.name for row in explanation.terms])
@@ -89,8 +89,8 @@ def test_the_rows_are_the_engines_and_one_lights_its_squares(page, visit):
     expect_squares(page, "lit", [])
 
 
-def test_only_a_solved_ending_is_called_known(page, visit):
-    visit("8/8/3k4/8/8/8/Q7/K7 w - - 0 1")
+def test_only_a_solved_ending_is_called_known(page, open_page):
+    open_page("8/8/3k4/8/8/8/Q7/K7 w - - 0 1")
     page.get_by_label("Search", exact=True).uncheck()
     expect(page.locator("#verdict")).to_contain_text("By what is known of this ending")
     paste(page, QUEEN_AGAINST_PAWN)
@@ -100,7 +100,7 @@ def test_only_a_solved_ending_is_called_known(page, visit):
     expect(page.locator("#comparison")).to_contain_text("does not ask the network")
 
 
-def test_the_verdict_is_that_of_the_bots_tables(outside_data):
+def test_the_verdict_is_that_of_the_bots_tablebases(outside_data):
     tables = {
         "lichess_bot_tbs": {"syzygy": {"enabled": True, "paths": [str(outside_data("syzygy"))]}}
     }
@@ -110,8 +110,8 @@ def test_the_verdict_is_that_of_the_bots_tables(outside_data):
     assert helper.score(QUEEN_AGAINST_PAWN, "") == {"score": {"cp": 0}}
 
 
-def test_the_network_stands_beside_the_rows(page, visit):
-    visit(OPEN_FILE)
+def test_the_network_stands_beside_the_rows(page, open_page):
+    open_page(OPEN_FILE)
     network = engine.explain(OPEN_FILE, search=False).network
     played_by = page.locator(".card", has_text="The bot plays by this")
     expect(played_by).to_contain_text("Network")
@@ -130,8 +130,8 @@ def test_the_network_stands_beside_the_rows(page, visit):
     assert middle == pytest.approx(centre_of(page, "e1"), abs=1)
 
 
-def test_moves_for_both_sides_are_kept_in_the_address(page, visit):
-    visit()
+def test_moves_for_both_sides_are_kept_in_the_address(page, open_page):
+    open_page()
     drag(page, "e2e4")
     expect_rows_of(page, after("e4"))
     click_move(page, "c7c5")
@@ -155,7 +155,7 @@ def test_moves_for_both_sides_are_kept_in_the_address(page, visit):
 
 
 @pytest.mark.own_tab
-def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, visit):
+def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, open_page):
     heard, is_cut = [], False
 
     def relay(socket):
@@ -163,7 +163,7 @@ def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, visit):
         server.on_message(lambda said: is_cut or heard.append(said) or socket.send(said))
 
     page.route_web_socket("**/socket", relay)
-    visit()
+    open_page()
     page.mouse.click(*centre_of(page, "g1"))
     while not any('"answer": {"g1' in said for said in heard):
         page.wait_for_timeout(20)
@@ -173,9 +173,9 @@ def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, visit):
     expect(page.locator(".total .score")).to_have_text(pawns(engine.explain(after("Nf3")).total))
 
 
-def test_a_promotion_can_be_called_off_or_chosen_by_keyboard(page, visit):
+def test_a_promotion_can_be_called_off_or_chosen_by_keyboard(page, open_page):
     fen = "7k/1P6/8/8/8/8/8/K7 w - - 0 1"
-    visit(fen)
+    open_page(fen)
     click_move(page, "b7b8")
     expect(button(page, "Queen")).to_be_focused()
     page.keyboard.press("Escape")
@@ -187,8 +187,8 @@ def test_a_promotion_can_be_called_off_or_chosen_by_keyboard(page, visit):
     expect_rows_of(page, after("b8=R+", fen))
 
 
-def test_the_search_shows_lines_and_says_what_the_rows_miss(page, visit):
-    visit()
+def test_the_search_shows_lines_and_says_what_the_rows_miss(page, open_page):
+    open_page()
     button(page, "Tactics").click()
     expect(page.locator("#lines li").first).to_contain_text(re.compile(r"#2.*Qg8\+.*Nf7#"))
     expect(page.locator(".warning")).to_contain_text("the rows cannot: White mates in 2")
@@ -202,8 +202,8 @@ def test_the_search_shows_lines_and_says_what_the_rows_miss(page, visit):
     expect(page.locator(".cg-shapes line")).to_have_count(0)
 
 
-def test_a_game_has_a_graph_and_keeps_its_line_beside_a_variation(page, visit):
-    visit()
+def test_a_game_has_a_graph_and_keeps_its_line_beside_a_variation(page, open_page):
+    open_page()
     load(page, f'[White "{MARKUP}"]\n[Black "Bob"]\n\n{SCHOLARS_MATE}')
     expect(page.locator("#players bdi")).to_have_text([MARKUP, "Bob"])
     expect(page.locator("main img")).to_have_count(0)
@@ -219,8 +219,8 @@ def test_a_game_has_a_graph_and_keeps_its_line_beside_a_variation(page, visit):
     expect_to_fit_a_phone(page)
 
 
-def test_bad_input_gets_a_message_beside_its_field_and_loses_nothing(page, url, visit):
-    visit(OPEN_FILE)
+def test_bad_input_gets_a_message_beside_its_field_and_loses_nothing(page, url, open_page):
+    open_page(OPEN_FILE)
     page.fill("#fen", "8/8/8/8/8/8/8/K7 w")
     page.press("#fen", "Enter")
     expect(page.locator("#fen-message")).to_have_text("Impossible position: Black has no king.")
@@ -239,15 +239,15 @@ def test_bad_input_gets_a_message_beside_its_field_and_loses_nothing(page, url, 
     expect(page.locator("#fen")).to_have_value("nonsense")
 
 
-def test_an_example_opens_its_row(page, visit):
-    visit()
+def test_an_example_opens_its_row(page, open_page):
+    open_page()
     button(page, "Pawns").click()
     expect(page.locator("#lesson")).to_contain_text("No pawn can guard d4")
     expect_squares(page, "lit", ["d4"])
 
 
-def test_a_paste_replaces_the_last_one_and_leaves_the_arrow_keys_to_the_game(page, visit):
-    visit()
+def test_a_paste_replaces_the_last_one_and_leaves_the_arrow_keys_to_the_game(page, open_page):
+    open_page()
     paste(page, SCHOLARS_MATE, into="#pgn")
     expect(page.locator("#moves button")).to_have_count(7)
     paste(page, "1. d4 d5 2. c4 e6", into="#pgn")
@@ -311,7 +311,7 @@ def test_a_reload_and_back_keep_the_players_the_variations_and_an_example(page, 
 
 
 @pytest.mark.own_tab
-def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page, visit):
+def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page, open_page):
     held, is_slow = [], False
 
     def relay(socket):
@@ -322,7 +322,7 @@ def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page
 
     page.route_web_socket("**/socket", relay)
     fen = "4k3/8/8/8/8/8/8/R3K3 w - - 98 80"
-    visit(fen)
+    open_page(fen)
     expect(page.locator("#draw-notice")).to_contain_text("49 moves have passed")
     page.get_by_label("Each piece").check()
     expect(page.locator(".labels .cell")).to_have_count(1)
@@ -370,9 +370,9 @@ def test_the_examples_teach_every_group():
     assert groups == {"material", "pieces", "pawns", "king", "threats", "space", "endgame"}
 
 
-def test_the_theme_follows_the_system_until_one_is_chosen(page, visit):
+def test_the_theme_follows_the_system_until_one_is_chosen(page, open_page):
     page.emulate_media(color_scheme="dark")
-    visit()
+    open_page()
     expect(page.locator("body")).to_have_css("background-color", "rgb(22, 21, 18)")
     button(page, "Light or dark").click()
     page.reload()

@@ -12,7 +12,7 @@ from marionette_driver.marionette import Marionette
 import engine
 from tests.web.page_helpers import give_up, losing_move
 
-PATIENCE_S = 60
+TIMEOUT_S = 60
 OPEN_FILE = "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w - - 0 1"
 
 
@@ -25,7 +25,7 @@ class Firefox(Marionette):
         return self.execute_script(script, [selector])
 
     def wait_for(self, condition):
-        Wait(self, timeout=PATIENCE_S, interval=0.02).until(lambda _: condition())
+        Wait(self, timeout=TIMEOUT_S, interval=0.02).until(lambda _: condition())
 
     def drag(self, move):
         board, mouse = self.one("#board cg-board"), self.actions.sequence("pointer", "mouse")

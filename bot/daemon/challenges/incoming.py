@@ -13,6 +13,9 @@ from bot.common.clock import Clock
 from bot.common.tasks import Scope
 from bot.config import LiveConfig
 from bot.daemon.challenges.admission import Admission
+from bot.daemon.challenges.block_lists import BlockLists
+from bot.daemon.challenges.quotas import Quotas
+from bot.daemon.event_stream import EventStream
 from bot.daemon.reconciler import Reconciler
 from bot.game.notes import GameNotes
 from bot.lichess.events import Challenge, ChallengeCreated
@@ -52,9 +55,12 @@ class _Handling:
 
 @dataclass(eq=False)
 class IncomingChallenges:
-    """A reservation is a task, which ends exactly once, so its slot cannot leak."""
+    """An accepted challenge holds its slot for as long as its task runs, so no slot can leak."""
 
     admission: Admission
+    quotas: Quotas
+    block_lists: BlockLists
+    events: EventStream
     reconciler: Reconciler
     notes: GameNotes
     config: LiveConfig
@@ -145,7 +151,7 @@ class IncomingChallenges:
     async def _decline_the_offline(self) -> None:
         """With only the scope bot:play, only the event stream's replay shows who is online."""
         asked_at = self.clock.now()
-        await self.admission.events.replay()
+        await self.events.replay()
         is_whole = sum(entry.heard_at >= asked_at for entry in self._queue.values()) < FULL_REPLAY
         for entry in list(filter(self._may_be_offline, self._queue.values())):
             if is_whole:
@@ -162,7 +168,7 @@ class IncomingChallenges:
         waiting = sum(other.challenger.id == user and other.id != challenge.id for other in others)
         since = self.clock.now() - (settings.recent_bot_challenge_age or 0)
         status = ChallengerStatus(
-            is_blocked_online=self.admission.block_lists.blocks(user, settings.online_block_list),
+            is_blocked_online=self.block_lists.blocks(user, settings.online_block_list),
             games_and_challenges=slots.games_with(user) + waiting if user else 0,
             recently_accepted=sum(bot == user and at > since for bot, at in self._bots_accepted),
             can_afford_bot=slots.can_afford_bot,
@@ -191,7 +197,7 @@ class IncomingChallenges:
         except RequestError as error:
             log.warning("accepting failed", game=challenge.id, error=str(error))
             if isinstance(error, RateLimitError) and error.capped_for_s is not None:
-                self.admission.quotas.hold("bot_games", error.capped_for_s)
+                self.quotas.hold("bot_games", error.capped_for_s)
             if not isinstance(error, UnavailableError):
                 if not (isinstance(error, RejectedError) and error.is_gone):
                     self._decline(challenge, Decline("later", f"accepting failed: {error}"))

@@ -13,7 +13,9 @@ from bot.common.clock import Clock
 from bot.common.tasks import Scope
 from bot.config import LiveConfig
 from bot.daemon.challenges.admission import Admission
+from bot.daemon.challenges.block_lists import BlockLists
 from bot.daemon.challenges.outgoing import OutgoingChallenges
+from bot.daemon.challenges.quotas import Quotas
 from bot.daemon.recorder import Recorder
 from bot.lichess.events import Account
 from bot.model.challenges import OutgoingChallenge
@@ -31,6 +33,8 @@ NO_OPPONENT_PAUSE_S = 240.0
 @dataclass(eq=False)
 class Matchmaker:
     admission: Admission
+    quotas: Quotas
+    block_lists: BlockLists
     outgoing: OutgoingChallenges
     recorder: Recorder
     store: MatchmakingStore
@@ -50,7 +54,7 @@ class Matchmaker:
     @property
     def next_at(self) -> float | None:
         """This is the earliest wall time for a challenge, or None if matchmaking is off."""
-        settings, quotas = self.config.current.matchmaking, self.admission.quotas
+        settings, quotas = self.config.current.matchmaking, self.quotas
         if not settings.allow_matchmaking:
             return None
         to_wall_s = self.clock.wall() - self.clock.now()
@@ -86,7 +90,7 @@ class Matchmaker:
         # Somebody may have challenged us while the list was on its way.
         if not (challenge and self._has_room() and self.outgoing.has_requests_for(challenge)):
             return
-        if self.admission.quotas.affordable_at(challenge) > clock.wall():
+        if self.quotas.affordable_at(challenge) > clock.wall():
             return
         outcome = await self.outgoing.send(challenge)
         if outcome.kind == "accepted":
@@ -110,7 +114,7 @@ class Matchmaker:
         urls = config.matchmaking.online_block_list
         if config.matchmaking.include_challenge_block_list:
             urls += config.challenge.online_block_list
-        blocked = {bot.id for bot in bots if self.admission.block_lists.blocks(bot.id, urls)}
+        blocked = {bot.id for bot in bots if self.block_lists.blocks(bot.id, urls)}
         now = self.clock.wall()
         self._learn(
             [old.bounded(now) for old in self._cool_downs.values() if old.bounded(now) != old]

@@ -12,6 +12,7 @@ from bot.client.challenges import ChallengeClient
 from bot.common.tasks import Scope
 from bot.daemon.active_games import ActiveGames
 from bot.daemon.challenges.admission import Admission
+from bot.daemon.challenges.quotas import Quotas
 from bot.daemon.reconciler import Reconciler
 from bot.lichess.events import Challenge, ChallengeClosed, ChallengeDeclined
 from bot.model.challenges import OutgoingChallenge
@@ -44,6 +45,7 @@ class OutgoingChallenges:
     """There is at most one for each opponent, since on Lichess a second cancels the first."""
 
     admission: Admission
+    quotas: Quotas
     games: ActiveGames
     reconciler: Reconciler
     store: MatchmakingStore
@@ -80,7 +82,7 @@ class OutgoingChallenges:
         """Its slot is taken before this returns. `on_created` is given the challenge's id."""
         pending = _Pending(challenge, asyncio.get_running_loop().create_future(), on_created)
         self._pending[challenge.opponent] = pending
-        self.admission.quotas.count_challenge(challenge)
+        self.quotas.count_challenge(challenge)
         return self.scope.spawn(self._follow(pending))
 
     def withdraw(self, opponent: str | None = None) -> None:
@@ -144,9 +146,9 @@ class OutgoingChallenges:
             self._identify(pending, (await self.api.create(pending.challenge, lifetime)).id)
         except RateLimitError as error:
             if error.capped_for_s is None:
-                self.admission.quotas.hold("challenges", THROTTLED_FOR_S)
+                self.quotas.hold("challenges", THROTTLED_FOR_S)
             else:
-                self.admission.quotas.hold("bot_games", error.capped_for_s)
+                self.quotas.hold("bot_games", error.capped_for_s)
             return Outcome("failed", str(error), error.capped_for_s or THROTTLED_FOR_S)
         except RejectedError as error:
             if error.capped_for_s is None:

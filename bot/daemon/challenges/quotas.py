@@ -17,7 +17,7 @@ from bot.model.snapshot import QuotaView
 from bot.policy.quotas import Quota, Spending
 from bot.store.matchmaking import MatchmakingStore
 
-Cap = Literal["bot_games", "challenges"]
+QuotaName = Literal["bot_games", "challenges"]
 
 # Lichess counts a request when it arrives, and by a clock of its own.
 MARGIN_S = 15.0
@@ -38,9 +38,9 @@ class Quotas:
         for spent in [spent for spent in self._spent.values() if spent.at > now + MARGIN_S]:
             del self._spent[spent.quota, spent.id]
             self._spend(replace(spent, at=now))
-        for cap in get_args(Cap):
-            if self._holds.get(cap, 0) > now + DAY_S + 2 * MARGIN_S:
-                self.hold(cap, DAY_S - MARGIN_S)
+        for name in get_args(QuotaName):
+            if self._holds.get(name, 0) > now + DAY_S + 2 * MARGIN_S:
+                self.hold(name, DAY_S - MARGIN_S)
 
     def count_bot_game(self, game_id: str, started_at: float | None) -> None:
         """A game is counted once, however many sessions it has."""
@@ -52,10 +52,10 @@ class Quotas:
         now = self._clock.wall()
         self._spend(Spending("challenges", secrets.token_hex(8), now, challenge.points))
 
-    def hold(self, cap: Cap, seconds: float) -> None:
+    def hold(self, name: QuotaName, seconds: float) -> None:
         """Lichess has said that nothing is left, perhaps after use by another program."""
-        self._holds[cap] = self._clock.wall() + seconds + MARGIN_S
-        self._store.hold(cap, self._holds[cap])
+        self._holds[name] = self._clock.wall() + seconds + MARGIN_S
+        self._store.hold(name, self._holds[name])
         self._recount()
 
     def affordable_at(self, challenge: OutgoingChallenge) -> float:
@@ -83,7 +83,7 @@ class Quotas:
         self.challenges = self._quota("challenges", CHALLENGE_POINTS_A_DAY, DAY_S)
         self._challenges_a_minute = self._quota("challenges", CHALLENGE_POINTS_A_MINUTE, 60)
 
-    def _quota(self, cap: Cap, most: int, window_s: float) -> Quota:
-        spending = (spent for spent in self._spent.values() if spent.quota == cap)
+    def _quota(self, name: QuotaName, most: int, window_s: float) -> Quota:
+        spending = (spent for spent in self._spent.values() if spent.quota == name)
         moments = sorted(spent.at for spent in spending for _ in range(spent.points))
-        return Quota(most, window_s + MARGIN_S, tuple(moments), self._holds.get(cap, -math.inf))
+        return Quota(most, window_s + MARGIN_S, tuple(moments), self._holds.get(name, -math.inf))

@@ -14,6 +14,7 @@ from bot.config import LiveConfig
 from bot.daemon.active_games import ActiveGames
 from bot.daemon.challenges.admission import Admission
 from bot.daemon.challenges.outgoing import INTERRUPTED, OutgoingChallenges
+from bot.daemon.challenges.quotas import Quotas
 from bot.lichess.events import Account
 from bot.lichess.limits import DAY_S, ID_PATTERN
 from bot.model.challenges import GameTerms, OutgoingChallenge
@@ -29,6 +30,7 @@ RETRY_S = 60.0
 class SeriesRunner:
     account: Account
     admission: Admission
+    quotas: Quotas
     outgoing: OutgoingChallenges
     games: ActiveGames
     store: ScheduleStore
@@ -102,7 +104,7 @@ class SeriesRunner:
         challenge = series.challenge
         if series.challenge_id or (series.game_id and self.games.is_running(series.game_id)):
             return False
-        slots, due_at = self.admission.slots(), self.admission.quotas.affordable_at(challenge)
+        slots, due_at = self.admission.slots(), self.quotas.affordable_at(challenge)
         return (
             not self.outgoing.awaits(challenge.opponent)
             and max(due_at, series.not_before) <= self.clock.wall()

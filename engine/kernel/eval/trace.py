@@ -40,7 +40,7 @@ class EvalInfo:
     tracing: bool
     trace: Trace
 
-    # Earlier terms fill these in for later ones. The three in the middle are the attack maps.
+    # Earlier terms fill these in for later ones. The `attacked` fields are the attack maps.
     kings = array(Square, COLOURS)
     passed_pawns: Bitboard
     attacked = array(Bitboard, COLOURS)

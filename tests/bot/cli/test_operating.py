@@ -97,7 +97,7 @@ async def test_a_running_bot_is_operated_from_start_to_drain(stage, command):
         ("join", "arena's id"),
     ],
 )
-def test_a_mistaken_order_is_caught_before_the_bot_is_asked(zeitnot, arguments, message):
+def test_a_mistaken_command_is_caught_before_the_bot_is_asked(zeitnot, arguments, message):
     ran = zeitnot(*arguments.split())
     assert (ran.status, message in ran.err) == (2, True)
 

@@ -60,11 +60,13 @@ async def test_a_start_on_a_full_disk_still_knows_its_arena(stage):
         assert stage.snapshot().arena == arena.id
 
 
-async def test_a_join_that_waited_for_the_budget_keeps_its_slot_in_time(stage):
+async def test_a_join_that_waited_for_the_rate_limit_keeps_its_slot_in_time(stage):
     arena = open_arena(stage, starts_in_s=70)
     await stage.start()
-    budget = stage.daemon.dispatcher.client.rate_limit
-    stage.sandbox.on_answer.append(lambda call: call.route == "arena" and budget.note_429("any"))
+    rate_limit = stage.daemon.dispatcher.client.rate_limit
+    stage.sandbox.on_answer.append(
+        lambda call: call.route == "arena" and rate_limit.note_429("any")
+    )
     await stage.daemon.join_arena(ArenaEntry(arena.id))
     assert (stage.clock.now() > 60, stage.slots_taken) == (True, 1)
 

@@ -97,9 +97,9 @@ async def test_games_against_bots_are_counted_once_and_across_a_restart(stage):
     await stage.kill()
     await stage.start()
     await asyncio.sleep(1)
-    budget = stage.snapshot().bot_games
-    assert (budget.left, budget.most) == (99, 100)
-    assert budget.renews_at - stage.clock.wall() == pytest.approx(86_400, abs=20)
+    quota = stage.snapshot().bot_games
+    assert (quota.left, quota.most) == (99, 100)
+    assert quota.renews_at - stage.clock.wall() == pytest.approx(86_400, abs=20)
 
 
 async def test_once_lichess_says_that_we_are_capped_only_people_are_accepted(stage):

@@ -9,7 +9,7 @@ from bot.sandbox import Terms
 from lab.simulation import ME
 
 
-async def test_lag_is_measured_from_the_servers_clocks_and_budgeted_with(stage):
+async def test_lag_is_measured_from_the_servers_clocks_and_allowed_for(stage):
     overheads = []
 
     async def noting(job, usual):

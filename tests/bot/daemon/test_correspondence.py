@@ -86,7 +86,7 @@ async def test_a_game_with_a_clock_is_accepted_while_correspondence_thinks(stage
     assert await stage.until(lambda: offer.status == "accepted") < 0.1
 
 
-async def test_a_game_that_ends_between_visits_is_reported_and_forgotten(stage):
+async def test_a_game_that_ends_between_sessions_is_reported_and_forgotten(stage):
     game = await stage.game_in_progress(DAILY, **SETTINGS)
     await stage.until(lambda: is_parked(stage))
     game.resign(ANN)
@@ -115,7 +115,7 @@ async def test_draining_does_not_wait_for_correspondence(stage):
     await asyncio.wait_for(stage.stopped(), 1)
 
 
-async def test_pondering_gives_way_to_another_games_move_and_ends_with_the_visit(stage):
+async def test_pondering_gives_way_to_another_games_move_and_ends_with_the_session(stage):
     jobs = stage.spy_on_searches()
     settings = {"move_time": 10, "disconnect_time": 30, "ponder": True}
     first = await stage.game_in_progress(DAILY, correspondence=settings)

@@ -62,7 +62,7 @@ async def test_a_reload_keeps_the_engine_unless_the_content_of_its_files_has_cha
     assert len(made) == 4
 
 
-async def test_a_reload_keeps_the_engine_unless_there_are_other_endgame_tables(
+async def test_a_reload_keeps_the_engine_unless_there_are_other_tablebases(
     stage, tmp_path, outside_data
 ):
     (folder := tmp_path / "syzygy").mkdir()

@@ -195,7 +195,7 @@ async def test_moves_are_not_spaced_once_twice_the_limit_has_drawn_no_429(stage,
     assert stage.clock.now() - began_at == pytest.approx(5 if had_429 else 0)
 
 
-async def test_connections_that_were_refused_use_none_of_the_budget(stage):
+async def test_connections_that_were_refused_use_none_of_the_rate_limit(stage):
     await stage.start(challenge={"concurrency": 5})
     games = [stage.game(Terms(30), moves="e2e4 e7e5") for _ in range(4)]
     await asyncio.sleep(0.1)

@@ -9,7 +9,7 @@ import pytest
 import structlog
 
 from bot.model.reports import MovePlayed, Throttled
-from bot.sandbox import Break, Fault, RefusalError, Terms, User
+from bot.sandbox import Break, Fault, RefusalError, Terms, User, wire
 from lab.simulation import ME
 from tests.bot.stage import ANN, BLITZ
 
@@ -148,3 +148,10 @@ async def test_the_verbose_log_has_each_request_and_event_and_no_secret(stage):
     assert not any(
         secret in str(stage.logs) for secret in (stage.token, "s3cret", f"{game.id}whit")
     )
+
+
+async def test_a_login_is_tried_again_after_a_date_that_berserk_cannot_convert(stage, monkeypatch):
+    account, flaws = wire.account, iter([{"createdAt": 1e30}])
+    monkeypatch.setattr(wire, "account", lambda user: account(user) | next(flaws, {}))
+    await stage.start()
+    assert len(stage.calls("account")) == 2

@@ -158,7 +158,7 @@ async def test_the_queue_is_bounded_in_length_and_in_time(stage):
         offers.append(stage.site.challenge(User(f"Guest{number}"), ME, BLITZ))
         await asyncio.sleep(0.01)
     assert [offer.decline_reason for offer in offers] == [None] * 50 + ["later"] * 2
-    # Fifty declines take the budget of more than one minute.
+    # Fifty declines take more than one minute's requests.
     await asyncio.sleep(690)
     assert {offer.decline_reason for offer in offers} == {"later"}
 

@@ -77,7 +77,9 @@ async def test_a_book_that_is_damaged_later_costs_no_move(stage, tmp_path):
     await stage.until(lambda: stage.sources() == ["search"])
 
 
-async def test_local_tables_decide_an_ending_and_a_certain_loss_is_resigned(stage, outside_data):
+async def test_local_tablebases_decide_an_ending_and_a_certain_loss_is_resigned(
+    stage, outside_data
+):
     tables = {"SyzygyPath": str(outside_data("syzygy"))}
     await stage.start(engine={"uci_options": tables, "draw_or_resign": {"resign_enabled": True}})
     await stage.our_move(stage.game(ENDING))
@@ -118,7 +120,7 @@ async def test_an_online_opening_is_chosen_by_the_rules(stage, settings, expecte
 
 
 @pytest.mark.parametrize(("quality", "source"), [("best", "tablebase"), ("suggest", "search")])
-async def test_the_online_table_keeps_the_result_and_gets_no_token(stage, quality, source):
+async def test_the_online_tablebase_keeps_the_result_and_gets_no_token(stage, quality, source):
     stage.site.library.tablebase[ENDING.fen.split()[0]] = TABLE
     move, found_by = await first_move(stage, online("online_egtb", move_quality=quality), ENDING)
     assert (move in ("b1b8", "b1h1"), found_by) == (True, source)

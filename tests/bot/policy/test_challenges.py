@@ -69,5 +69,5 @@ def test_each_filter_declines_with_its_own_reason(offer, settings, reason):
         "timeControl": {"type": "clock", "limit": 180, "increment": 2},
     }
     challenge = Challenge.model_validate(usual | offer)
-    objection = decline_for(challenge, ChallengerStatus(), ChallengeSettings(**settings))
-    assert (objection and objection.reason) == reason
+    decline = decline_for(challenge, ChallengerStatus(), ChallengeSettings(**settings))
+    assert (decline and decline.reason) == reason

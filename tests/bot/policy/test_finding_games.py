@@ -1,4 +1,4 @@
-"""Budgets, and the draw of an opponent."""
+"""Quotas, and the draw of an opponent."""
 
 import random
 from collections import Counter
@@ -17,27 +17,27 @@ from bot.policy.slots import Slot, Slots
 
 @given(st.lists(st.tuples(st.floats(0, 30), st.sampled_from([1, 5])), max_size=60))
 def test_spending_when_it_is_affordable_never_exceeds_the_cap_in_any_window(wishes):
-    budget, now = Quota(most=25, window_s=60), 0.0
+    quota, now = Quota(most=25, window_s=60), 0.0
     for pause_s, points in wishes:
-        now = max(now + pause_s, budget.affordable_at(points)) + 1e-9
-        assert budget.left(now) >= points
-        budget = replace(budget, spent_at=budget.spent_at + (now,) * points)
-    spent_at = budget.spent_at
+        now = max(now + pause_s, quota.affordable_at(points)) + 1e-9
+        assert quota.left(now) >= points
+        quota = replace(quota, spent_at=quota.spent_at + (now,) * points)
+    spent_at = quota.spent_at
     assert all(late - early >= 60 for early, late in zip(spent_at, spent_at[25:], strict=False))
 
 
 @given(st.integers(1, 30), st.integers(0, 5))
 def test_pacing_uses_its_whole_share_and_no_more(share, burst):
-    budget = Quota(most=30, window_s=3000)
+    quota = Quota(most=30, window_s=3000)
     for _ in range(3 * share):
-        budget = replace(budget, spent_at=(*budget.spent_at, budget.paced_at(share, burst)))
-    gaps = [b - a for a, b in zip(budget.spent_at, budget.spent_at[share:], strict=False)]
+        quota = replace(quota, spent_at=(*quota.spent_at, quota.paced_at(share, burst)))
+    gaps = [b - a for a, b in zip(quota.spent_at, quota.spent_at[share:], strict=False)]
     assert gaps == pytest.approx([3000] * 2 * share)
 
 
-def test_a_budget_renews_when_its_oldest_point_leaves_the_window():
-    budget = Quota(most=2, window_s=100, spent_at=(10, 50))
-    assert [(budget.left(now), budget.renews_at(now)) for now in (60, 110, 150)] == [
+def test_a_quota_renews_when_its_oldest_point_leaves_the_window():
+    quota = Quota(most=2, window_s=100, spent_at=(10, 50))
+    assert [(quota.left(now), quota.renews_at(now)) for now in (60, 110, 150)] == [
         (0, 110),
         (1, 150),
         (2, None),

@@ -51,7 +51,7 @@ def test_a_shared_core_and_a_wait_both_shorten_the_search():
     assert share_of(whole, 1, waited_ms=10**6).hard_ms == SHORTEST_SEARCH_MS
 
 
-def test_one_stalled_move_does_not_raise_the_lag_budget():
+def test_one_stalled_move_does_not_raise_the_lag_estimate():
     assert estimate_lag_ms([40] * 15 + [5000]) == estimate_lag_ms([40] * 16) == 50
 
 

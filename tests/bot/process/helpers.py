@@ -11,8 +11,8 @@ QUICK = {"move_overhead": 10**6, "abort_time": 600, "engine": {"shipped_book": F
 MINUTE = Terms(60)
 
 
-def sabotaged(fault, patience_s):
-    return sys.executable, str(Path(__file__).with_name("sabotaged.py")), fault, str(patience_s)
+def sabotaged(fault, timeout_s):
+    return sys.executable, str(Path(__file__).with_name("sabotaged.py")), fault, str(timeout_s)
 
 
 def in_shell(script, program):

@@ -17,7 +17,7 @@ from bot.cli import main
 from bot.game.player import BotPlayer
 from engine.search.deepening import IterativeDeepening
 
-fault, patience_s = sys.argv.pop(1), float(sys.argv.pop(1))
+fault, timeout_s = sys.argv.pop(1), float(sys.argv.pop(1))
 search, search_line, play = (
     engine.Engine.search,
     IterativeDeepening._search_line,
@@ -76,10 +76,10 @@ def indiscreet_turn(*args):
 
 bot.process.watchdog.PERIOD_S = 0.2
 if fault in ("stuck-loop", "held-gil"):
-    bot.process.watchdog.LOOP_STUCK_S = patience_s
+    bot.process.watchdog.LOOP_STUCK_S = timeout_s
     BotPlayer.play_move = stuck_turn
 elif fault.startswith("pause"):
-    bot.process.watchdog.LOOP_STUCK_S = bot.engines.pool.STUCK_AFTER_S = patience_s
+    bot.process.watchdog.LOOP_STUCK_S = bot.engines.pool.STUCK_AFTER_S = timeout_s
     if fault == "pause-before-search":
         engine.Engine.search = pause_before_searching
     else:
@@ -91,6 +91,6 @@ elif fault == "talkative":
 elif fault == "indiscreet":
     BotPlayer.play_move = indiscreet_turn
 else:
-    bot.engines.pool.STUCK_AFTER_S = patience_s
+    bot.engines.pool.STUCK_AFTER_S = timeout_s
     engine.Engine.search = faulty_search
 main()

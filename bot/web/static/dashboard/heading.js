@@ -1,4 +1,4 @@
-// What the bot is doing, what is wrong, and the orders that it can take.
+// What the bot is doing, what is wrong, and the commands that it can take.
 
 import { byId, refill } from "../shared/dom.js";
 import { sentence } from "../shared/format.js";
@@ -41,8 +41,8 @@ function showText(id, text) {
   refill(byId(id), text).hidden = !text;
 }
 
-/** Without a `mode`, there is no bot to take an order. */
-function showOrders(mode) {
+/** Without a `mode`, there is no bot to take a command. */
+function showCommands(mode) {
   const [pause, resume, drain] = ["pause", "resume", "drain"].map(byId);
   const [shown, hidden] = mode === "paused" ? [resume, pause] : [pause, resume];
   const hadFocus = document.activeElement === hidden;
@@ -59,6 +59,6 @@ export function showHeading(live) {
   refill(byId("mode"), label).dataset.tone = tone;
   showText("notice", notice);
   showText("trouble", troubles.map(sentence).join(" "));
-  byId("orders").hidden = live.stage === "finished";
-  showOrders(live.mode);
+  byId("commands").hidden = live.stage === "finished";
+  showCommands(live.mode);
 }

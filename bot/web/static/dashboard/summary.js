@@ -1,4 +1,4 @@
-// The daemon's health, budgets and challenges.
+// The daemon's health, quotas and challenges.
 
 import { byId, h, refill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
@@ -23,7 +23,7 @@ const REASONS = {
 const vital = (name, value, ...details) =>
   h("div.box", h("dt", name), h("dd.value", value), h("dd.dim", details));
 
-function budget(name, { left, most, renews_at: renewsAt }, now) {
+function quota(name, { left, most, renews_at: renewsAt }, now) {
   const meter = h("span.meter", { "--share": left / most });
   const renewal = renewsAt ? `More ${fromNow(renewsAt, now)}` : "None used";
   return vital(name, [left, h("span.dim", ` of ${most}`)], meter, renewal);
@@ -80,8 +80,8 @@ export function showSummary(live) {
       h("p", plans(live)),
       waiting > 0 && `${count(waiting, "correspondence game")} waiting`,
     ),
-    budget("Bot games left today", live.bot_games, at),
-    budget("Challenge points left", live.challenge_points, at),
+    quota("Bot games left today", live.bot_games, at),
+    quota("Challenge points left", live.challenge_points, at),
   );
   const queue = [
     ...live.queue.map((waiter, index) => challenge(waiter, `#${index + 1}`)),

@@ -35,13 +35,13 @@ const dialog = setup((newGame) => connection.ask("start", newGame));
 const connection = new Connection({ session: onUpdate, lost });
 
 moveEntry(byId("entry"), { legal, onMove: move });
-const ORDERS = {
+const COMMANDS = {
   takeback: "takeback",
   accept: "draw",
   decline: "decline_draw",
   rematch: "rematch",
 };
-for (const [id, ask] of Object.entries(ORDERS)) byId(id).onclick = () => act(ask).catch(toast);
+for (const [id, ask] of Object.entries(COMMANDS)) byId(id).onclick = () => act(ask).catch(toast);
 onConfirmed(
   byId("draw"),
   () => "Offer?",

@@ -1,4 +1,4 @@
-// How the pages say that something went wrong, or make sure of an order.
+// How the pages say that something went wrong, or make sure of a command.
 
 import { byId } from "./dom.js";
 import { sentence } from "./format.js";

@@ -1,4 +1,4 @@
-// Which of the server's legal steps a text names. The rules are those of `engine/notation.py`.
+// Which of the server's legal steps a text names. The rules are those of `engine/board/notation.py`.
 
 const MAX_MOVE_LENGTH = 40;
 const FIGURINES = "♔♕♖♗♘♙♚♛♜♝♞♟";
