@@ -100,7 +100,7 @@ def _waiting_moves(board: chess.Board) -> list[chess.Move]:
     return moves
 
 
-async def many_games(rig: Rig) -> list[Figure]:
+async def crowd(rig: Rig) -> list[Figure]:
     """The opponents answer at once, so every clock that runs is one of ours."""
     _spar(rig, Limits(nodes=10_000))
     await rig.start(challenge={"concurrency": 16})
@@ -181,7 +181,7 @@ Benchmark = Callable[[Rig], Awaitable[list[Figure]]]
 BENCHMARKS: dict[str, Benchmark] = {
     "start-up": start_up,
     "reply": reply,
-    "crowd": many_games,
+    "crowd": crowd,
     "lag": lag,
     "requests": requests,
     "memory": memory,
