@@ -173,6 +173,31 @@ def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, open_page):
     expect(page.locator(".total .score")).to_have_text(pawns(engine.explain(after("Nf3")).total))
 
 
+@pytest.mark.own_tab
+@pytest.mark.parametrize(("reply", "line"), [("c7c5", "e4 c5"), ("c7c4", "e4")])
+def test_a_move_made_before_the_legal_ones_are_known_waits_for_them(page, open_page, reply, line):
+    held, is_slow = [], False
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        server.on_message(
+            lambda said: held.append((socket, said)) if is_slow else socket.send(said)
+        )
+
+    page.route_web_socket("**/socket", relay)
+    open_page()
+    is_slow = True
+    click_move(page, "e2e4")
+    expect_piece(page, "e4", "white pawn")
+    click_move(page, reply)
+    while held:
+        socket, said = held.pop(0)
+        socket.send(said)
+    is_slow = False
+    expect_rows_of(page, after(line))
+    expect_piece(page, "c5" if "c5" in line else "c7", "black pawn")
+
+
 def test_a_promotion_can_be_called_off_or_chosen_by_keyboard(page, open_page):
     fen = "7k/1P6/8/8/8/8/8/K7 w - - 0 1"
     open_page(fen)

@@ -35,7 +35,7 @@ export class Board {
       premovable: { enabled: premoves },
       drawable: { enabled: Boolean(onMove) },
       movable: { free: false },
-      events: { select: (from) => onLift?.(this.#legal.filter((step) => origin(step) === from)) },
+      events: { select: (from) => onLift?.(this.#stepsFrom(from)) },
     });
     // chessground's own event for a move comes on a timer, which is a frame too late.
     for (const type of onMove ? MOVING_EVENTS : [])
@@ -73,14 +73,19 @@ export class Board {
     this.#spoken.textContent = step.san ? numbered(step) : "";
   }
 
-  /** Lets `color` move by the `legal` steps, or premove. Without a colour, nobody can. */
-  allow(color, legal = []) {
+  /**
+   * Lets `color` move by the `legal` steps, or premove. Without a colour, nobody can.
+   * While the steps are not known, any move can be made, and it is checked once they are.
+   */
+  allow(color, legal) {
     const dests = new Map();
-    for (const step of legal) {
+    for (const step of legal ?? []) {
       dests.set(origin(step), [...(dests.get(origin(step)) ?? []), ...step.targets]);
     }
     this.#legal = legal;
-    this.#ground.set({ movable: { color, dests } });
+    this.#ground.set({ movable: { color, dests, free: !legal } });
+    // The caller finishes with this position before it hears of a move that was waiting.
+    queueMicrotask(() => this.#noticeDrop());
     if (color) return;
     this.#ground.cancelMove();
     if (this.#overlay.firstChild) this.restore();
@@ -129,11 +134,15 @@ export class Board {
     return { "--column": isWhite ? file : 7 - file, "--row": isWhite ? 7 - rank : rank };
   }
 
+  #stepsFrom(square) {
+    return this.#legal?.filter((step) => origin(step) === square) ?? [];
+  }
+
   #noticeDrop({ premove = false } = {}) {
-    if (this.#ground.state.lastMove === this.#lastMove) return;
+    if (!this.#legal || this.#ground.state.lastMove === this.#lastMove) return;
     this.#lastMove = this.#ground.state.lastMove;
     const [from, to] = this.#lastMove;
-    const steps = this.#legal.filter((step) => origin(step) === from && step.targets.includes(to));
+    const steps = this.#stepsFrom(from).filter((step) => step.targets.includes(to));
     if (steps.length === 0) this.restore();
     else if (steps.length === 1) this.#onMove(steps[0]);
     else if (premove) this.#onMove(steps.find((step) => step.uci.endsWith("q")));
