@@ -174,7 +174,7 @@ def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, open_page):
 
 
 @pytest.mark.own_tab
-@pytest.mark.parametrize(("reply", "line"), [("c7c5", "e4 c5"), ("c7c4", "e4")])
+@pytest.mark.parametrize(("reply", "line"), [("c7c5", "e4 c5 Nf3"), ("c7c4", "e4")])
 def test_a_move_made_before_the_legal_ones_are_known_waits_for_them(page, open_page, reply, line):
     held, is_slow = [], False
 
@@ -190,6 +190,7 @@ def test_a_move_made_before_the_legal_ones_are_known_waits_for_them(page, open_p
     click_move(page, "e2e4")
     expect_piece(page, "e4", "white pawn")
     click_move(page, reply)
+    type_move(page, "Nf3")
     while held:
         socket, said = held.pop(0)
         socket.send(said)

@@ -43,11 +43,7 @@ const connection = new Connection({
   lines: hearLines,
 });
 
-moveEntry(byId("entry"), {
-  legal: () => Promise.resolve(explaining).then(() => current?.legal ?? []),
-  onMove: play,
-  onLift: prepare,
-});
+moveEntry(byId("entry"), { legal: legalSteps, onMove: play, onLift: prepare });
 byId("searching").onchange = () => current && goTo(current);
 addEventListener("focus", () => searched?.wasDisplaced && goTo(current));
 
@@ -119,6 +115,12 @@ async function explain() {
   } finally {
     explaining = undefined;
   }
+}
+
+/** A move that waited on the board for one answer starts the next question. */
+async function legalSteps() {
+  while (explaining) await explaining;
+  return current?.legal ?? [];
 }
 
 /** Fetches the rows of the moves that may come next, so that they appear with the move itself. */
