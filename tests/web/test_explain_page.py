@@ -68,6 +68,32 @@ def open_page(page, url):
     return go
 
 
+class SlowAnswers:
+    """Keeps what the server says from the page, between `hold` and `release`."""
+
+    def __init__(self, page):
+        self._held, self._is_holding = [], False
+        page.route_web_socket("**/socket", lambda socket: self._relay(socket))
+
+    def hold(self):
+        self._is_holding = True
+
+    def release(self):
+        while self._held:
+            socket, said = self._held.pop(0)
+            socket.send(said)
+        self._is_holding = False
+
+    def _relay(self, socket):
+        def hear(said):
+            if self._is_holding:
+                self._held.append((socket, said))
+            else:
+                socket.send(said)
+
+        socket.connect_to_server().on_message(hear)
+
+
 def load(page, pgn):
     page.fill("#pgn", pgn)
     button(page, "Load the game").click()
@@ -176,25 +202,14 @@ def test_the_rows_of_a_lifted_piece_need_no_further_answer(page, open_page):
 @pytest.mark.own_tab
 @pytest.mark.parametrize(("reply", "line"), [("c7c5", "e4 c5 Nf3"), ("c7c4", "e4")])
 def test_a_move_made_before_the_legal_ones_are_known_waits_for_them(page, open_page, reply, line):
-    held, is_slow = [], False
-
-    def relay(socket):
-        server = socket.connect_to_server()
-        server.on_message(
-            lambda said: held.append((socket, said)) if is_slow else socket.send(said)
-        )
-
-    page.route_web_socket("**/socket", relay)
+    answers = SlowAnswers(page)
     open_page()
-    is_slow = True
+    answers.hold()
     click_move(page, "e2e4")
     expect_piece(page, "e4", "white pawn")
     click_move(page, reply)
     type_move(page, "Nf3")
-    while held:
-        socket, said = held.pop(0)
-        socket.send(said)
-    is_slow = False
+    answers.release()
     expect_rows_of(page, after(line))
     expect_piece(page, "c5" if "c5" in line else "c7", "black pawn")
 
@@ -338,29 +353,18 @@ def test_a_reload_and_back_keep_the_players_the_variations_and_an_example(page, 
 
 @pytest.mark.own_tab
 def test_the_last_positions_rows_are_shown_as_stale_until_the_new_ones_come(page, open_page):
-    held, is_slow = [], False
-
-    def relay(socket):
-        server = socket.connect_to_server()
-        server.on_message(
-            lambda said: held.append((socket, said)) if is_slow else socket.send(said)
-        )
-
-    page.route_web_socket("**/socket", relay)
+    answers = SlowAnswers(page)
     fen = "4k3/8/8/8/8/8/8/R3K3 w - - 98 80"
     open_page(fen)
     expect(page.locator("#draw-notice")).to_contain_text("49 moves have passed")
     page.get_by_label("Each piece").check()
     expect(page.locator(".labels .cell")).to_have_count(1)
-    is_slow = True
+    answers.hold()
     click_move(page, "a1a2")
     expect(page.get_by_text("for the previous position")).to_be_visible()
     expect(page.locator("#breakdown")).not_to_have_css("opacity", "1")
     expect(page.locator(".labels .cell")).to_have_count(0)
-    while held:
-        socket, said = held.pop(0)
-        socket.send(said)
-    is_slow = False
+    answers.release()
     expect_rows_of(page, after("Ra2", fen))
     expect(page.get_by_text("for the previous position")).to_be_hidden()
     expect(page.locator("#breakdown")).to_have_css("opacity", "1")
