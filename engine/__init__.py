@@ -20,7 +20,7 @@ _NAMES_BY_MODULE = {
     "explanation.network_opinion": ["NetworkOpinion", "PieceWorth"],
     "explanation.rows": ["Row"],
     "facade": ["Engine", "best_move", "explain"],
-    "levels": ["FULL_STRENGTH"],
+    "levels": ["FULL_STRENGTH", "LEVEL_RATINGS", "RATINGS"],
     "limits": ["Clock", "Limits"],
     "native.loader": ["kernel_version", "processor_level"],
     "results": ["Line", "SearchResult"],
@@ -53,6 +53,8 @@ if TYPE_CHECKING:
     from engine.facade import best_move as best_move
     from engine.facade import explain as explain
     from engine.levels import FULL_STRENGTH as FULL_STRENGTH
+    from engine.levels import LEVEL_RATINGS as LEVEL_RATINGS
+    from engine.levels import RATINGS as RATINGS
     from engine.limits import Clock as Clock
     from engine.limits import Limits as Limits
     from engine.native.loader import kernel_version as kernel_version

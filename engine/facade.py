@@ -4,6 +4,7 @@ import random
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import chess
 
@@ -17,7 +18,9 @@ from engine.explanation.explanation import Explanation, SearchOpinion
 from engine.explanation.network_opinion import network_opinion_of
 from engine.explanation.rows import break_down
 from engine.explanation.verdicts import clamp_to_wdl, tablebase_verdict
-from engine.levels import FULL_STRENGTH
+from engine.human.opponent import play_like_a_person
+from engine.human.predictor import HumanPredictor
+from engine.levels import RATINGS
 from engine.limits import Limits
 from engine.native.loader import kernel
 from engine.results import SearchResult
@@ -40,7 +43,7 @@ class Engine:
     """A chess engine with its own transposition table.
 
     Engines in different threads search in parallel. `choose_evaluation` gives the rule for which
-    evaluation is used. `seed` makes the evaluation noise of the weaker levels repeatable.
+    evaluation is used. `seed` makes the moves of a rating or a level repeatable.
     """
 
     def __init__(
@@ -70,22 +73,35 @@ class Engine:
         # These two are for the UCI front end and the lab, and are not part of the public API.
         # Other margins take effect at the next `new_game`.
         self.margins = shipped_margins(self._evaluation)
-        self.search_threads = self._new_threads(FULL_STRENGTH)
+        self.search_threads = self._new_threads()
+        self._odds_in_table: tuple[chess.Color, int] | None = None
 
     def new_game(self) -> None:
         """Clear the histories and the transposition table, whose memory goes back to the system."""
         with self._searching:
-            self.search_threads = self._new_threads(self.search_threads.level)
+            self.search_threads = self._new_threads()
 
-    def _new_threads(self, level: int) -> SearchThreads:
-        threads = self._thread_count if level == FULL_STRENGTH else 1
+    def _new_threads(self) -> SearchThreads:
         weights, network = self._weights, None
         if self._evaluation == "network":
             # The weights then score only the known endings, which a user's file must not break.
             weights, network = Weights.load(), self._network
-        return SearchThreads(
-            self._hash_mb, threads, weights, network, self.margins, level, self._rng
-        )
+        return SearchThreads(self._hash_mb, self._thread_count, weights, network, self.margins)
+
+    @cached_property
+    def _predictor(self) -> HumanPredictor:
+        return HumanPredictor()
+
+    def human_moves(self, board: chess.Board, rating: int) -> dict[chess.Move, float]:
+        """Return the chance that a person of this rating plays each legal move, likeliest first.
+
+        The last moves on the board's stack count too. With no legal move, the result is empty.
+        """
+        require_range("rating", rating or 0, RATINGS[0], RATINGS[-1])
+        with self._searching:
+            chances = self._predictor.chances(board, rating)
+        likeliest_first = sorted(chances.items(), key=lambda item: -item[1])
+        return {decode_move(move, board.chess960): chance for move, chance in likeliest_first}
 
     def search(
         self,
@@ -106,17 +122,46 @@ class Engine:
         with self._searching:
             control = control or SearchControl()
             time_manager = TimeManager(limits, control)
-            if limits.level != self.search_threads.level:
-                # The stored scores include the old level's noise.
-                self.search_threads = self._new_threads(limits.level)
-            self.search_threads.set_game(game)
+            self._set_game(board, game, limits.gives_odds and not limits.imitated_rating)
+            if rating := limits.imitated_rating:
+                result = self._imitate(board, moves, rating, limits, control)
+                if on_iteration:
+                    on_iteration(result)
+                return result
             probe = None
-            if self._tablebases and limits.level == FULL_STRENGTH:
+            if self._tablebases:
                 probe = self._tablebases.probe(board, time_manager.has_time_for_tablebases)
             groups = self._group_by_wdl(board, moves, probe, limits, control) if probe else [moves]
             report = on_iteration and (lambda found: on_iteration(_with_wdl_scores(found, probe)))
             result = self.search_threads.search(groups, time_manager, board.chess960, report)
         return _with_wdl_scores(result, probe)
+
+    def _set_game(self, board: chess.Board, game: bytearray, gives_odds: bool) -> None:
+        """When giving odds, the stored scores hold only for one side and its material."""
+        pieces = board.occupied_co[board.turn] & ~board.pawns
+        odds = (board.turn, pieces.bit_count()) if gives_odds else None
+        if odds != self._odds_in_table:
+            self.search_threads, self._odds_in_table = self._new_threads(), odds
+        self.search_threads.set_game(game, gives_odds)
+
+    def _imitate(
+        self,
+        board: chess.Board,
+        moves: list[int],
+        rating: int,
+        limits: Limits,
+        control: SearchControl,
+    ) -> SearchResult:
+        def search(root_moves: list[int], lines: int, nodes: int) -> SearchResult:
+            time_manager = TimeManager(Limits(limits.depth, nodes, lines=lines), control)
+            return self.search_threads.search(
+                [root_moves], time_manager, board.chess960, use_helpers=False
+            )
+
+        chances = self._predictor.chances(board, rating)
+        return play_like_a_person(
+            {move: chances[move] for move in moves}, limits, self._rng, search
+        )
 
     def _group_by_wdl(
         self,

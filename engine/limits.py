@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import chess
 
 from engine.errors import InputError, require_range
-from engine.levels import FULL_STRENGTH, LEVELS
+from engine.levels import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
 
 MAX_DEPTH = 100
 MAX_NODES = 2**62
@@ -48,6 +48,10 @@ class Limits:
     # MultiPV: how many of the best moves get a line and a score.
     lines: int = 1
     level: int = FULL_STRENGTH
+    # Play like a person of this rating, whatever the level.
+    rating: int | None = None
+    # At full strength, keep pieces on the board and avoid draws.
+    gives_odds: bool = False
 
     def __post_init__(self) -> None:
         require_range("depth", self.depth, 1, MAX_DEPTH)
@@ -55,14 +59,22 @@ class Limits:
         require_range("mate", self.mate, 1, MAX_DEPTH)
         require_range("lines", self.lines or 0, 1, MAX_LINES)
         require_range("level", self.level or 0, 1, FULL_STRENGTH)
+        require_range("rating", self.rating, RATINGS[0], RATINGS[-1])
         if self.move_time_ms is not None and not 0 <= self.move_time_ms < math.inf:
             raise InputError(f"the move time must be 0 ms or more, not {self.move_time_ms}")
 
     @property
     def max_depth(self) -> int:
         for_mate = 2 * self.mate + MATE_SEARCH_SLACK if self.mate else MAX_DEPTH
-        return min(self.depth or MAX_DEPTH, for_mate, LEVELS[self.level].max_ply)
+        return min(self.depth or MAX_DEPTH, for_mate)
 
     @property
     def max_nodes(self) -> int:
-        return min(self.nodes or MAX_NODES, LEVELS[self.level].nodes or MAX_NODES)
+        return self.nodes or MAX_NODES
+
+    @property
+    def imitated_rating(self) -> int | None:
+        """The rating whose moves are drawn, or None at full strength."""
+        if self.rating or self.level == FULL_STRENGTH:
+            return self.rating
+        return LEVEL_RATINGS.get(self.level, RATINGS[-1])

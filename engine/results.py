@@ -43,7 +43,7 @@ class Line:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """The best lines, best first. The properties describe the first."""
+    """The line of the move to play, and then the best others. The properties describe the first."""
 
     lines: tuple[Line, ...]
     seldepth: int
@@ -54,6 +54,8 @@ class SearchResult:
     # The tablebases' WDL, if they know it: 2 is a win, 0 a draw and -2 a loss. 1 and -1 are a win
     # and a loss that the fifty-move rule turns into a draw.
     table_result: int | None = None
+    # Below full strength, how hard people find the choice: the entropy of their moves, in bits.
+    difficulty: float | None = None
 
     @property
     def pv(self) -> tuple[chess.Move, ...]:

@@ -66,6 +66,8 @@ class _Rewriter(ast.NodeTransformer):
                 return ast.Name(f"(&{items}[{start}])")
             case "copy", [target, source]:
                 return ast.Name(f"memcpy({target}, {source}, sizeof({target}[0]))")
+            case "clear", [target]:
+                return ast.Name(f"memset({target}, 0, sizeof({target}[0]))")
             case "assign", [target, fields]:
                 return ast.Name(f"{target}[0] = {fields}")
             case "squares", _:

@@ -30,7 +30,7 @@ ANNOTATION_MODULES = ("__future__", "collections.abc", "typing")
 
 PRELUDE = """\
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 cdef void* _address(object buffer) except NULL:
     cdef Py_buffer lent
     PyObject_GetBuffer(buffer, &lent, PyBUF_WRITABLE)

@@ -7,6 +7,7 @@ import chess
 from engine.board.fen import check_position
 from engine.kernel.board.moves import from_square, is_castling, promotion_of, to_square
 from engine.kernel.board.types import FIFTY_MOVES
+from engine.kernel.human.recent_moves import RECENT_FIELDS, RECENT_MOVES
 
 # The words that `engine.kernel.board.packed_position` reads.
 PACKED_POSITION = struct.Struct("=11Q")
@@ -54,6 +55,22 @@ def encode_game(board: chess.Board) -> bytearray:
     while earlier.move_stack and earlier.pop() != chess.Move.null():
         packed_positions += _pack(earlier)
     return packed_positions
+
+
+def encode_recent_moves(board: chess.Board) -> bytearray:
+    """Pack the last moves, latest first, as `engine.kernel.human.recent_moves` reads them."""
+    packed = bytearray()
+    earlier = board.copy(stack=RECENT_MOVES)
+    while earlier.move_stack and (move := earlier.pop()):
+        target, captured = move.to_square, earlier.piece_type_at(move.to_square)
+        if earlier.is_castling(move):
+            file = 6 if earlier.is_kingside_castling(move) else 2
+            target, captured = chess.square(file, chess.square_rank(target)), None
+        elif earlier.is_en_passant(move):
+            captured = chess.PAWN
+        moved = earlier.piece_type_at(move.from_square)
+        packed += bytes((move.from_square, target, moved or 0, captured or 0))
+    return packed.ljust(RECENT_MOVES * RECENT_FIELDS, b"\0")
 
 
 def decode_move(move: int, chess960: bool) -> chess.Move:

@@ -11,19 +11,40 @@ from .board.perft import perft
 from .board.position import Position, find_checks_pins_and_threats
 from .board.see import see_ge
 from .board.types import COLOURS, FIFTY_MOVES, MAX_PLY, WHITE, Colour, Key, Score
-from .dialect import I16, I64, U64, Buffer, Int, array, assign, copy, exported, nogil, tail, view
+from .dialect import (
+    I16,
+    I64,
+    U8,
+    U64,
+    Buffer,
+    Int,
+    array,
+    assign,
+    copy,
+    exported,
+    nogil,
+    tail,
+    view,
+)
 from .eval.classical import Evaluator, evaluate, load_weights, trace_terms
 from .eval.endgame import scaling_weight
 from .eval.material import game_phase
 from .eval.terms import WEIGHT_COUNT, Weight
 from .eval.trace import Tapered
+from .human.architecture import MOVE_RECORD
+from .human.inference import HumanNetwork, attach_human_network, move_logit, read_position_record
+from .human.move_inputs import write_move_record
+from .human.move_scores import row_at, score_moves
+from .human.position_inputs import write_position_record
+from .human.situation import Situation, study_situation
 from .nnue.accumulator import Network, attach_network, refresh_accumulators, update_accumulators
 from .nnue.architecture import MAX_HIDDEN
 from .nnue.inference import evaluate_nnue, is_known_ending, nnue_output
 from .search.draws import is_draw
 from .search.mate_search import forces_mate
 from .search.negamax import negamax
-from .search.stack import NODES_BETWEEN_POLLS, ThreadData, init_stack
+from .search.stack import NODES_BETWEEN_POLLS, ThreadData, forget_searches, init_stack
+from .search.static_eval import set_contempt
 from .search.transposition import AGES, BUCKET_WORDS, hashfull
 
 
@@ -145,6 +166,44 @@ class NnueProbe:
 
 
 @exported
+class MovePredictor:
+    """Turns a position and its table of scores into records, and the records into logits."""
+
+    situation = Situation()
+    network = HumanNetwork()
+
+    def write_records(
+        self,
+        packed: Buffer,
+        recent: Buffer,
+        rows: Buffer,
+        rating: Int,
+        estimated_seconds: Int,
+        position_record: Buffer,
+        move_records: Buffer,
+    ) -> None:
+        situation = self.situation
+        count: Int = len(move_records) // (2 * MOVE_RECORD)
+        unpack_position(situation.pos, view(U64, packed))
+        find_checks_pins_and_threats(situation.pos)
+        study_situation(situation, view(I16, rows), count, view(U8, recent))
+        write_position_record(view(I16, position_record), situation, rating, estimated_seconds)
+        records = view(I16, move_records)
+        for index in range(count):
+            row = row_at(situation.rows, index)
+            write_move_record(tail(records, index * MOVE_RECORD), situation, row)
+
+    def logits(
+        self, parameters: Buffer, position_record: Buffer, move_records: Buffer
+    ) -> list[int]:
+        count: Int = len(move_records) // (2 * MOVE_RECORD)
+        records = view(I16, move_records)
+        attach_human_network(self.network, view(I16, parameters))
+        read_position_record(self.network, view(I16, position_record))
+        return [move_logit(self.network, tail(records, n * MOVE_RECORD)) for n in range(count)]
+
+
+@exported
 class Worker:
     """The alpha-beta search of one thread, with its own histories and caches."""
 
@@ -172,11 +231,6 @@ class Worker:
                 view(I16, accumulators), ply * COLOURS * width
             )
 
-    def set_level(self, max_ply: Int, noise_cp: Score, seed: U64) -> None:
-        self.thread.max_ply = max_ply
-        self.thread.eval_noise = noise_cp
-        self.thread.noise_seed = seed
-
     def set_game(self, packed_positions: Buffer) -> None:
         """Take the root, followed by the earlier positions that could recur, latest first."""
         root = self.thread.stack[0].pos
@@ -189,6 +243,10 @@ class Worker:
         if self.thread.network.width:
             refresh_accumulators(self.thread.network, self.thread.stack[0].accumulator, root)
             self.thread.stack[0].has_accumulator = True
+
+    def set_odds(self, gives_odds: bool) -> None:
+        """Call this after `set_game`. The side to move at the root is the one that gives odds."""
+        set_contempt(self.thread, gives_odds)
 
     def is_drawn(self) -> bool:
         return is_draw(self.thread, self.thread.stack[0])
@@ -235,6 +293,20 @@ class Worker:
         pv = [root.pv[index] for index in range(root.pv_length)]
         share = float(thread.best_move_nodes) / max(thread.nodes - nodes_before, 1)
         return thread.root_score if thread.stopped else score, pv, share
+
+    def score_moves(self, rows: Buffer, enough_nodes: Int, node_limit: I64) -> Int:
+        """Write the table of `human.move_scores`, and return the number of legal moves.
+
+        It forgets earlier searches first, so that the table depends on the game alone.
+        """
+        thread = self.thread
+        numbers = view(I16, rows)
+        thread.node_limit = node_limit
+        thread.next_poll = min(NODES_BETWEEN_POLLS, node_limit)
+        with nogil():
+            forget_searches(thread)
+            count: Int = score_moves(thread, numbers, enough_nodes)
+        return count
 
     def aspiration_window(self) -> Score:
         return self.thread.margins.aspiration_window

@@ -114,6 +114,15 @@ def copy(target: T, source: T) -> None:
             vars(target)[name] = value
 
 
+def clear(target: object) -> None:
+    """Set a struct of arrays to zeros."""
+    for value in target if isinstance(target, list) else vars(target).values():
+        if isinstance(value, memoryview):
+            value.cast("B")[:] = bytes(value.nbytes)
+        else:
+            clear(value)
+
+
 def assign(target: object, fields: dict[str, int]) -> None:
     """Set every field of a struct of numbers, by name. Only in exported code."""
     vars(target).update({name: fields[name] for name in vars(target)})

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from engine.kernel.board.types import INFINITE, MATE, MATE_BOUND, MAX_EVAL, is_mate
-from engine.limits import MAX_NODES, Limits
+from engine.limits import Limits
 from engine.native.loader import kernel
 from engine.results import RootLine
 
@@ -12,7 +12,7 @@ from engine.results import RootLine
 # costs some 3,000 nodes for a mate in two, and 10 million for a mate in four.
 ALWAYS_PROVEN_MATES = 2
 MAX_PROVEN_MATES = 4
-# A search this small, such as any weaker level's, would have little left after the proof.
+# A search this small would have little left after the proof.
 TOO_FEW_NODES_FOR_PROOF = 20_000
 ASPIRATION_MIN_DEPTH = 4
 
@@ -36,8 +36,6 @@ class IterativeDeepening:
         self._line_count = min(limits.lines, len(self._group_of))
         self._max_depth = limits.max_depth
         self._node_limit = max(limits.max_nodes // threads, 1)
-        # A weaker level's own budget starts after depth 1, so that it looks at every move.
-        self._first_node_limit = max((limits.nodes or MAX_NODES) // threads, 1)
         self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MAX_PROVEN_MATES)
         if limits.max_nodes <= TOO_FEW_NODES_FOR_PROOF and not limits.mate:
             self._proven_mates = 0
@@ -108,9 +106,7 @@ class IterativeDeepening:
         group = next(group for group in self._groups if any(m not in better for m in group))
         candidates = [line.moves[0] for line in self.lines[pv_index:] if line.moves[0] in group]
         candidates += [m for m in group if m not in better and m not in candidates]
-        self.worker.set_root_moves(
-            candidates, self._node_limit if depth > 1 else self._first_node_limit
-        )
+        self.worker.set_root_moves(candidates, self._node_limit)
         score, moves, share = self.worker.search_root(plies, alpha, beta)
         # A mate outside the window comes without its line, so only the window's edge is reported.
         shown = max(alpha, min(score, beta)) if is_mate(score) else score

@@ -2,7 +2,6 @@
 
 import contextlib
 import mmap
-import random
 import sys
 import threading
 import tomllib
@@ -17,7 +16,6 @@ from engine.eval.network import Network
 from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
 from engine.kernel.board.types import COLOURS, MAX_PLY
-from engine.levels import LEVELS
 from engine.native.loader import kernel
 from engine.results import Line, RootLine, SearchResult
 from engine.search.deepening import IterativeDeepening, RootMoveGroups
@@ -51,6 +49,12 @@ def allocate_tt(hash_mb: int) -> mmap.mmap:
     return memory
 
 
+def use_network(worker: kernel.Worker, network: Network) -> None:
+    size = (MAX_PLY + 1) * COLOURS * network.width * 2
+    accumulators = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    worker.use_network(network.parameters, network.width, accumulators)
+
+
 class SearchThreads:
     """What is kept from one move to the next: the transposition table, and a worker per thread.
 
@@ -65,20 +69,13 @@ class SearchThreads:
         weights: Weights,
         network: Network | None,
         margins: dict[str, int],
-        level: int,
-        rng: random.Random,
     ) -> None:
-        self.level = level
         self._tt = allocate_tt(hash_mb)
         self._is_prefaulted = False
         self.workers = [kernel.Worker(self._tt, weights.packed, margins) for _ in range(threads)]
-        max_ply, _, eval_noise_cp = LEVELS[level]
-        for worker in self.workers:
-            worker.set_level(max_ply, eval_noise_cp, rng.getrandbits(64))
-            if network:
-                size = (MAX_PLY + 1) * COLOURS * network.width * 2
-                accumulators = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-                worker.use_network(network.parameters, network.width, accumulators)
+        if network:
+            for worker in self.workers:
+                use_network(worker, network)
 
     def prefault_tt(self) -> None:
         """Touch the transposition table's pages now, so that no clock pays for the page faults."""
@@ -87,10 +84,11 @@ class SearchThreads:
                 self._tt[start] |= 0
         self._is_prefaulted = True
 
-    def set_game(self, packed_positions: bytearray) -> None:
+    def set_game(self, packed_positions: bytearray, gives_odds: bool) -> None:
         """Give every worker the root and the positions before it, as `encode_game` packs them."""
         for worker in self.workers:
             worker.set_game(packed_positions)
+            worker.set_odds(gives_odds)
 
     def search(
         self,

@@ -55,7 +55,12 @@ class Go:
 
     def limits(self, board: chess.Board, settings: Settings) -> Limits:
         root_moves = tuple(_in_notation_of(board, move) for move in self.root_moves)
-        endless = Limits(root_moves=root_moves, lines=settings.lines, level=settings.level)
+        endless = Limits(
+            root_moves=root_moves,
+            lines=settings.lines,
+            level=settings.level,
+            rating=settings.rating if settings.limits_strength else None,
+        )
         if "infinite" in self.flags:
             return endless
         side = "w" if board.turn == chess.WHITE else "b"

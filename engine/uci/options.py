@@ -11,7 +11,7 @@ from engine.eval.network import Network
 from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
 from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
-from engine.levels import FULL_STRENGTH
+from engine.levels import FULL_STRENGTH, RATINGS
 from engine.limits import MAX_LINES
 from engine.tablebases import Tablebases
 
@@ -35,6 +35,8 @@ OPTIONS = (
     Option("MultiPV", "lines", (1, MAX_LINES)),
     Option("Ponder", "ponder"),
     Option("Level", "level", (1, FULL_STRENGTH)),
+    Option("UCI_LimitStrength", "limits_strength"),
+    Option("UCI_Elo", "rating", (RATINGS[0], RATINGS[-1])),
     Option("OwnBook", "uses_book"),
     Option("BookFile", "book_file"),
     Option("SyzygyPath", "syzygy_path"),
@@ -59,6 +61,8 @@ class Settings:
     # GUIs look for this option before they send `go ponder`, which works either way.
     ponder: bool = False
     level: int = FULL_STRENGTH
+    limits_strength: bool = False
+    rating: int = 1500
     uses_book: bool = False
     # Empty for the book that Zeitnot ships.
     book_file: str = ""

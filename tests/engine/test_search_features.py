@@ -1,4 +1,4 @@
-"""Several lines, restricted roots, pondering, threads and levels."""
+"""Several lines, restricted roots, pondering and threads."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,6 @@ import chess
 import pytest
 
 from engine import (
-    FULL_STRENGTH,
     Book,
     BookRules,
     Clock,
@@ -146,36 +145,6 @@ def test_a_failing_callback_stops_the_helpers():
     assert threading.active_count() == before
 
 
-@pytest.mark.parametrize("level", range(1, FULL_STRENGTH))
-def test_every_level_takes_a_queen_and_mates_in_one(level):
-    engine = Engine(hash_mb=1, seed=level)
-    assert (
-        search_fen("4k3/7p/8/3q4/4P3/8/P7/4K3 w", engine=engine, level=level).move.uci() == "e4d5"
-    )
-    assert search_fen("6k1/5ppp/8/8/8/8/8/R3K3 w", engine=engine, level=level).mate_in == 1
-
-
-def test_a_beginner_overlooks_a_fork_that_a_club_player_sees():
-    fork = "q3k3/8/8/3N4/8/8/P7/4K3 w - - 0 1"
-    player = Engine(evaluation="classical", seed=1)
-    assert search_fen(fork, engine=player, level=2).score_cp < -300
-    assert search_fen(fork, engine=player, level=6).score_cp > -100
-
-
-def test_a_weak_level_has_eval_noise_that_lasts_a_game_and_differs_between_games():
-    def opening(seed):
-        return search_fen("startpos", engine=Engine(hash_mb=1, seed=seed), level=3).move
-
-    assert opening(1) == opening(1)
-    assert len({opening(seed) for seed in range(12)}) > 3
-
-
-def test_a_level_learns_nothing_from_an_earlier_one():
-    engine = Engine(hash_mb=2)
-    search_fen(KIWIPETE, engine=engine, level=1)
-    assert search_fen(KIWIPETE, engine=engine, depth=7).nodes == search_fen(KIWIPETE, depth=7).nodes
-
-
 @pytest.mark.parametrize("pieces", ["Q", "R", "BB", "BN"])
 @pytest.mark.parametrize("evaluation", ["network", "classical"])
 def test_a_bare_king_is_mated_without_tablebases(pieces, evaluation):
@@ -192,10 +161,6 @@ def test_a_mate_in_two_is_found_among_several_lines():
     assert (lines[0].moves[0].uci(), lines[0].mate_in) == ("a1a6", 2)
     assert len({line.moves[0] for line in lines}) == 3
     assert {line.depth for line in lines} == {5}
-
-
-def test_a_weak_level_has_nodes_enough_for_its_max_ply():
-    assert search_fen("startpos", "e2e4 e7e5", engine=Engine(seed=1), level=4).depth == 4
 
 
 def test_a_stopped_search_gives_a_move_that_it_has_scored_its_exact_score():

@@ -210,7 +210,18 @@ def test_options_for_threads_level_and_tablebases_take_effect(uci, tmp_path):
     )
     uci.session.handle("setoption name Threads value 2")
     lines = uci.ask("setoption name Level value 1\ngo depth 20", until="bestmove")
-    assert lines[-2].startswith("info depth 2 ")
+    assert not lines[-2].startswith("info depth 20 ")
+
+
+def test_uci_elo_counts_only_with_limit_strength(uci):
+    def first_moves():
+        return {uci.ask("ucinewgame\ngo depth 2", until="bestmove")[-1] for _ in range(40)}
+
+    uci.session.handle("setoption name UCI_Elo value 900")
+    assert len(first_moves()) == 1
+    uci.session.handle("setoption name UCI_LimitStrength value true")
+    assert len(first_moves()) > 1
+    assert "from 600 to 2400" in uci.ask("setoption name UCI_Elo value 3000", "info")[0]
 
 
 @pytest.mark.parametrize("limits", ["btime 1000", "winc 0", "movestogo 5"])

@@ -4,7 +4,7 @@ from ..board.bitboards import LIGHT_SQUARES, has_several
 from ..board.movegen import generate_moves
 from ..board.moves import MAX_MOVES, Move
 from ..board.position import Position
-from ..board.types import BISHOP, FIFTY_MOVES, KNIGHT, PAWN, QUEEN, ROOK
+from ..board.types import BISHOP, FIFTY_MOVES, KNIGHT, PAWN, QUEEN, ROOK, Score
 from ..dialect import Int, array, inline, kernel
 from .stack import Node, ThreadData
 
@@ -36,6 +36,11 @@ def is_repetition(thread: ThreadData, node: Node) -> bool:
             if plies_back < node.ply or repeats == 2:
                 return True
     return False
+
+
+@inline
+def draw_score(thread: ThreadData, node: Node) -> Score:
+    return thread.draw_scores[node.pos.side]
 
 
 @inline

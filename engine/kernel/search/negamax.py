@@ -7,7 +7,7 @@ from ..board.see import see_ge
 from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
 from ..dialect import Int, inline, kernel
 from .correction_history import update_correction_history
-from .draws import is_draw
+from .draws import draw_score, is_draw
 from .move_history import (
     move_history,
     update_histories_on_cutoff,
@@ -298,7 +298,7 @@ def negamax(
     """
     state = NodeState()
     picker = MovePicker()
-    if depth <= 0 or node.ply >= thread.max_ply:
+    if depth <= 0 or node.ply >= MAX_PLY:
         return qsearch(thread, node, alpha, beta)
     state.is_pv = beta - alpha > 1
     node.pv_length = 0
@@ -306,7 +306,7 @@ def negamax(
     # 1. Draws, and mate distance pruning.
     if node.ply > 0:
         if should_stop(thread) or is_draw(thread, node):
-            return DRAW
+            return draw_score(thread, node)
         alpha = max(alpha, node.ply - MATE)
         beta = min(beta, MATE - node.ply - 1)
         if alpha >= beta:
@@ -348,7 +348,9 @@ def negamax(
     if thread.stopped:
         return DRAW
     if not state.move_count:
-        return alpha if node.excluded_move else node.ply - MATE if node.pos.checkers else DRAW
+        if node.excluded_move:
+            return alpha
+        return node.ply - MATE if node.pos.checkers else draw_score(thread, node)
     if state.best_score >= beta and not state.best_move:
         return state.best_score
 

@@ -1,9 +1,9 @@
 """Quiescence search: plays out captures, promotions and check evasions before evaluating."""
 
 from ..board.moves import NO_MOVE
-from ..board.types import DRAW, MATE, MATE_BOUND, Score, is_mate
+from ..board.types import DRAW, MATE, MATE_BOUND, MAX_PLY, Score, is_mate
 from ..dialect import inline, kernel
-from .draws import count_moves, is_draw
+from .draws import count_moves, draw_score, is_draw
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
 from .stack import Node, ThreadData, make_child, should_stop, update_pv
 from .static_eval import corrected_eval, raw_eval
@@ -34,8 +34,8 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     node.pv_length = 0
     thread.seldepth = max(thread.seldepth, node.ply)
     if should_stop(thread) or is_draw(thread, node):
-        return DRAW
-    if node.ply >= thread.max_ply:
+        return draw_score(thread, node)
+    if node.ply >= MAX_PLY:
         return score_at_max_ply(thread, node)
     static_eval = corrected_eval(thread, node)
     # Stand pat. Most nodes end here, so this comes before the slow transposition table probe.

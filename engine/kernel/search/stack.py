@@ -5,17 +5,17 @@ from __future__ import annotations
 from typing import Final
 
 from ..board.make_move import key_after, make_move_or_null
-from ..board.moves import MAX_MOVES, Move
+from ..board.moves import MAX_MOVES, NO_MOVE, Move
 from ..board.position import Position
-from ..board.types import FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
-from ..dialect import I16, I64, U64, Array, Int, array, inline, kernel, struct
+from ..board.types import COLOURS, FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
+from ..dialect import I16, I64, Array, Int, array, clear, inline, kernel, struct
 from ..eval.classical import Evaluator
 from ..intrinsics import now_ns, read_shared
 from ..nnue.accumulator import Network
 from .eval_cache import EvalCache, prefetch_eval_cache
 from .history_tables import History, piece_to
 from .margins import Margins
-from .transposition import TranspositionTable, TTEntry, tt_prefetch
+from .transposition import TranspositionTable, TTEntry, tt_clear, tt_prefetch
 
 # About a third of a millisecond.
 NODES_BETWEEN_POLLS: Final[Int] = 1024
@@ -92,10 +92,10 @@ class ThreadData:
     # No null move is tried before this ply, while one is being verified.
     null_move_min_ply: Int
 
-    # A weaker level searches no further than this ply, and adds up to this much noise to each eval.
-    max_ply: Int
-    eval_noise: Score
-    noise_seed: U64
+    # Whether the root's side gives odds, its non-pawn material, and each side's score for a draw.
+    gives_odds: bool
+    root_material: Int
+    draw_scores = array(Score, COLOURS)
 
     root_moves = array(Move, MAX_MOVES)
     root_move_count: Int
@@ -124,6 +124,17 @@ def init_stack(thread: ThreadData) -> None:
         node.parent = thread.stack[max(ply - 1, 0)]
     thread.stack[0].parent = thread.before_root
     thread.stack[0].continuation = thread.before_root.continuation = thread.history.continuation[0]
+
+
+@kernel
+def forget_searches(thread: ThreadData) -> None:
+    """Clear all that earlier searches have left, so that the next one does not depend on them."""
+    clear(thread.history)
+    clear(thread.eval_cache)
+    tt_clear(thread.tt)
+    for ply in range(MAX_PLY + 1):
+        thread.stack[ply].killer = NO_MOVE
+        thread.stack[ply].cutoff_count = 0
 
 
 @inline

@@ -2,11 +2,11 @@
 
 from typing import Final
 
-from ..board.position import non_pawns_of
-from ..board.types import BLACK, NO_SCORE, WHITE, Key, Score
-from ..board.zobrist import splitmix64
-from ..dialect import Int, cast, inline, kernel
+from ..board.position import Position, non_pawns_of
+from ..board.types import BLACK, DRAW, NO_SCORE, WHITE, Score
+from ..dialect import Int, inline, kernel
 from ..eval.classical import clamp_eval, evaluate
+from ..eval.endgame import non_pawn_material
 from ..intrinsics import divide, prefetch_i16
 from ..nnue.accumulator import Network, update_accumulators
 from ..nnue.inference import evaluate_nnue, is_known_ending
@@ -21,22 +21,18 @@ from .stack import Node, ThreadData
 
 # The eval is multiplied by 1 - halfmove clock / HALFMOVE_DAMPING, to encourage progress.
 HALFMOVE_DAMPING: Final[Int] = 256
+# A side that gives odds values its own pieces this much more for each pawn of their worth.
+ODDS_TRADE_PENALTY: Final[Score] = 20
+# It scores a draw this far below the present position, or below equality once it is ahead.
+ODDS_CONTEMPT: Final[Score] = 150
 
 
 @inline
-def key_noise(thread: ThreadData, key: Key) -> Int:
-    """Return a number from -128 to 127, which is fixed for a key throughout a game."""
-    return cast(Int, splitmix64(key ^ thread.noise_seed) & 255) - 128
-
-
-@inline
-def eval_noise(thread: ThreadData, node: Node) -> Score:
-    """Return a weaker level's error, from the pawn structure and each side's other pieces."""
-    pos = node.pos
-    noise = key_noise(thread, pos.pawn_key)
-    noise += key_noise(thread, pos.non_pawn_keys[WHITE])
-    noise += key_noise(thread, pos.non_pawn_keys[BLACK])
-    return divide(noise * thread.eval_noise, 3 * 128)
+def odds_penalty(thread: ThreadData, pos: Position) -> Score:
+    """Return what the root's side pays for the pieces that it has lost or traded since the root."""
+    us = thread.stack[0].pos.side
+    penalty = (thread.root_material - non_pawn_material(pos, us)) * ODDS_TRADE_PENALTY
+    return penalty if pos.side == us else -penalty
 
 
 @kernel
@@ -62,16 +58,28 @@ def compute_eval(thread: ThreadData, node: Node) -> Score:
 
 @inline
 def raw_eval(thread: ThreadData, node: Node) -> Score:
-    """Return the static eval with tempo and noise, but without correction history."""
+    """Return the static eval with tempo, but without correction history."""
     pos = node.pos
     score = probe_eval_cache(thread.eval_cache, pos.key)
     if score == NO_SCORE:
         score = compute_eval(thread, node)
         store_eval_cache(thread.eval_cache, pos.key, score)
-    if thread.eval_noise:
-        score += eval_noise(thread, node) * (1 if pos.side == WHITE else -1)
+    if thread.gives_odds:
+        score -= odds_penalty(thread, pos)
     # With only king and pawns there is no tempo bonus, since zugzwang is common.
     return score + (thread.margins.tempo if non_pawns_of(pos, pos.side) else 0)
+
+
+@kernel
+def set_contempt(thread: ThreadData, gives_odds: bool) -> None:
+    root = thread.stack[0]
+    us = root.pos.side
+    thread.gives_odds = gives_odds
+    thread.root_material = non_pawn_material(root.pos, us)
+    thread.draw_scores[us] = (
+        min(raw_eval(thread, root), DRAW) - ODDS_CONTEMPT if gives_odds else DRAW
+    )
+    thread.draw_scores[us ^ 1] = -thread.draw_scores[us]
 
 
 @inline

@@ -67,6 +67,12 @@ def tt_prefetch(tt: TranspositionTable, key: Key) -> None:
 
 
 @inline
+def tt_clear(tt: TranspositionTable) -> None:
+    for index in range(tt.buckets * BUCKET_WORDS):
+        tt.words[index] = 0
+
+
+@inline
 def find_slot(bucket: Array[U64], key: Key) -> Int:
     """Return the slot that holds the key, or -1."""
     for slot in range(BUCKET_WORDS):

@@ -1,0 +1,1 @@
+"""The rated opponent, which plays like a person of a given rating."""

@@ -1,0 +1,1 @@
+"""Predicts which move a person of a given rating plays."""
