@@ -1,21 +1,18 @@
 """The training loop, in rounds that can be resumed from."""
 
-import io
 import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from pickle import UnpicklingError
 
 import numpy as np
 import torch
 from torch.nn.functional import huber_loss
 
-from lab.errors import LabError
-from lab.jobs.folders import write_atomically
 from lab.samples.shards import Samples, shard_length, shuffled_batches
 from lab.samples.targets import TEACHER_SCALE_CP, expected_results
+from lab.training.checkpoints import load_checkpoint, save_checkpoint
 from lab.training.features import features_of
 from lab.training.model import Model
 
@@ -96,16 +93,11 @@ class Trainer:
         return loss.item()
 
     def _restore(self) -> None:
-        try:
-            saved = torch.load(self.checkpoint, map_location=self.device)
-        except (RuntimeError, EOFError, OSError, UnpicklingError):
-            raise LabError(f"{self.checkpoint} is damaged: delete it to start again") from None
+        saved = load_checkpoint(self.checkpoint)
         self.model.load_state_dict(saved["model"])
         self.optimiser.load_state_dict(saved["optimiser"])
         self.losses = saved["losses"]
 
     def _save(self) -> None:
         state = {"model": self.model.state_dict(), "optimiser": self.optimiser.state_dict()}
-        content = io.BytesIO()
-        torch.save(state | {"losses": self.losses}, content)
-        write_atomically(self.checkpoint, content.getvalue())
+        save_checkpoint(self.checkpoint, state | {"losses": self.losses})

@@ -1,0 +1,1 @@
+"""Learning and checking the model of people's moves."""
