@@ -17,6 +17,9 @@ matchmaking:
   allow_matchmaking: false # true challenges other bots when idle
   challenge_timeout: 10 # idle minutes
 
+# To meet each person at their own rating in casual games, add this line:
+# engine: {rating: opponent}
+
 greeting:
   hello: "Hello {opponent}, I am {me}. Have a good game, and type !help to see what I can tell you."
   goodbye: "Thanks for the game."

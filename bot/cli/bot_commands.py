@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,11 +22,15 @@ def init(
     upgrade: Annotated[
         bool, typer.Option("--upgrade", help="Agree to make it a bot account, for good.")
     ] = False,
+    purpose: Annotated[
+        Literal["people", "strength"] | None,
+        typer.Option("--for", help="What a new config is for. Without a terminal, strength."),
+    ] = None,
 ) -> None:
     """Set a bot up: its account, its token and its config."""
     from bot.cli.setting_up import run_init
 
-    run_init(config, url, upgrade)
+    run_init(config, url, upgrade, purpose)
 
 
 @app.command()

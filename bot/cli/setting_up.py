@@ -24,7 +24,7 @@ from bot.config.loader import (
     require_token,
     token_file_of,
 )
-from bot.config.starter import starter_config
+from bot.config.starter import Purpose, starter_config
 from bot.config.writer import as_yaml
 from bot.daemon.login import not_lichess, require_bot
 from bot.lichess.events import Account
@@ -45,6 +45,10 @@ UPGRADE_WARNING = """\
 {name} is not a bot account yet. Upgrading it CANNOT BE UNDONE: from then on it can only play as
 a bot. The upgrade also turns takebacks off in its preferences, so allow them there again if you
 set `max_takebacks_accepted`."""
+PURPOSES = """\
+Is this bot for people or for strength?
+  people    It takes casual games, and plays like a person of each opponent's own rating.
+  strength  It takes casual and rated games, and plays as well as it can."""
 HAS_PLAYED = (
     "{name} has played games, and Lichess upgrades only an account that never has, so that no"
     " rating mixes a person's play with an engine's. Make a new account for the bot."
@@ -70,7 +74,9 @@ def run_check(path: Path | None, is_offline: bool) -> None:
         print("warning: there is no token yet; `zeitnot init` sets one up", file=sys.stderr)
 
 
-def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
+def run_init(path: Path, url: str | None, may_upgrade: bool, purpose: Purpose | None) -> None:
+    if purpose and path.exists():
+        raise SetupError(f"{path} exists, and is never changed; name a new file with --config")
     config = _settings_so_far(path, url)
     config, is_new = _with_a_token(config, path)
     try:
@@ -81,8 +87,10 @@ def run_init(path: Path, url: str | None, may_upgrade: bool) -> None:
     print(f"The token is {name}'s, and has the scope bot:play.")
     if not account.is_bot:
         _require_consent(account, may_upgrade)
+    is_asked = not (purpose or path.exists()) and sys.stdin and sys.stdin.isatty()
+    purpose = _ask_purpose() if is_asked else purpose
     # This comes before the upgrade, so that an unwritable folder stops what cannot be undone.
-    _save(config, path, with_token=is_new)
+    _save(config, path, purpose or "strength", with_token=is_new)
     if not account.is_bot:
         _with_client(config, lambda client: _upgrade(client, name))
         print(f"{name} is now a bot account.")
@@ -144,6 +152,16 @@ def _ask(prompt: str, is_secret: bool = False) -> str:
         return ""
 
 
+def _ask_purpose() -> Purpose:
+    print(PURPOSES, flush=True)
+    while True:
+        answer = _ask("Type people or strength [strength]: ").lower()
+        if "strength".startswith(answer):
+            return "strength"
+        if "people".startswith(answer):
+            return "people"
+
+
 def _require_consent(account: Account, is_given: bool) -> None:
     name = printable(account.username)
     if account.games_played:
@@ -157,13 +175,13 @@ def _require_consent(account: Account, is_given: bool) -> None:
         raise SetupError("that is not its name, so nothing was changed")
 
 
-def _save(config: Config, path: Path, with_token: bool) -> None:
+def _save(config: Config, path: Path, purpose: Purpose, with_token: bool) -> None:
     try:
         if path.exists():
             print(f"Kept {path} as it is.")
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(starter_config(config.url))
+            path.write_text(starter_config(config.url, purpose))
             print(f"Wrote {path}.")
         if with_token:
             token_file = token_file_of(path)

@@ -45,6 +45,8 @@ def _game(game: dict[str, Any]) -> str:
     clocks = f"{_clock(game['our_ms'])} to {_clock(game['their_ms'])}"
     opinion = f", {game['score']} at depth {game['depth']}" if game["score"] else ""
     pairing = f"{game['id']} as {game['color']} against {game['opponent']}"
+    # A daemon of an earlier release does not give this field.
+    pairing += f" at rating {rating}" if (rating := game.get("played_rating")) else ""
     return f"{pairing}, move {game['ply'] // 2 + 1}, {clocks}{opinion}"
 
 

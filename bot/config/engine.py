@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Annotated, ClassVar, Literal, cast, get_args
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 import engine
 from bot.config.online import OnlineSettings, TablebaseQuality
@@ -22,6 +22,17 @@ Folders = Annotated[
 def _book_variant(name: str) -> str:
     """lichess-bot also reads python-chess's names here. Books of other variants are not opened."""
     return {"chess": "standard"}.get(name.casefold(), name.casefold())
+
+
+def _rating(value: object) -> int | str | None:
+    if value is None:
+        return None
+    if (text := str(value).strip().casefold()) == "opponent":
+        return text
+    lowest, highest = engine.RATINGS[0], engine.RATINGS[-1]
+    if text not in map(str, engine.RATINGS):
+        raise ValueError(f"give a whole number from {lowest} to {highest}, or `opponent`")
+    return int(text)
 
 
 class UciOptions(Section):
@@ -60,8 +71,9 @@ class PolyglotSettings(Section):
 
 
 class DrawOrResignSettings(Section):
-    """Scores are in centipawns, from the bot's side. A draw is accepted exactly when the bot would
-    offer one.
+    """Scores are in centipawns, from the bot's side. A draw is accepted when the bot would offer
+    one. In a casual game below full strength, it is also accepted [when a person
+    would](human.md#draws-and-resigning), whatever these settings say.
     """
 
     resign_enabled: bool = setting(False, "The switch for resigning.")
@@ -116,10 +128,17 @@ class EngineSettings(Section):
     ponder: bool = setting(False, "Think on the opponent's time, on cores that no game needs.")
     level: int = setting(
         engine.FULL_STRENGTH,
-        "From 1, a beginner, to 10. Below 10 there is no pondering, and no move comes from the"
-        " shipped book, the tablebases or the online sources.",
+        "From 1, a beginner, to 10, full strength. Levels 1 to 8 are [ratings](human.md#levels)."
+        " Below 10 there is no pondering, and no move comes from the shipped book, the tablebases"
+        " or the online sources.",
         ge=1,
         le=engine.FULL_STRENGTH,
+    )
+    rating: Annotated[int | Literal["opponent"] | None, PlainValidator(_rating)] = setting(
+        None,
+        "Play [like a person](human.md) of this rating, from 600 to 2400, in place of `level`."
+        " `opponent` follows each person's own rating in casual games, and leaves rated games and"
+        " bots to `level`.",
     )
     shipped_book: bool = setting(True, "Open from Zeitnot's own book, after any other source.")
     evaluation: Annotated[str, one_of(*get_args(Evaluation))] | None = setting(
@@ -153,11 +172,20 @@ class EngineSettings(Section):
     )
 
     @property
+    def weakening(self) -> str | None:
+        """The setting, if any, that holds the bot below full strength in rated games too."""
+        if isinstance(self.rating, int):
+            return f"rating {self.rating}"
+        return f"level {self.level}" if self.level < engine.FULL_STRENGTH else None
+
+    @property
     def plays_by(self) -> Evaluation:
         named = cast(Evaluation | None, self.evaluation)
         return engine.choose_evaluation(named, weights=self.weights, network=self.network)
 
     def caveats(self) -> Iterator[Remark]:
+        if isinstance(self.rating, int) and self.level < engine.FULL_STRENGTH:
+            yield "level", "`rating` is a number, so this is not used"
         if self.weights and self.plays_by == "network":
             yield "weights", "the bot plays by the network, so this changes only the rows of !why"
         if self.network and self.plays_by == "classical":

@@ -9,19 +9,21 @@ from bot.lichess.limits import LONGEST_NAME, MAX_CHAT_CHARACTERS, SHORTEST_NAME
 _LINK = re.compile(r"https?://|\w\.(com|org|edu)\b")
 
 
-def fill_in(template: str, me: str, opponent: str) -> str:
-    """Expand {me} and {opponent}, once, and drop any other word in braces."""
-    names = {"me": me, "opponent": opponent}
+def fill_in(template: str, me: str, opponent: str, rating: str) -> str:
+    """Expand these three words in braces, once, and drop any other."""
+    names = {"me": me, "opponent": opponent, "rating": rating}
     return re.sub(r"\{(\w*)\}", lambda found: names.get(found[1], ""), template).strip()
 
 
 def _excess(template: str, name_length: int) -> int:
-    return len(fill_in(template, "n" * name_length, "n" * name_length)) - MAX_CHAT_CHARACTERS
+    name, rating = "n" * name_length, "600" if name_length == SHORTEST_NAME else "full strength"
+    return len(fill_in(template, name, name, rating)) - MAX_CHAT_CHARACTERS
 
 
 class GreetingSettings(Section):
-    """`{me}` and `{opponent}` expand, and other words in braces vanish. Lichess takes 140
-    characters, and drops a line with a link.
+    """`{me}` and `{opponent}` expand to the names. `{rating}` expands to the rating that the bot
+    plays at, such as `1500`, or to `level 9` or `full strength`. Other words in braces vanish.
+    Lichess takes 140 characters, and drops a line with a link.
     """
 
     hello: str = setting("", "To the opponent, at the start.")

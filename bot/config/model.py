@@ -11,7 +11,6 @@ from bot.config.greeting import GreetingSettings
 from bot.config.matchmaking import MatchmakingSettings
 from bot.config.section import Remark, Section, setting
 from bot.config.values import FoundPath, Origin, Password, PositiveSeconds, Seconds, Token, one_of
-from engine import FULL_STRENGTH
 
 
 class CorrespondenceSettings(Section):
@@ -71,10 +70,10 @@ class Config(Section):
     def caveats(self) -> Iterator[Remark]:
         if self.matchmaking.allow_matchmaking and not self.challenge.bot_slots:
             yield "matchmaking", "games_reserved_for_humans keeps every slot, so this finds no game"
-        if self.engine.level < FULL_STRENGTH and (fixes := list(self._ways_to_rated_games())):
+        if self.engine.weakening and (fixes := list(self._ways_to_rated_games())):
             yield (
                 "engine",
-                f"at level {self.engine.level} the bot will lose some rated games quickly, and"
+                f"at {self.engine.weakening} the bot will lose some rated games quickly, and"
                 f" Lichess warns and reports that as sandbagging; set {' and '.join(fixes)}",
             )
 

@@ -1,17 +1,21 @@
-"""The short config that `zeitnot init` writes. The repository's config.yml is the same."""
+"""The short config that `zeitnot init` writes. config.yml is the one for strength."""
+
+from typing import Literal
+
+Purpose = Literal["people", "strength"]
 
 _TEMPLATE = """\
 # Zeitnot's settings. Every key is optional, and docs/config.md lists them all.
 # The names are lichess-bot's. Keep the token out of this file: `zeitnot init` saves it beside it.
 
-url: URL
+url: {url}
 abort_time: 30 # seconds to wait for an opponent's first move
 
 challenge:
   concurrency: 2 # games at once
   variants: [standard, chess960, fromPosition]
   time_controls: [bullet, blitz, rapid, classical] # and correspondence, if you like
-  modes: [casual, rated]
+  modes: {modes}
   accept_bot: true
   max_base: 1800 # seconds
   max_increment: 20
@@ -20,11 +24,28 @@ matchmaking:
   allow_matchmaking: false # true challenges other bots when idle
   challenge_timeout: 10 # idle minutes
 
+{engine}
+
 greeting:
-  hello: "Hello {opponent}, I am {me}. Have a good game, and type !help to see what I can tell you."
+  hello: "{hello}"
   goodbye: "Thanks for the game."
 """
+_CHOICES: dict[Purpose, dict[str, str]] = {
+    "people": {
+        "modes": "[casual] # rated games, if you add them, are played at full strength",
+        "engine": "engine:\n  rating: opponent # each person's own, or a number from 600 to 2400",
+        "hello": "Hello {opponent}! I play at {rating}. Say !easier or !harder to change that,"
+        " or !help for more. Have a good game.",
+    },
+    "strength": {
+        "modes": "[casual, rated]",
+        "engine": "# To meet each person at their own rating in casual games, add this line:\n"
+        "# engine: {rating: opponent}",
+        "hello": "Hello {opponent}, I am {me}. Have a good game, and type !help to see what I can"
+        " tell you.",
+    },
+}
 
 
-def starter_config(url: str) -> str:
-    return _TEMPLATE.replace("URL", url)
+def starter_config(url: str, purpose: Purpose = "strength") -> str:
+    return _TEMPLATE.format(url=url, **_CHOICES[purpose])

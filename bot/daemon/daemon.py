@@ -125,6 +125,11 @@ class Daemon:
             dispatcher.on_change()
         return [key for key, value in kept.items() if getattr(config, key) != value]
 
+    def forget_chosen_strength(self, user_id: str) -> None:
+        """Let the settings decide the strength of this person's next games."""
+        if self.dispatcher:
+            self.dispatcher.store.people.forget(user_id)
+
     async def challenge(self, name: str, terms: GameTerms, games: int = 1) -> Outcome | None:
         """Return the first challenge's outcome, or None if it waits for a slot or an answer."""
         return await self._wanting_games().series.add(name, terms, games)

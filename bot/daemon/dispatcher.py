@@ -32,6 +32,7 @@ from bot.engines.pool import EnginePool
 from bot.game.notes import GameNotes
 from bot.game.session import GameSession
 from bot.game.state import Game
+from bot.game.strengths import Strengths
 from bot.lichess import events as lichess
 from bot.model.records import GameRecord, MoveRecord
 from bot.model.reports import Listener
@@ -111,7 +112,7 @@ class Dispatcher:
 
     def _build_games(self) -> None:
         config, client, clock, store = self.config, self.client, self.clock, self.store
-        self._notes = GameNotes(store.games, config)
+        self._notes = GameNotes(store.games)
         self._recorder = Recorder(store, config, client, self._scope)
         make_session = partial(
             GameSession,
@@ -120,6 +121,7 @@ class Dispatcher:
             client=client,
             clock=clock,
             notes=self._notes,
+            strengths=Strengths(self._notes, store.people, config),
             pool=self.pool,
             books=self.books,
             queue=lambda: self._incoming.queue,

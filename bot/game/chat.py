@@ -16,10 +16,12 @@ from bot.config.greeting import fill_in
 from bot.game.notes import GameNotes
 from bot.game.search import GameSearch
 from bot.game.state import Game
+from bot.game.strengths import Strengths
 from bot.lichess.events import Account, Challenge, ChatLine, Room
 from bot.lichess.limits import MAX_CHAT_CHARACTERS
 from bot.policy import chat, replies
 from bot.policy.actions import abort_at
+from bot.policy.strength import easier, harder, read_strength
 
 # A line that could not be said by then is no longer worth saying.
 STALE_AFTER_S = 15.0
@@ -34,6 +36,7 @@ class Chat:
     client: Client
     clock: Clock
     notes: GameNotes
+    strengths: Strengths
     search: GameSearch
     explain: Callable[[chess.Board], engine.Explanation]
     queue: Callable[[], Sequence[Challenge]]
@@ -73,18 +76,19 @@ class Chat:
 
     async def _greet(self, to_opponent: str, to_spectators: str) -> None:
         templates: dict[Room, str] = {"player": to_opponent, "spectator": to_spectators}
+        names = self.account.username, self.game.opponent.label
         for room, template in templates.items():
-            if text := fill_in(template, self.account.username, self.game.opponent.label):
+            if text := fill_in(template, *names, str(self.strengths.of(self.game))):
                 await self.say(room, text)
 
     def _reply(self, command: chat.Command, line: ChatLine) -> str:
         match command.name:
-            case "level":
-                return self._level(command.argument, line)
+            case name if name in chat.STRENGTH_COMMANDS:
+                return self._strength(command, line)
             case "wait":
                 return self._wait(line)
             case "name":
-                return replies.name(self.account.username, self.notes.level(self.game.id))
+                return replies.name(self.account.username, self.strengths.of(self.game))
             case "queue":
                 return replies.queue([waiting.challenger.label for waiting in self.queue()])
             case "ping":
@@ -93,9 +97,12 @@ class Chat:
 
     def _analysis(self, name: str) -> list[str]:
         game, latest, found = self.game, self.search.latest, self.search.current_result()
+        is_full = self.strengths.of(game).is_full
         if name == "why":
             try:
-                return replies.why(self.explain(game.board), found)
+                return [replies.NOT_HOW_I_PLAY] * (not is_full) + replies.why(
+                    self.explain(game.board), found
+                )
             except engine.PositionError:
                 return [replies.NO_OPINION]
         if not latest or not found:
@@ -103,19 +110,23 @@ class Chat:
             return [replies.no_search(moves[-1].source if moves else None)]
         if name == "eval":
             has_moved = not (game.our_turn or game.is_over)
-            return [replies.evaluation(found, self.explain(game.board), has_moved)]
+            return [replies.evaluation(found, self.explain(game.board), has_moved, is_full)]
         return [replies.line(latest.board, found)]
 
-    def _level(self, argument: str, line: ChatLine) -> str:
-        game = self.game
-        if not argument:
-            return replies.level(self.notes.level(game.id))
+    def _strength(self, command: chat.Command, line: ChatLine) -> str:
+        game, step = self.game, {"easier": easier, "harder": harder}.get(command.name)
+        before = self.strengths.of(game)
+        if not (step or command.argument):
+            return replies.strength(before)
         if game.setup.rated or not chat.is_from_opponent(line, game.opponent):
-            return replies.LEVEL_IS_FIXED
-        if (level := chat.read_level(argument)) is None:
-            return replies.NO_SUCH_LEVEL
-        self.notes.set_level(game.id, level)
-        return replies.level(level)
+            return replies.STRENGTH_IS_FIXED
+        chosen = step(before) if step else read_strength(command.argument)
+        if not chosen and command.argument != "auto":
+            return replies.NO_SUCH_STRENGTH
+        if step and chosen == before:
+            return replies.no_step(before)
+        self.strengths.choose(game, chosen)
+        return replies.strength(self.strengths.of(game))
 
     def _wait(self, line: ChatLine) -> str:
         game, now = self.game, self.clock.now()

@@ -5,20 +5,19 @@ from itertools import islice
 
 from bot.config import LiveConfig
 from bot.engines.books import Books
-from bot.game.notes import GameNotes
 from bot.game.online_moves import OnlineMoves
 from bot.game.search_progress import SearchOptions
 from bot.game.state import Game
+from bot.game.strengths import Strengths
 from bot.model.records import Assessment
 from bot.model.reports import Choice
-from engine import FULL_STRENGTH
 
 
 @dataclass(eq=False)
 class MoveSources:
     game: Game
     config: LiveConfig
-    notes: GameNotes
+    strengths: Strengths
     books: Books
     online: OnlineMoves
 
@@ -31,8 +30,10 @@ class MoveSources:
         users_books = self.config.assets.books.get(self.game.book_variant, ())
         if move := await self.books.users_move(board, users_books, settings.polyglot):
             return Choice(move, "book")
-        if (level := self.notes.level(self.game.id)) < FULL_STRENGTH:
-            return SearchOptions(level)
+        if not (strength := self.strengths.of(self.game)).is_full:
+            return SearchOptions(strength)
+        if self.game.gives_odds:
+            return SearchOptions(gives_odds=True)
         if known := await self.online.endgame():
             if settings.online_moves.online_egtb.move_quality == "best":
                 return Choice(known.moves[0], "tablebase", Assessment(table_result=known.wdl))

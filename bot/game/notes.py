@@ -1,4 +1,4 @@
-"""Keeps what the server cannot tell us again about each game: its level, takebacks and scores.
+"""Keeps what the server cannot tell us again about each game: its strength, takebacks and scores.
 
 Each change is also stored, so the notes outlast a restart and a correspondence game's pauses.
 """
@@ -6,39 +6,39 @@ Each change is also stored, so the notes outlast a restart and a correspondence 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.config import LiveConfig
 from bot.game.state import Game
 from bot.model.records import MoveRecord
 from bot.model.reports import Choice, MovePlayed
-from bot.policy.offers import ScoreHistory
+from bot.model.strength import Strength
 from bot.store.games import GameStore, Notes
 
-REMEMBERED_LEVELS = 200
+REMEMBERED_GAMES = 200
 
 
 class GameNotes:
-    def __init__(self, store: GameStore, config: LiveConfig) -> None:
-        self._config = config
+    def __init__(self, store: GameStore) -> None:
         self._store = store
         self._notes = store.notes()
-        self._levels_for_rematches: dict[str, int] = {}
+        self._for_rematches: dict[str, Strength] = {}
         self._greeted: set[str] = set()
 
-    def level(self, game_id: str) -> int:
-        """Return the level that the opponent has asked for, or else the configured one."""
-        return self._of(game_id).level or self._config.current.engine.level
+    def chosen_strength(self, game_id: str) -> Strength | None:
+        return self._of(game_id).strength
 
     def takebacks(self, game_id: str) -> int:
         return self._of(game_id).takebacks
 
-    def score_history(self, game: Game, next_move: Choice | None = None) -> ScoreHistory:
+    def our_moves(self, game: Game, next_move: Choice | None) -> list[MoveRecord]:
         ours = [move for move in self._of(game.id).moves[: len(game.moves)] if move.source]
-        ours += [_move_record(next_move)] if next_move else []
-        return ScoreHistory(ours, pieces=game.board.occupied.bit_count())
+        return [*ours, _move_record(next_move)] if next_move else ours
 
-    def set_level(self, game_id: str, level: int) -> None:
-        self._save(game_id, replace(self._of(game_id), level=level))
-        self._keep_level(game_id, level)
+    def choose_strength(
+        self, game_id: str, strength: Strength | None, passes_to_rematch: bool
+    ) -> None:
+        self._save(game_id, replace(self._of(game_id), strength=strength))
+        self._for_rematches.pop(game_id, None)
+        if strength and passes_to_rematch:
+            self._keep_for_rematch(game_id, strength)
 
     def note_greeting(self, game_id: str) -> bool:
         """Return False if an earlier session of this run has greeted the opponent."""
@@ -47,8 +47,8 @@ class GameNotes:
         return is_first
 
     def note_rematch(self, earlier_id: str, game_id: str) -> None:
-        if level := self._levels_for_rematches.get(earlier_id):
-            self._keep_level(game_id, level)
+        if strength := self._for_rematches.get(earlier_id):
+            self._keep_for_rematch(game_id, strength)
 
     def note_takeback(self, game: Game) -> None:
         notes = self._of(game.id)
@@ -65,7 +65,7 @@ class GameNotes:
         self._greeted.discard(game_id)
 
     def _of(self, game_id: str) -> Notes:
-        return self._notes.get(game_id) or Notes(self._levels_for_rematches.get(game_id))
+        return self._notes.get(game_id) or Notes(self._for_rematches.get(game_id))
 
     def moves(self, game: Game) -> tuple[MoveRecord, ...]:
         """Return the game's moves as they now stand, with all that is known of each."""
@@ -79,10 +79,10 @@ class GameNotes:
         self._notes[game_id] = notes
         self._store.save_notes(game_id, notes, from_ply=unchanged)
 
-    def _keep_level(self, game_id: str, level: int) -> None:
-        self._levels_for_rematches[game_id] = level
-        if len(self._levels_for_rematches) > REMEMBERED_LEVELS:
-            del self._levels_for_rematches[next(iter(self._levels_for_rematches))]
+    def _keep_for_rematch(self, game_id: str, strength: Strength) -> None:
+        self._for_rematches[game_id] = strength
+        if len(self._for_rematches) > REMEMBERED_GAMES:
+            del self._for_rematches[next(iter(self._for_rematches))]
 
 
 def _move_record(choice: Choice) -> MoveRecord:

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import random
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,11 +20,20 @@ from bot.game.notes import GameNotes
 from bot.game.search import GameSearch
 from bot.game.state import Game
 from bot.game.stream import GameStream
+from bot.game.strengths import Strengths
 from bot.model.reports import Choice, Listener, MovePlayed
 from bot.policy import timeouts
 from bot.policy.actions import Abort, Action, ClaimVictory, Park, PlayMove, Resign, next_action
-from bot.policy.offers import Answer, Offers, answer_to, wants_draw, wants_to_resign
-from bot.policy.timing import longest_pacing_ms, pause_ms
+from bot.policy.offers import (
+    Answer,
+    Offers,
+    ScoreHistory,
+    accepts_draw,
+    answer_to,
+    wants_draw,
+    wants_to_resign,
+)
+from bot.policy.timing import human_think_ms, longest_pacing_ms, pause_ms
 
 ASK_AGAIN_S = 5.0
 # The countdown is in whole seconds, so the first claim can come a moment early.
@@ -37,6 +47,7 @@ class BotPlayer:
     sources: MoveSources
     search: GameSearch
     notes: GameNotes
+    strengths: Strengths
     config: LiveConfig
     client: Client
     clock: Clock
@@ -73,13 +84,25 @@ class BotPlayer:
             return
         found = await self.sources.look_up()
         choice = found if isinstance(found, Choice) else await self.search.best_move(found)
-        await self._wait_before_moving(began_at)
-        history = self.notes.score_history(game, next_move=choice)
+        await self._wait_before_moving(choice, began_at)
+        history = self._score_history(next_move=choice)
         settings = self.config.current.engine.draw_or_resign
-        if wants_to_resign(history, settings):
+        other_lines = choice.search.lines[1:] if choice.search else ()
+        if wants_to_resign(history, settings, *(line.score_cp for line in other_lines)):
             await self._try_to_resign()
         self._delivery = MoveDelivery(game, self.stream, self.client, self.clock, choice, began_at)
-        await self._delivery.run(offers_draw=wants_draw(history, settings))
+        # An offer that comes with a move also accepts the opponent's.
+        is_draw_wanted = accepts_draw if game.offers.draw else wants_draw
+        await self._delivery.run(offers_draw=is_draw_wanted(history, settings))
+
+    def _score_history(self, next_move: Choice | None = None) -> ScoreHistory:
+        game, is_full = self.game, self.strengths.of(self.game).is_full
+        return ScoreHistory(
+            self.notes.our_moves(game, next_move),
+            pieces=game.board.occupied.bit_count(),
+            is_friendly=not (is_full or game.setup.rated),
+            gives_odds=is_full and game.gives_odds,
+        )
 
     async def _perform(self, action: Action) -> None:
         match action:
@@ -129,12 +152,20 @@ class BotPlayer:
             clock_ms=played.clock_ms,
         )
 
-    async def _wait_before_moving(self, began_at: float) -> None:
-        """The settings may ask for a pause, and so may the limit on requests."""
+    async def _wait_before_moving(self, choice: Choice, began_at: float) -> None:
+        """A rating may ask for a pause, and so may the settings and the limit on requests."""
         now, config = self.clock.now(), self.config.current
         think_ms, idle_ms = (now - began_at) * 1000, (now - self._last_moved_at) * 1000
         move_clock = self.game.move_clock(now)
-        if wait_ms := pause_ms(move_clock, len(self.game.moves), think_ms, idle_ms, config):
+        wait_ms = pause_ms(move_clock, len(self.game.moves), think_ms, idle_ms, config)
+        if not self.strengths.of(self.game).is_full:
+            difficulty = (choice.search and choice.search.difficulty) or 0
+            lag_ms, deviation = self.client.lag.estimate_ms, random.normalvariate()
+            human_ms = human_think_ms(
+                move_clock, len(self.game.moves), difficulty, deviation, lag_ms, config
+            )
+            wait_ms = max(wait_ms, human_ms - think_ms)
+        if wait_ms:
             await asyncio.sleep(wait_ms / 1000)
         await self.client.rate_limit.pace_move(longest_pacing_ms(move_clock, config) / 1000)
 
@@ -142,7 +173,7 @@ class BotPlayer:
         game, config = self.game, self.config.current
         if game.offers == Offers():
             return None
-        history, takebacks = self.notes.score_history(game), self.notes.takebacks(game.id)
+        history, takebacks = self._score_history(), self.notes.takebacks(game.id)
         return answer_to(game.offers, history, game.our_turn, len(game.moves), takebacks, config)
 
     async def _send_answer(self, answer: Answer) -> None:

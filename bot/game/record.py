@@ -5,6 +5,7 @@ import chess
 from bot.game.state import Game
 from bot.lichess.events import STANDARD_START, GameSummary
 from bot.model.records import Ending, GameRecord
+from bot.model.strength import Strength
 from bot.policy.actions import result_for
 
 
@@ -15,7 +16,7 @@ def ending_of(game: Game, finish_event: GameSummary | None) -> Ending:
 
 
 def record_of(
-    game: Game, finish_event: GameSummary | None, account: str, level: int, now: float
+    game: Game, finish_event: GameSummary | None, account: str, strength: Strength, now: float
 ) -> GameRecord:
     ending, setup = ending_of(game, finish_event), game.setup
     start = game.board.root().fen() if game.is_playable else setup.initial_fen
@@ -38,7 +39,8 @@ def record_of(
         increment_s=game.increment_ms // 1000 if game.has_clock else None,
         days=setup.days_per_turn,
         arena=setup.tournament_id,
-        level=level,
+        level=strength.level,
+        played_rating=strength.rating,
         result=ending.result,
         status=ending.status,
         plies=len(game.moves),

@@ -180,9 +180,9 @@ class GameSearch:
         if self._engine and self.pool.is_outdated(self._engine):
             self.release_engine()
         self._engine = self._engine or self.pool.borrow()
-        options, progress = searches.options, Progress()
+        progress = Progress()
         searches.each.append(progress)
-        limits = replace(allowance.limits, level=options.level, root_moves=options.root_moves)
+        limits = searches.options.applied_to(allowance.limits)
         now, hard_s = self.clock.now(), allowance.hard_ms / 1000
         # The engine gets a board of its own, since it may move on it while the loop reads ours.
         board = searches.board.copy()

@@ -1,18 +1,31 @@
 """What a search is asked for, and what the searches of one position have found."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import chess
 
-from engine import FULL_STRENGTH, SearchResult
+from bot.model.strength import Strength
+from engine import Limits, SearchResult
 
 
 @dataclass(frozen=True)
 class SearchOptions:
-    level: int = FULL_STRENGTH
+    strength: Strength = field(default_factory=Strength)
+    gives_odds: bool = False
     root_moves: tuple[chess.Move, ...] = ()
     wdl: int | None = None  # the result that an online tablebase gives for those moves
+
+    def applied_to(self, limits: Limits) -> Limits:
+        return replace(
+            limits,
+            level=self.strength.level,
+            rating=self.strength.rating,
+            # The second line tells whether the position is as bad as the move that was drawn.
+            lines=1 if self.strength.is_full else 2,
+            gives_odds=self.gives_odds,
+            root_moves=self.root_moves,
+        )
 
 
 @dataclass

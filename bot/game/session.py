@@ -25,12 +25,12 @@ from bot.game.record import ending_of, record_of
 from bot.game.search import GameSearch
 from bot.game.state import Game
 from bot.game.stream import GameStream
+from bot.game.strengths import Strengths
 from bot.lichess.events import Account, Challenge, ChatLine, GameSummary
 from bot.model.records import GameRecord, MoveRecord
 from bot.model.reports import GameEnded, Listener
 from bot.model.snapshot import GameView
 from bot.policy.actions import OPENING_PLIES, slot_ends_at
-from engine import FULL_STRENGTH
 
 # `gameFinish` can overtake the last state on the game's own stream, which has the last move.
 LAST_STATE_WAIT_S = 1.0
@@ -66,6 +66,7 @@ class GameSession:
     client: Client
     clock: Clock
     notes: GameNotes
+    strengths: Strengths
     pool: EnginePool
     books: Books
     queue: Callable[[], Sequence[Challenge]]
@@ -171,7 +172,7 @@ class GameSession:
             color=game.color,
             opponent=game.opponent,
             setup=game.setup,
-            level=self.notes.level(game.id),
+            strength=self.strengths.of(game),
             ply=len(game.moves),
             fen=game.board.fen(),
             last_move=game.moves[-1] if game.moves else None,
@@ -211,14 +212,16 @@ class GameSession:
 
     def _build_parts(self, game: Game) -> tuple[BotPlayer, Chat]:
         config, client, clock, notes = self.config, self.client, self.clock, self.notes
+        strengths = self.strengths
         search = GameSearch(game, config, clock, client.lag, self.pool)
         online = OnlineMoves(game, self.account, config, client.look_ups, clock)
         player = BotPlayer(
             game=game,
             stream=self.stream,
-            sources=MoveSources(game, config, notes, self.books, online),
+            sources=MoveSources(game, config, strengths, self.books, online),
             search=search,
             notes=notes,
+            strengths=strengths,
             config=config,
             client=client,
             clock=clock,
@@ -229,7 +232,7 @@ class GameSession:
         )
         explain, queue = self.pool.explain, self.queue
         return player, Chat(
-            game, self.account, config, client, clock, notes, search, explain, queue
+            game, self.account, config, client, clock, notes, strengths, search, explain, queue
         )
 
     def _begin(self, game: Game, chat: Chat) -> None:
@@ -242,15 +245,15 @@ class GameSession:
         self._log.info("playing", color=color, opponent=game.opponent.label, ply=len(game.moves))
         # With rated games in `challenge.modes`, the config has given this warning already.
         is_unannounced = "rated" not in self.config.current.challenge.modes
-        if game.setup.rated and is_unannounced and self.notes.level(game.id) < FULL_STRENGTH:
+        if game.setup.rated and is_unannounced and not self.strengths.of(game).is_full:
             self._log.warning("a quick loss in this rated game would look like sandbagging")
         we_have_moved = len(game.moves) >= (OPENING_PLIES if game.our_turn else 1)
         if not we_have_moved and self.notes.note_greeting(game.id):
             self._scope.spawn(chat.say_hello())
 
     def _record(self, game: Game) -> None:
-        level, name = self.notes.level(game.id), self.account.username
-        record = record_of(game, self._finish_event, name, level, self.clock.wall())
+        strength, name = self.strengths.of(game), self.account.username
+        record = record_of(game, self._finish_event, name, strength, self.clock.wall())
         self.on_end(record, self.notes.moves(game))
         self._log.info("game over", result=record.result, status=record.status)
         self.report(GameEnded(game.id, record.result, record.status))

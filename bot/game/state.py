@@ -9,6 +9,7 @@ from bot.lichess.events import LIVE_STATUSES, GameFull, GameState, OpponentGone
 from bot.lichess.limits import DAY_S, PLAYABLE_VARIANTS
 from bot.policy.actions import OPENING_PLIES, Situation
 from bot.policy.offers import Offers
+from bot.policy.strength import can_play_for_odds, is_odds_position
 from bot.policy.timing import MoveClock
 
 
@@ -24,6 +25,7 @@ class Game:
         board = (
             starting_board(full.variant, full.initial_fen) if self.is_playable else chess.Board()
         )
+        self._began_with_odds = is_odds_position(board, self.color)
         self._board = SyncedBoard(board)
         self.moves: tuple[chess.Move, ...] = ()
         self.state = full.state
@@ -50,6 +52,10 @@ class Game:
     def book_variant(self) -> str:
         """Books and online sources treat a game from a position as standard chess."""
         return "chess960" if self.setup.variant == "chess960" else "standard"
+
+    @property
+    def gives_odds(self) -> bool:
+        return self._began_with_odds and can_play_for_odds(self.board, self.color)
 
     @property
     def is_over(self) -> bool:

@@ -70,6 +70,10 @@ class Player(Message):
         return self.title == "BOT"
 
     @property
+    def is_person(self) -> bool:
+        return not self.is_bot and self.ai_level is None
+
+    @property
     def label(self) -> str:
         if self.ai_level is not None:
             return f"AI level {self.ai_level}"

@@ -76,6 +76,7 @@ def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
         *_for_each_side(record, "Elo", record.rating, record.opponent_rating),
         *_for_each_side(record, "Title", "BOT", record.opponent_title or None),
         *_for_each_side(record, "RatingDiff", change, None),
+        *_for_each_side(record, "PlayedRating", record.played_rating, None),
         ("SetUp", record.initial_fen and "1"),
         ("FEN", record.initial_fen),
     ]

@@ -64,6 +64,7 @@ class GameRecord:
     result: Result
     status: str  # Lichess's word for how it ended
     plies: int = 0
+    played_rating: int | None = None  # of the person whom the bot imitated
 
     def by_color(self, ours: object, theirs: object) -> tuple[object, object]:
         """Return the two values with White's first."""

@@ -11,6 +11,7 @@ import chess
 from bot.lichess.events import Account, Challenge, GameFull, Player
 from bot.model.challenges import OutgoingChallenge
 from bot.model.records import Ending
+from bot.model.strength import Strength
 from engine import SearchResult
 
 Mode = Literal["playing", "paused", "draining"]
@@ -22,7 +23,7 @@ class GameView:
     color: chess.Color
     opponent: Player
     setup: GameFull  # the variant, the clock and the players, as first stated
-    level: int
+    strength: Strength
     ply: int
     fen: str
     last_move: chess.Move | None

@@ -8,6 +8,8 @@ import chess
 from bot.analysis.positions import legal_steps
 from bot.common.clock import Clock
 from bot.lichess.limits import MAX_CHAT_CHARACTERS
+from bot.model.strength import Strength
+from bot.play.new_game import Odds
 from bot.play.scoresheet import Scoresheet
 from bot.sandbox import User
 from bot.sandbox.faults import Break
@@ -38,11 +40,19 @@ class LocalFeed(Feed):
 class HumanPlayer:
     """Methods raise `InputError` or the sandbox's `RefusalError`."""
 
-    def __init__(self, room: Room, clock: Clock, level: int, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        room: Room,
+        clock: Clock,
+        strength: Strength,
+        odds: Odds | None,
+        on_change: Callable[[], None],
+    ) -> None:
         self.game = room.game
         self._room = room
         self._color = self.game.color_of(PERSON)
-        self.sheet = Scoresheet(self.game, not self._color, level)
+        self.sheet = Scoresheet(self.game, not self._color, strength)
+        self._odds = odds
         self._on_change = on_change
         self._chat: list[Json] = []
         self._notice: str | None = None
@@ -94,7 +104,9 @@ class HumanPlayer:
         return {
             "id": game.id,
             "color": chess.COLOR_NAMES[self._color],
-            "level": self.sheet.level,
+            "level": self.sheet.strength.level,
+            "rating": self.sheet.strength.rating,
+            "odds": self._odds,
             "variant": game.terms.variant,
             "limit_s": game.terms.limit_s,
             "increment_s": game.terms.increment_s,

@@ -5,6 +5,7 @@ import chess
 from bot.analysis.positions import step_at, take_step
 from bot.model.pgn import as_pgn
 from bot.model.records import GameRecord, MoveRecord
+from bot.model.strength import Strength
 from bot.policy.actions import result_for
 from bot.sandbox import Game
 from bot.web.page_socket import Json
@@ -13,12 +14,12 @@ _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess
 
 
 class Scoresheet:
-    def __init__(self, game: Game, bots_color: chess.Color, level: int) -> None:
+    def __init__(self, game: Game, bots_color: chess.Color, strength: Strength) -> None:
         self._game = game
         self._bots_color = bots_color
-        self.level = level
-        # Each change by `!level` is kept as the number of plies before it and the level until then.
-        self._earlier_levels: list[tuple[int, int]] = []
+        self.strength = strength
+        # Each change in the chat is kept as the number of plies before it and the old strength.
+        self._changes: list[tuple[int, Strength]] = []
         self._board = game.board.root()
         self.steps = [step_at(self._board) | _material(self._board)]
         self._clocks_s: list[float] = []
@@ -30,10 +31,10 @@ class Scoresheet:
             return "*"
         return {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[self._game.winner]
 
-    def note_level(self, level: int) -> None:
-        if level != self.level and self._clocks_s:
-            self._earlier_levels.append((len(self._clocks_s), self.level))
-        self.level = level
+    def note_strength(self, strength: Strength) -> None:
+        if strength != self.strength and self._clocks_s:
+            self._changes.append((len(self._clocks_s), self.strength))
+        self.strength = strength
 
     def ending(self) -> str:
         game = self._game
@@ -64,14 +65,15 @@ class Scoresheet:
             result=result_for(self._bots_color, game.status, winner),
             status=game.status,
             plies=len(self._clocks_s),
+            played_rating=self.strength.rating,
         )
         moves = [
             MoveRecord(move.uci(), None if terms.limit_s is None else int(1000 * clock_s))
             for move, clock_s in zip(self._board.move_stack, self._clocks_s, strict=True)
         ]
-        # Of several changes between two moves, the first tells the level that played.
-        remarks = {at - 1: f"Level {was} up to here." for at, was in self._earlier_levels[::-1]}
-        tags = {"Site": "Zeitnot", f"{color.title()}Level": self.level}
+        # Of several changes between two moves, the first tells the strength that played.
+        remarks = {at - 1: f"Played at {was} up to here." for at, was in self._changes[::-1]}
+        tags = {"Site": "Zeitnot", f"{color.title()}Level": self.strength.level}
         return as_pgn(record, moves, "", tags, remarks)
 
     def _catch_up(self) -> None:
@@ -80,7 +82,7 @@ class Scoresheet:
         while len(self._clocks_s) > len(moves):
             self._board.pop()
             del self.steps[-1], self._clocks_s[-1]
-            self._earlier_levels = [(min(at, len(moves)), was) for at, was in self._earlier_levels]
+            self._changes = [(min(at, len(moves)), was) for at, was in self._changes]
         for move in moves[len(self._clocks_s) :]:
             self._clocks_s.append(self._game.clock.left_s(self._board.turn))
             self.steps.append(take_step(self._board, move) | _material(self._board))

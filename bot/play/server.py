@@ -7,7 +7,7 @@ import socket
 import threading
 import webbrowser
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +21,8 @@ from bot.config.model import CorrespondenceSettings
 from bot.config.online import OnlineSettings
 from bot.daemon import Daemon, Host
 from bot.lichess.limits import DAY_S, SPEEDS
+from bot.model.strength import Strength
+from bot.play.human_player import PERSON
 from bot.play.page import play_page
 from bot.play.session import PlaySession
 from bot.process.logs import configure_logs, queue_logs
@@ -36,7 +38,7 @@ from bot.web.server import listen, url_of
 UNLIMITED_MOVE_S = 2
 DRAWS = DrawOrResignSettings(offer_draw_enabled=True, offer_draw_score=15, offer_draw_pieces=16)
 GREETING = GreetingSettings(
-    hello="Good luck! Say !why for what I make of the position, or !help for more.",
+    hello="Good luck! I play at {rating}. Say !easier or !harder to change that, or !help.",
     goodbye="Good game!",
 )
 
@@ -86,11 +88,12 @@ async def _serve(
         config = config_for_play(loaded.config, sandbox.url, token)
         daemon = Daemon(config, host, [metrics.record], loaded.assets)
 
-        def set_level(level: int) -> None:
-            settings = config.engine.model_copy(update={"level": level})
+        def set_strength(strength: Strength) -> None:
+            daemon.forget_chosen_strength(PERSON.id)
+            settings = config.engine.model_copy(update=asdict(strength))
             daemon.reload(config.model_copy(update={"engine": settings}), loaded.assets)
 
-        session = PlaySession(sandbox.site, host.clock, daemon.snapshot, set_level)
+        session = PlaySession(sandbox.site, host.clock, daemon.snapshot, set_strength)
         async with serving(listener, DaemonLink(daemon, host.machine), metrics, play_page(session)):
             url = f"{url_of(listener)}/play"
             print(f"Play at {url}\nPress Ctrl-C to stop.", flush=True)

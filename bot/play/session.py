@@ -4,15 +4,18 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import chess
+
 from bot.common.clock import Clock
 from bot.model.snapshot import Snapshot
+from bot.model.strength import Strength
 from bot.play.human_player import PERSON, HumanPlayer, LocalFeed
-from bot.play.new_game import NewGame
+from bot.play.new_game import Color, NewGame
 from bot.sandbox import Game
 from bot.sandbox.series import BOT
 from bot.sandbox.site import Site
 from bot.web.page_socket import Json, Updates
-from engine import FULL_STRENGTH, InputError
+from engine import InputError
 
 
 @dataclass(eq=False)
@@ -20,11 +23,12 @@ class PlaySession:
     site: Site
     clock: Clock
     snapshot: Callable[[], Snapshot | None]
-    set_level: Callable[[int], None]
+    set_strength: Callable[[Strength], None]
 
     def __post_init__(self) -> None:
-        # The level and the FEN's notices are those of the game that was asked for last.
-        self._level = FULL_STRENGTH
+        # The request, the strength and the FEN's notices are of the game that was asked for last.
+        self._request: NewGame | None = None
+        self._strength = Strength()
         self._notices: tuple[str, ...] = ()
         self._problem: str | None = None
         self._changed = asyncio.Event()
@@ -33,13 +37,20 @@ class PlaySession:
         self.site.listen(PERSON, LocalFeed(self.clock, self._on_event))
 
     def start(self, request: NewGame) -> None:
-        terms = request.pick_terms()
-        self._prepare(request.level, request.notices())
-        self.site.challenge(PERSON, BOT, terms, request.pick_color())
+        color = request.pick_color()
+        terms = request.pick_terms(color)
+        self._prepare(request.strength, request.notices())
+        self._request = request
+        self.site.challenge(PERSON, BOT, terms, color)
 
     def rematch(self, game: Game) -> None:
-        self._prepare(self._level, notices=())
-        self.site.offer_rematch(game, PERSON)
+        self._prepare(self._strength, notices=())
+        if self._request and self._request.odds:
+            # A plain rematch keeps the position, in which the person would then give the odds.
+            color: Color = "black" if game.color_of(PERSON) == chess.WHITE else "white"
+            self.site.challenge(PERSON, BOT, self._request.pick_terms(color), color)
+        else:
+            self.site.offer_rematch(game, PERSON)
 
     async def updates(self) -> Updates:
         while True:
@@ -52,16 +63,17 @@ class PlaySession:
             }
             await changed.wait()
 
-    def _prepare(self, level: int, notices: tuple[str, ...]) -> None:
+    def _prepare(self, strength: Strength, notices: tuple[str, ...]) -> None:
         if self.human and not self.human.game.is_over:
             raise InputError("a game is going on")
         for earlier in self.site.pending():
             self.site.cancel(earlier.id, PERSON)
-        self._level, self._notices, self._problem = level, notices, None
-        self.set_level(level)
+        self._strength, self._notices, self._problem = strength, notices, None
+        self.set_strength(strength)
 
     def _on_game_start(self, game: Game) -> None:
-        self.human = HumanPlayer(self.site.rooms[game.id], self.clock, self._level, self._announce)
+        room, odds = self.site.rooms[game.id], self._request.odds if self._request else None
+        self.human = HumanPlayer(room, self.clock, self._strength, odds, self._announce)
         if self._notices:
             self.human.notify(" ".join(f"{text[0].upper()}{text[1:]}." for text in self._notices))
 
@@ -73,11 +85,11 @@ class PlaySession:
         self._announce()
 
     def _announce(self) -> None:
-        """`!level` in the chat changes the level too, and only the daemon knows."""
+        """Commands in the chat change the strength too, and only the daemon knows."""
         snapshot = self.snapshot()
         for view in snapshot.games if snapshot else ():
             if self.human and view.id == self.human.game.id and not self.human.game.is_over:
-                self._level = view.level
-                self.human.sheet.note_level(view.level)
+                self._strength = view.strength
+                self.human.sheet.note_strength(view.strength)
         self._changed.set()
         self._changed = asyncio.Event()

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from bot.lichess.events import ChatLine, Player
 from bot.policy.token_bucket import TokenBucket
-from engine import FULL_STRENGTH
 
 ANALYSIS_COMMANDS = ("eval", "pv", "why")
-COMMANDS = ("help", "name", "level", "queue", "wait", "ping", *ANALYSIS_COMMANDS)
+STRENGTH_COMMANDS = ("rating", "level", "easier", "harder")
+COMMANDS = ("help", "name", "queue", "wait", "ping", *STRENGTH_COMMANDS, *ANALYSIS_COMMANDS)
 # This limits the replies in each room of each game.
 REPLIES = TokenBucket(burst=10, interval_s=5)
 
@@ -25,10 +25,6 @@ def read_command(line: ChatLine, own_id: str) -> Command | None:
     if line.username.lower() in (own_id, "lichess") or word[:1] != "!" or name not in COMMANDS:
         return None
     return Command(name, argument.strip())
-
-
-def read_level(argument: str) -> int | None:
-    return {str(level): level for level in range(1, FULL_STRENGTH + 1)}.get(argument)
 
 
 def is_from_opponent(line: ChatLine, opponent: Player) -> bool:

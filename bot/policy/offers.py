@@ -9,6 +9,13 @@ from bot.config import Config
 from bot.config.engine import DrawOrResignSettings
 from bot.model.records import Assessment, MoveRecord
 
+# Playing like a person, the bot takes a draw when it is this far behind. It also takes one when it
+# is at most slightly ahead, once the game is this long or has this few pieces left.
+WORSE_CP = -150
+SLIGHTLY_AHEAD_CP = 60
+LONG_GAME_MOVES = 30
+FEW_PIECES = 16
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -27,14 +34,20 @@ class Offers:
 
 @dataclass(frozen=True)
 class ScoreHistory:
-    """The scores of our moves so far, and the number of pieces on the board."""
+    """The full engine's scores of our moves so far, and what else bears on a draw or resigning."""
 
     moves: Sequence[MoveRecord]  # ours, the latest last
     pieces: int
+    # The bot plays a casual game below full strength.
+    is_friendly: bool = False
+    # The bot gave odds, so a bad score is no reason to resign and a draw no success.
+    gives_odds: bool = False
 
 
 def wants_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
-    if not settings.offer_draw_enabled or history.pieces > settings.offer_draw_pieces:
+    if history.gives_odds or not settings.offer_draw_enabled:
+        return False
+    if history.pieces > settings.offer_draw_pieces:
         return False
     if (known := _wdl(history)) is not None and abs(known) == 2:
         return False
@@ -44,8 +57,15 @@ def wants_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
     return _has_held(history, settings.offer_draw_moves, lambda score: abs(score) <= margin)
 
 
-def wants_to_resign(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
-    if not settings.resign_enabled:
+def accepts_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
+    return wants_draw(history, settings) or (history.is_friendly and _suits_a_person(history))
+
+
+def wants_to_resign(
+    history: ScoreHistory, settings: DrawOrResignSettings, best_cp: float = -math.inf
+) -> bool:
+    """`best_cp` is the best other move's score, which at a rating may be the higher."""
+    if history.gives_odds or not settings.resign_enabled or best_cp > settings.resign_score:
         return False
     if (known := _wdl(history)) is not None and known > -2:
         return False
@@ -61,8 +81,15 @@ def answer_to(
     if offers.takeback:
         return Answer("takeback", takebacks < config.max_takebacks_accepted, ply)
     if offers.draw and not our_turn:
-        return Answer("draw", wants_draw(history, config.engine.draw_or_resign), ply)
+        return Answer("draw", accepts_draw(history, config.engine.draw_or_resign), ply)
     return None
+
+
+def _suits_a_person(history: ScoreHistory) -> bool:
+    scores = (_score(move.assessment) for move in reversed(history.moves))
+    latest = next((score for score in scores if score is not None), math.inf)
+    is_late = len(history.moves) >= LONG_GAME_MOVES or history.pieces <= FEW_PIECES
+    return latest <= (SLIGHTLY_AHEAD_CP if is_late else WORSE_CP)
 
 
 def _wdl(history: ScoreHistory) -> int | None:

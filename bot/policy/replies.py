@@ -7,16 +7,23 @@ import chess
 import engine
 from bot.lichess.limits import MAX_CHAT_CHARACTERS
 from bot.model.records import Source
-from engine import FULL_STRENGTH, Explanation, SearchResult
+from bot.model.strength import Strength
+from engine import FULL_STRENGTH, RATINGS, Explanation, SearchResult
 
 HELP = (
-    "Commands: !eval, !pv and !why for my opinion; !level 1 to 10 in casual games;"
-    " !wait before the first move; !name, !queue, !ping."
+    "Commands: !eval, !pv and !why for my opinion; !rating 1500, !level 3, !easier, !harder in"
+    " casual games; !wait, !name, !queue, !ping."
 )
 NO_ANALYSIS = "I keep my analysis to myself in a rated game."
 NO_OPINION = "I cannot judge this position."
-LEVEL_IS_FIXED = "Only my opponent can change my level, and only in a casual game."
-NO_SUCH_LEVEL = f"My levels go from 1, a beginner, to {FULL_STRENGTH}. Try !level 3."
+STRENGTH_IS_FIXED = "Only my opponent can change my strength, and only in a casual game."
+NO_SUCH_STRENGTH = (
+    f"Give a rating from {RATINGS[0]} to {RATINGS[-1]}, as in !rating 1500, or a level from 1 to"
+    f" {FULL_STRENGTH}, which is full strength. With !rating auto I forget your choice."
+)
+NOT_HOW_I_PLAY = (
+    "In this game I choose my moves as people do. What follows is how I judge at full strength."
+)
 NO_NEED_TO_WAIT = "I only wait for my opponent's first move."
 NO_ABORT = "Take your time: I will not abort this game."
 
@@ -41,15 +48,26 @@ MOST_REASONS = 4
 LEAST_REASON_CP = 5
 
 
-def name(account: str, playing_at: int) -> str:
-    return f"I am {account}, run by Zeitnot {engine.__version__}. {level(playing_at)}"
+def name(account: str, playing_at: Strength) -> str:
+    return f"I am {account}, run by Zeitnot {engine.__version__}. {strength(playing_at)}"
 
 
-def level(playing_at: int) -> str:
-    strength = (
-        "full strength" if playing_at == FULL_STRENGTH else f"{playing_at} of {FULL_STRENGTH}"
+def strength(playing_at: Strength) -> str:
+    if playing_at.is_full:
+        return "My level is full strength."
+    level = f"My level is {playing_at.level} of {FULL_STRENGTH}."
+    if not playing_at.rating:
+        return f"{level} That is stronger than any rating that I imitate."
+    imitation = f"I play like a Lichess player rated {playing_at.rating}."
+    return (
+        f"{level} {imitation}" if playing_at == Strength.of_level(playing_at.level) else imitation
     )
-    return f"My level is {strength}."
+
+
+def no_step(playing_at: Strength) -> str:
+    if playing_at.is_full:
+        return "I am at full strength already."
+    return f"{playing_at.rating} is my lowest rating."
 
 
 def ping(lag_ms: int) -> str:
@@ -73,7 +91,9 @@ def no_search(last_source: Source | None) -> str:
     return f"{reason}I have no search of this position. Say !why for my first impression."
 
 
-def evaluation(found: SearchResult, explanation: Explanation, has_moved: bool) -> str:
+def evaluation(
+    found: SearchResult, explanation: Explanation, has_moved: bool, is_full: bool
+) -> str:
     """`has_moved` tells that the search's move is on the board, and so no longer part of a mate."""
     if found.mate_in is None:
         verdict = f"I make it {found.score_cp / 100:+.2f} pawns for me"
@@ -84,6 +104,8 @@ def evaluation(found: SearchResult, explanation: Explanation, has_moved: bool) -
     plays_by = "classical" if explanation.network.is_replaced else explanation.plays_by
     means = _EVALUATIONS[plays_by] if found.table_result is None else "endgame tables"
     search = f"a search to depth {found.depth} with my {means}"
+    if not is_full:
+        return f"{verdict}, by {search}. I choose my moves as people do, though."
     return f"{verdict}. That is the number I play by: {search}."
 
 

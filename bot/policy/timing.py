@@ -1,5 +1,6 @@
 """How long a move may take."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,20 @@ LONGEST_FAKE_THOUGHT_MS = 5000
 # A 429 holds up the moves of every game, so it is worth this share of a clock to avoid one.
 PACING_SHARE = 1 / 15
 LONGEST_PACING_MS = 5000
+# Playing like a person, a move of average difficulty takes these shares of the clock and of the
+# increment, up to a limit. It takes a fixed time if no clock is running.
+HUMAN_CLOCK_SHARE, HUMAN_INCREMENT_SHARE, HUMAN_USUAL_MS = 1 / 100, 0.4, 6000
+HUMAN_UNTIMED_MS = 1500
+# Each bit of difficulty multiplies the time by this factor, and the average move has this many.
+HUMAN_FACTOR_PER_BIT, AVERAGE_BITS = 1.6, 2.0
+# The opening is played quickly, and the usual pace is reached at this ply.
+HUMAN_OPENING_PLIES = 20
+# This is the standard deviation of the time's logarithm.
+HUMAN_SPREAD = 0.4
+# No move takes more than this time, or this share of the clock above a reserve. The reserve is a
+# fixed time and the lag of so many moves.
+HUMAN_LONGEST_MS, HUMAN_LARGEST_SHARE = 20_000, 1 / 15
+HUMAN_RESERVE_MS, HUMAN_RESERVE_MOVES = 5000, 60
 
 
 @dataclass(frozen=True)
@@ -88,6 +103,21 @@ def pause_ms(clock: MoveClock, ply: int, think_ms: float, idle_ms: float, config
     if config.fake_think_time and clock.is_running:
         wanted_ms = max(wanted_ms, min(most_ms, LONGEST_FAKE_THOUGHT_MS) * 0.99**ply - think_ms)
     return max(0, min(wanted_ms, most_ms))
+
+
+def human_think_ms(
+    clock: MoveClock, ply: int, difficulty: float, deviation: float, lag_ms: int, config: Config
+) -> float:
+    """Return how long a move takes at a rating. `deviation` is a standard normal variate."""
+    spare_ms = max(0, _spare_ms(clock, config) - HUMAN_RESERVE_MS - HUMAN_RESERVE_MOVES * lag_ms)
+    usual_ms = spare_ms * HUMAN_CLOCK_SHARE + clock.increment_ms * HUMAN_INCREMENT_SHARE
+    is_timed = clock.is_real_time and clock.is_running
+    usual_ms = min(usual_ms, HUMAN_USUAL_MS if is_timed else HUMAN_UNTIMED_MS)
+    factor = HUMAN_FACTOR_PER_BIT ** (difficulty - AVERAGE_BITS) * math.exp(
+        HUMAN_SPREAD * deviation
+    )
+    pace = min(1, (ply + 4) / (HUMAN_OPENING_PLIES + 4))
+    return float(min(usual_ms * factor * pace, spare_ms * HUMAN_LARGEST_SHARE, HUMAN_LONGEST_MS))
 
 
 def _spare_ms(clock: MoveClock, config: Config) -> int:

@@ -1,11 +1,13 @@
 """Stores the games that go on, and the records of finished ones."""
 
+import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
 
 from bot.model.records import GameRecord, MoveRecord
+from bot.model.strength import Strength
 from bot.store.database import Database, Statement
 from bot.store.schema import GAME_COLUMNS, game_from, game_values, move_from, move_values
 
@@ -26,7 +28,7 @@ class OngoingGame:
 class Notes:
     """What the server cannot tell us again about a game."""
 
-    level: int | None = None  # as the opponent asked
+    strength: Strength | None = None  # as the opponent asked
     takebacks: int = 0
     moves: tuple[MoveRecord, ...] = ()
 
@@ -59,11 +61,17 @@ class GameStore:
             if row["ply"] == len(moves[row["game_id"]]):
                 moves[row["game_id"]].append(move_from(row))
         rows = self._db.read(f"SELECT * FROM game_notes WHERE id IN ({_ONGOING})")
-        return {r["id"]: Notes(r["level"], r["takebacks"], tuple(moves[r["id"]])) for r in rows}
+        return {
+            r["id"]: Notes(_strength_in(r), r["takebacks"], tuple(moves[r["id"]])) for r in rows
+        }
 
     def save_notes(self, game_id: str, notes: Notes, from_ply: int) -> None:
+        level, rating = astuple(notes.strength) if notes.strength else (None, None)
         self._db.write_unless_behind(
-            ("REPLACE INTO game_notes VALUES (?, ?, ?)", [game_id, notes.level, notes.takebacks]),
+            (
+                "REPLACE INTO game_notes VALUES (?, ?, ?, ?)",
+                [game_id, level, notes.takebacks, rating],
+            ),
             *_replacing_moves(game_id, notes.moves, from_ply),
         )
 
@@ -116,6 +124,13 @@ class GameStore:
 
     def set_complete_until(self, moment: float) -> None:
         self._db.write(("REPLACE INTO facts VALUES ('complete_until', ?)", [moment]))
+
+
+def _strength_in(row: sqlite3.Row) -> Strength | None:
+    """Notes from before version 4 have a level alone."""
+    if row["rating"]:
+        return Strength.of_rating(row["rating"])
+    return Strength.of_level(row["level"]) if row["level"] else None
 
 
 def _awaiting(game_id: str, awaits: Awaited | None) -> Statement:

@@ -60,6 +60,11 @@ _MIGRATIONS = (
     );
     CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL);
     """,
+    """
+    ALTER TABLE game_notes ADD COLUMN rating INTEGER;
+    ALTER TABLE games ADD COLUMN played_rating INTEGER;
+    CREATE TABLE people (id TEXT PRIMARY KEY, level INTEGER NOT NULL, rating INTEGER);
+    """,
 )
 FIRST_VERSION_WITH_GAMES = 2
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from bot.store.database import Database, Statement
 from bot.store.games import GameStore
 from bot.store.matchmaking import MatchmakingStore
+from bot.store.people import PeopleStore
 from bot.store.schedule import ScheduleStore
 from bot.store.schema import FILE_NAME
 
@@ -17,6 +18,7 @@ class Store:
         self.db = Database(folder / FILE_NAME)
         self.games = GameStore(self.db)
         self.matchmaking = MatchmakingStore(self.db)
+        self.people = PeopleStore(self.db)
         self.schedule = ScheduleStore(self.db)
 
     def crashed_positions(self, kernel: str, last_runs: Sequence[str]) -> frozenset[str]:

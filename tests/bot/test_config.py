@@ -358,11 +358,25 @@ def test_a_number_beyond_all_range_is_a_fault_with_its_line(load, line):
         ),
         ("engine: {level: 3}\nchallenge: {modes: casual}", None),
         ("engine: {level: 10}", None),
+        ("engine: {rating: 1500}", "set challenge.modes to [casual]"),
+        ("engine: {rating: Opponent}", None),
     ],
 )
 def test_a_weakened_bot_that_plays_rated_games_is_warned_of_sandbagging(load, text, fix):
     warnings = [warning.partition("sandbagging; ")[2] for warning in load(text).warnings]
     assert warnings == ([fix] if fix else [])
+
+
+def test_a_rating_takes_the_place_of_the_level(load):
+    loaded = load("engine: {rating: '900', level: 3}\nchallenge: {modes: casual}")
+    assert loaded.config.engine.rating == 900
+    assert ["this is not used" in warning for warning in loaded.warnings] == [True]
+
+
+@pytest.mark.parametrize("rating", ["599", "2401", "1500.5", "yes", "mine", "[1500]"])
+def test_a_rating_off_the_scale_is_refused(load, rating):
+    with pytest.raises(SetupError, match=r"rating.*from 600 to 2400, or `opponent`"):
+        load(f"engine: {{rating: {rating}}}")
 
 
 EXTERNAL = "dir: ./engines, name: mine"

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.model.records import GameRecord, MoveRecord
+from bot.model.strength import Strength
+from bot.store import people
 from bot.store.archive import Archive, Selection
 from bot.store.games import OngoingGame
 from bot.store.store import MAX_CRASHED_POSITIONS, Store
@@ -57,6 +59,16 @@ def test_a_file_from_a_newer_version_is_left_alone(tmp_path, logs):
     assert "newer" in logs[0]["error"]
 
 
+def test_the_person_whose_choice_is_the_oldest_is_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setattr(people, "REMEMBERED_PEOPLE", 2)
+    for name, rating in (("ann", 900), ("bob", 1000), ("ann", 1100), ("x'; --", 1200)):
+        with closing(Store(tmp_path)) as store:
+            store.people.remember(name, Strength.of_rating(rating))
+    with closing(Store(tmp_path)) as store:
+        chosen = [store.people.chosen_strength(name) for name in ("ann", "bob", "x'; --")]
+    assert [strength and strength.rating for strength in chosen] == [1100, None, 1200]
+
+
 def crashed_positions(folder, kernel, last_runs):
     with closing(Store(folder)) as store:
         return store.crashed_positions(kernel, last_runs)
@@ -98,11 +110,14 @@ def test_a_released_file_is_upgraded_whole_but_for_its_crashed_positions(tmp_pat
         assert [game.rating_change for game in archive.games(Selection())] == [6, None]
     with closing(Store(tmp_path)) as store:
         ((game_id, notes),) = store.games.notes().items()
-        assert ([game.id for game in store.games.ongoing()], notes.level) == ([game_id], 3)
+        assert [game.id for game in store.games.ongoing()] == [game_id]
+        assert notes.strength == Strength(level=3, rating=1200)
+        assert [game.played_rating for game in store.games.latest(2)] == [None, None]
         assert [cool_down.bot for cool_down in store.matchmaking.cool_downs()] == ["deaf"]
     after = rows_of(path)
     assert (len(before.pop("crashed_positions")), after["crashed_positions"]) == (1, [])
-    after["cool_downs"] = [row[:-1] for row in after["cool_downs"]]
+    for widened in ("cool_downs", "game_notes", "games"):
+        after[widened] = [row[:-1] for row in after[widened]]
     assert {table: after[table] for table in before} == before
 
 

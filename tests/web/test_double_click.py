@@ -7,7 +7,7 @@ from tests.web.page_helpers import button, click_again, type_move
 
 def test_a_double_click_a_double_tap_and_a_held_key_act_once(page, url):
     page.goto(f"{url}/play")
-    page.get_by_role("radio", name="1", exact=True).check()
+    page.get_by_role("slider", name="Minutes a side").fill("1")
     button(page, "Play").dblclick()
     moves, status = page.locator("#moves button"), page.locator("#status")
     for plies, move in enumerate(("Nf3", "Nc3", "a3")):

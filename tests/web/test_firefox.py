@@ -55,7 +55,10 @@ def firefox():
 def test_a_game_is_played_to_mate(firefox, url):
     firefox.navigate(url)
     firefox.wait_for(firefox.one("#setup").is_displayed)
-    firefox.one("#levels label:nth-child(9)").click()
+    firefox.one("[name=rating]").send_keys(Keys.END)
+    # The rated opponent pauses less on a short clock, which this makes 1+0.
+    firefox.one("[name=minutes]").send_keys(Keys.HOME, Keys.ARROW_RIGHT)
+    firefox.one("[name=increment]").send_keys(Keys.HOME)
     firefox.one("#start").click()
     board = chess.Board()
     while not board.is_game_over():

@@ -25,16 +25,23 @@ from tests.web.page_helpers import (
 
 # What the browser's own bars leave of a small phone's screen.
 UPRIGHT, SIDEWAYS = (375, 553), (667, 300)
+SLIDERS = ("Lichess rating", "Minutes a side", "Increment in seconds")
+# These are the sliders' steps for 1+0, at which a rated opponent pauses for only a moment.
+QUICK_CLOCK = (1, 0)
 
 
 @pytest.fixture
 def start(page, url):
-    def new_game(level=1, color="White", fen=None, choices=()):
+    def new_game(rating=600, color="White", fen=None, choices=(), clock=QUICK_CLOCK):
         page.goto(url)
         expect(page.locator("#after")).to_be_visible()
         if not page.locator("#setup").is_visible():
             button(page, "New game").click()
-        for choice in (str(level), color, *choices, *(["Position"] if fen else [])):
+        for choice in ("With a clock", "Like a person"):
+            page.get_by_role("radio", name=choice).check()
+        for slider, value in zip(SLIDERS, (rating, *clock), strict=True):
+            page.get_by_role("slider", name=slider).fill(str(value))
+        for choice in (color, *choices, *(["Position"] if fen else [])):
             page.get_by_role("radio", name=choice, exact=True).check()
         if fen:
             page.get_by_label("FEN").fill(fen)
@@ -63,7 +70,7 @@ def downloaded(page):
 
 
 def test_a_game_is_played_to_its_end_and_again(page, start):
-    start(level=9)
+    start(rating=2400)
     board = chess.Board()
 
     def is_over():
@@ -81,7 +88,8 @@ def test_a_game_is_played_to_its_end_and_again(page, start):
     expect(page.locator("#chat")).to_contain_text("Good game!")
     game = downloaded(page)
     assert (game.end().board(), game.headers["Result"]) == (board, result)
-    assert (game.headers["Termination"], game.headers["BlackLevel"]) == ("Normal", "9")
+    assert (game.headers["Termination"], game.headers["BlackLevel"]) == ("Normal", "8")
+    assert game.headers["BlackPlayedRating"] == "2400"
     assert game.end().clock() > 0
 
     with page.expect_popup() as popup:
@@ -94,7 +102,7 @@ def test_a_game_is_played_to_its_end_and_again(page, start):
     button(page, "Abort").click()
     expect(page.locator("#status")).to_have_text("Game aborted")
     tags = downloaded(page).headers
-    assert (tags["Termination"], tags["WhiteLevel"]) == ("Abandoned", "9")
+    assert (tags["Termination"], tags["WhiteLevel"]) == ("Abandoned", "8")
 
 
 def test_a_pawn_promotes_to_the_chosen_piece_and_mates(page, start):
@@ -140,23 +148,23 @@ def test_a_reload_keeps_the_game_and_its_running_clock(page, start):
     expect_piece(page, "d4", "white pawn")
     clock = page.locator("#bottom .clock.running")
     expect(clock).not_to_have_text(clock.inner_text())
-    expect(page.locator("#top .clock")).to_have_text("05:00")
+    expect(page.locator("#top .clock")).to_have_text("01:00")
     page.keyboard.press("Home")
     expect_board(page, chess.STARTING_FEN)
     expect_to_fit_a_phone(page)
 
 
 def test_takeback_draw_chat_and_resignation(page, start):
-    start(level=2, choices=["Unlimited"])
+    start(rating=950, choices=["Unlimited"])
     expect_my_turn(page, 0)
     chat = page.locator("#chat")
     expect(chat).to_contain_text("Good luck")
-    expect(page.locator("#top")).to_contain_text("Level 2")
+    expect(page.locator("#top")).to_contain_text("950")
     say(page, MARKUP)
     expect(chat).to_contain_text(MARKUP)
     expect(page.locator("main img")).to_have_count(0)
     say(page, "!level 3")
-    expect(page.locator("#top")).to_contain_text("Level 3")
+    expect(page.locator("#top")).to_contain_text("1200")
 
     for plies, move in ((2, "e4"), (4, "Nc3")):
         type_move(page, move)
@@ -165,8 +173,8 @@ def test_takeback_draw_chat_and_resignation(page, start):
     expect_my_turn(page, 2)
     expect(chat).to_contain_text("Takeback accepted")
     expect(page.locator("#notice")).to_have_text("Takeback accepted")
-    say(page, "!level 4")
-    expect(page.locator("#top")).to_contain_text("Level 4")
+    button(page, "!harder").click()
+    expect(page.locator("#top")).to_contain_text("1400")
     button(page, "Draw").click()
     button(page, "Offer?").click()
     expect(chat).to_contain_text("Draw offer sent")
@@ -180,7 +188,43 @@ def test_takeback_draw_chat_and_resignation(page, start):
     expect(page.locator("#status")).to_contain_text("White resigned · Black wins")
     game = downloaded(page)
     assert game.headers["BlackLevel"] == "4"
-    assert [node.comments for node in game.mainline()][:3] == [[], ["Level 3 up to here."], []]
+    assert [node.comments for node in game.mainline()][:3] == [
+        [],
+        ["Played at 1200 up to here."],
+        [],
+    ]
+    start(rating=2000)
+    expect(page.locator("#top")).to_contain_text("2000")
+
+
+def test_the_bot_gives_odds_and_does_so_again_in_the_rematch(page, start):
+    start(choices=["Full strength", "Rook"])
+    expect_board(page, "1nbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQk - 0 1")
+    expect(page.locator("#terms")).to_contain_text("Odds of a rook")
+    expect(page.locator("#top")).to_contain_text("Level 10")
+    button(page, "Abort").click()
+    button(page, "Rematch").click()
+    expect_my_turn(page, 1)
+    assert downloaded(page).headers["FEN"].startswith("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NBQ")
+
+
+def test_each_rating_has_a_word_and_odds_go_only_with_full_strength(page, url):
+    page.goto(url)
+    # An earlier release stored the level, which the form no longer has.
+    page.evaluate("localStorage.setup1 = JSON.stringify({level: '4', color: 'black'})")
+    page.reload()
+    expect(page.locator("#after")).to_be_visible()
+    if not page.locator("#setup").is_visible():
+        button(page, "New game").click()
+    expect(page.get_by_role("radio", name="Black")).to_be_checked()
+    for rating, text in ((600, "Beginner"), (1500, "Club player"), (2400, "Expert")):
+        page.get_by_role("slider", name="Lichess rating").fill(str(rating))
+        expect(page.locator("#rating")).to_have_text(f"{rating} · {text}")
+    expect(page.locator("#odds")).to_be_hidden()
+    page.get_by_role("radio", name="Full strength").check()
+    expect(page.locator("#odds")).to_be_visible()
+    page.get_by_role("radio", name="Chess960").check()
+    expect(page.locator("#odds")).to_be_hidden()
 
 
 @pytest.mark.own_tab
@@ -207,7 +251,7 @@ def test_nothing_on_the_page_outlasts_its_cause(page, start):
     expect_my_turn(page, 4)
     button(page, "Takeback").click()
     expect_my_turn(page, 2)
-    expect(page.locator("#top .clock")).to_have_text("05:00")
+    expect(page.locator("#top .clock")).to_have_text("01:00")
     for size in (UPRIGHT, SIDEWAYS, (568, 280), (915, 412)):
         expect_in_sight(page, size, "#board", "#top .clock", "#bottom .clock", "#resign")
 

@@ -30,10 +30,28 @@ def init(stage, command):
 
 @pytest.mark.parametrize(("answer", "is_upgraded"), [("fresh", True), ("y", False), ("", False)])
 async def test_on_a_terminal_the_upgrade_needs_the_accounts_name(stage, init, answer, is_upgraded):
-    ran = await init(typed=f"{stage.site.issue_token(NEW)}\n{answer}\n")
+    ran = await init(typed=f"{stage.site.issue_token(NEW)}\n{answer}\n\n")
     assert re.search(r"(?s)/signup.*token/create.*CANNOT BE UNDONE.*takebacks off.*Type", ran.out)
     assert (ran.status, is_bot(stage)) == (0 if is_upgraded else 2, is_upgraded)
     assert stage.config.exists() == is_upgraded
+
+
+@pytest.mark.parametrize(
+    ("options", "answers", "rating"),
+    [
+        ((), "what?\nPeople\n", "opponent"),
+        ((), "s\n", None),
+        ((), "\n", None),
+        (("--for", "people"), "", "opponent"),
+    ],
+)
+async def test_it_asks_whether_the_bot_is_for_people(stage, init, options, answers, rating):
+    ran = await init("--upgrade", *options, typed=f"{stage.site.issue_token(NEW)}\n{answers}")
+    assert (ran.status, "for people or for strength?" in ran.out) == (0, not options)
+    loaded = load_config(stage.config, {})
+    assert (loaded.config.engine.rating, loaded.warnings) == (rating, ())
+    again = await init("--for", "people", piped="")
+    assert (again.status, "is never changed" in again.err) == (2, True)
 
 
 async def test_without_a_terminal_it_needs_the_flag_and_keeps_the_token_private(stage, init):

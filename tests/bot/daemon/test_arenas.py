@@ -52,7 +52,8 @@ async def test_a_pairing_is_found_while_a_429_keeps_the_event_stream_closed(stag
 
 async def test_a_start_on_a_full_disk_still_knows_its_arena(stage):
     arena = await in_an_arena(stage, starts_in_s=300)
-    await asyncio.sleep(1)
+    # Simulated time does not wait for the thread that writes.
+    await stage.daemon.dispatcher.store.db.flush()
     await stage.crash()
     with stage.disk.limited_to(0):
         await stage.start()

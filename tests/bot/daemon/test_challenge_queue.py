@@ -118,12 +118,11 @@ async def test_a_challengers_own_cap_is_not_taken_for_ours(stage):
     assert [await answer_to(stage, user) for user in (RIVAL, OTHER)] == ["later", "accepted"]
 
 
-async def test_a_rematch_is_accepted_at_once_and_keeps_the_level(stage):
+async def test_a_rematch_is_accepted_at_once(stage):
     game = await stage.game_in_progress(challenge={"max_simultaneous_games_per_user": 1})
-    await stage.say(game, "!level 3")
     game.resign(ANN)
     offer = stage.site.offer_rematch(game, ANN)
     await stage.until(lambda: offer.status == "accepted", within_s=1)
     await stage.until(lambda: stage.reported(GameEnded))
     await asyncio.sleep(1)
-    assert [(view.id, view.level) for view in stage.snapshot().games] == [(offer.id, 3)]
+    assert [view.id for view in stage.snapshot().games] == [offer.id]

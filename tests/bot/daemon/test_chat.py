@@ -25,7 +25,11 @@ async def analysis_of(stage, game):
 async def test_each_command_is_answered_and_help_names_them_all(stage):
     game = await stage.game_in_progress()
     stage.site.challenge(User("Bob"), ME, BLITZ)
-    said = {name: " ".join(await stage.say(game, f" !{name.upper()} ")) for name in COMMANDS}
+    said = {}
+    for name in COMMANDS:
+        said[name] = " ".join(await stage.say(game, f" !{name.upper()} "))
+        await asyncio.sleep(REPLIES.interval_s / 2)
+    assert all(said.values())
     assert all(f"!{name}" in said["help"] for name in COMMANDS if name != "help")
     assert re.match(r"I am Zeitnot, run by Zeitnot \d.* full strength", said["name"])
     assert said["queue"] == "1 waiting: Bob."
@@ -140,33 +144,6 @@ async def test_against_a_bot_which_hears_the_spectators_nobody_gets_analysis(sta
     game = stage.game(RATED, opponent=User("Rival", "BOT"))
     await stage.our_move(game)
     assert await stage.say(game, "!eval", WATCHER, "spectator") == [replies.NO_ANALYSIS]
-
-
-async def test_a_level_holds_for_that_game_alone_and_across_a_restart(stage):
-    jobs = stage.spy_on_searches()
-    game = await stage.game_in_progress(engine={"level": 8})
-    assert await stage.say(game, "!level 2") == ["My level is 2 of 10."]
-    await stage.kill()
-    await stage.start(engine={"level": 8})
-    stage.reply(game)
-    await stage.our_move(game)
-    await stage.our_move(stage.game())
-    assert [job.limits.level for job in jobs] == [8, 2, 8]
-
-
-@pytest.mark.parametrize(
-    ("terms", "line", "reply"),
-    [
-        (RATED, ("!level 1",), replies.LEVEL_IS_FIXED),
-        (BLITZ, ("!level 1", WATCHER, "spectator"), replies.LEVEL_IS_FIXED),
-        (BLITZ, ("!level 11",), replies.NO_SUCH_LEVEL),
-        (BLITZ, ("!level ²",), replies.NO_SUCH_LEVEL),
-    ],
-)
-async def test_only_a_casual_opponent_sets_the_level(stage, terms, line, reply):
-    game = await stage.game_in_progress(terms)
-    assert await stage.say(game, *line) == [reply]
-    assert stage.snapshot().games[0].level == 10
 
 
 async def test_wait_puts_the_abort_off_but_not_for_ever(stage):

@@ -10,7 +10,14 @@ from bot.policy.actions import result_for
 from bot.policy.capacity import Capacity, Machine, fit_capacity
 from bot.policy.fallback import fallback_move
 from bot.policy.timeouts import EVENT_STREAM_OPENINGS, is_harmless_twice
-from bot.policy.timing import SHORTEST_SEARCH_MS, MoveClock, allow_time, estimate_lag_ms, share_of
+from bot.policy.timing import (
+    SHORTEST_SEARCH_MS,
+    MoveClock,
+    allow_time,
+    estimate_lag_ms,
+    human_think_ms,
+    share_of,
+)
 from engine.facade import MAX_HASH_MB, MAX_THREADS
 
 MINUTE = MoveClock(60_000, 0, is_real_time=True, is_running=True)
@@ -146,3 +153,23 @@ def test_hash_and_threads_stay_within_what_the_engine_takes_on_a_huge_machine():
     config = Config(engine={"uci_options": {"hash": 131_072, "threads": 384}})
     capacity = fit_capacity(config, Machine(cores=384, memory_mb=1 << 20))
     assert (capacity.hash_mb, capacity.threads) == (MAX_HASH_MB, MAX_THREADS)
+
+
+@given(
+    initial_ms=st.sampled_from([15_000, 60_000, 600_000, 10_800_000]),
+    increment_ms=st.sampled_from([0, 1000, 180_000]),
+    lag_ms=st.integers(10, 1000),
+    difficulty=st.floats(0, 8),
+    deviation=st.floats(-6, 6),
+)
+def test_pausing_like_a_person_always_leaves_a_reserve(
+    initial_ms, increment_ms, lag_ms, difficulty, deviation
+):
+    remaining_ms = initial_ms
+    for ply in range(2, 600, 2):
+        clock = MoveClock(remaining_ms, increment_ms, is_real_time=True, is_running=True)
+        think_ms = human_think_ms(clock, ply, difficulty, deviation, lag_ms, Config())
+        assert 0 <= think_ms <= 20_000
+        # The increment is left out, as if lag used it all.
+        remaining_ms -= int(think_ms)
+    assert remaining_ms >= min(initial_ms, 5000 + 60 * lag_ms)

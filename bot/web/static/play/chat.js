@@ -1,7 +1,7 @@
 import { byId, fill, h } from "../shared/dom.js";
 import { toast } from "../shared/notices.js";
 
-const COMMANDS = ["!help", "!eval", "!why", "!pv"];
+const COMMANDS = ["!help", "!eval", "!why", "!pv", "!easier", "!harder"];
 
 /** Returns the function to call with each state of the game. */
 export function chat(say) {

@@ -38,7 +38,8 @@ export function showControls(session) {
 function showAbout({ game, bot }) {
   const { steps, color, result } = game;
   const clock = game.clocks ? `${minutesText(game.limit_s / 60)}+${game.increment_s}` : "Unlimited";
-  byId("terms").textContent = `${clock} · Casual · ${VARIANTS[game.variant]}`;
+  const kind = game.odds ? `Odds of a ${game.odds}` : VARIANTS[game.variant];
+  byId("terms").textContent = `${clock} · Casual · ${kind}`;
   const [White, Black] = color === "white" ? ["You", bot] : [bot, "You"];
   const query = { fen: steps[0].fen, moves: movesOf(steps), color, White, Black };
   byId("explain").search = new URLSearchParams(

@@ -128,7 +128,11 @@ function orient(color) {
 }
 
 function showSides() {
-  const bot = { name: session.bot, title: "BOT", rating: game && `Level ${game.level}` };
+  const bot = {
+    name: session.bot,
+    title: "BOT",
+    rating: game && (game.rating ?? `Level ${game.level}`),
+  };
   for (const [color, side] of Object.entries(sides)) {
     side.show(color, color === (game?.color ?? "white") ? { name: "You" } : bot, current);
   }

@@ -1,0 +1,32 @@
+"""How strongly the bot plays in one game."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from engine import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
+
+
+@dataclass(frozen=True)
+class Strength:
+    """A rating with its nearest level, or one of the levels above the ratings, which has none."""
+
+    level: int = FULL_STRENGTH
+    rating: int | None = None
+
+    @classmethod
+    def of_level(cls, level: int) -> Self:
+        return cls(level, LEVEL_RATINGS.get(level))
+
+    @classmethod
+    def of_rating(cls, rating: int) -> Self:
+        """A rating beyond the scale gets the nearest one on it."""
+        rating = min(max(rating, RATINGS[0]), RATINGS[-1])
+        return cls(min(LEVEL_RATINGS, key=lambda level: abs(LEVEL_RATINGS[level] - rating)), rating)
+
+    @property
+    def is_full(self) -> bool:
+        return self.level == FULL_STRENGTH
+
+    def __str__(self) -> str:
+        """The words that follow "playing at"."""
+        return str(self.rating or ("full strength" if self.is_full else f"level {self.level}"))

@@ -1,0 +1,59 @@
+"""At what strength a game is played, and whether the bot gives odds in it."""
+
+import chess
+
+from bot.config.engine import EngineSettings
+from bot.lichess.events import Player
+from bot.model.strength import Strength
+from engine import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
+
+# `!easier` and `!harder` change the rating by this much.
+RATING_STEP = 200
+# An anonymous person has no rating, and is taken to have the one with which Lichess starts people.
+UNRATED = 1500
+# With fewer pieces than this, pawns and king aside, a bot that gave odds plays as it always does.
+FEWEST_PIECES_FOR_ODDS = 2
+
+
+def configured_strength(settings: EngineSettings, opponent: Player, is_rated: bool) -> Strength:
+    if isinstance(settings.rating, int):
+        return Strength.of_rating(settings.rating)
+    if settings.rating == "opponent" and opponent.is_person and not is_rated:
+        return Strength.of_rating(opponent.rating or UNRATED)
+    return Strength.of_level(settings.level)
+
+
+def read_strength(text: str) -> Strength | None:
+    """Read a level or a rating. No number is both."""
+    number = int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
+    if number in RATINGS:
+        return Strength.of_rating(number)
+    return Strength.of_level(number) if 1 <= number <= FULL_STRENGTH else None
+
+
+def easier(strength: Strength) -> Strength:
+    if strength.rating:
+        return Strength.of_rating(strength.rating - RATING_STEP)
+    return Strength.of_level(strength.level - 1)
+
+
+def harder(strength: Strength) -> Strength:
+    if strength.rating and strength.rating < RATINGS[-1]:
+        return Strength.of_rating(strength.rating + RATING_STEP)
+    return Strength.of_level(min(max(strength.level, *LEVEL_RATINGS) + 1, FULL_STRENGTH))
+
+
+def can_play_for_odds(board: chess.Board, color: chess.Color) -> bool:
+    return _pieces(board, color).bit_count() >= FEWEST_PIECES_FOR_ODDS
+
+
+def is_odds_position(start: chess.Board, color: chess.Color) -> bool:
+    """Whether this is the usual starting position, but for pieces that `color` lacks."""
+    usual = chess.Board()
+    is_part_of_usual = start.piece_map().items() <= usual.piece_map().items()
+    is_theirs_whole = start.occupied_co[not color] == usual.occupied_co[not color]
+    return is_part_of_usual and is_theirs_whole and _pieces(start, color) != _pieces(usual, color)
+
+
+def _pieces(board: chess.Board, color: chess.Color) -> chess.Bitboard:
+    return board.occupied_co[color] & ~board.pawns & ~board.kings

@@ -1,0 +1,31 @@
+"""Stores the strength that each person has asked for."""
+
+from bot.model.strength import Strength
+from bot.store.database import Database
+
+REMEMBERED_PEOPLE = 10_000
+
+
+class PeopleStore:
+    """It keeps a copy in memory, so that no move waits for the disk."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        rows = db.read("SELECT * FROM people ORDER BY rowid")
+        self._chosen = {row["id"]: Strength(row["level"], row["rating"]) for row in rows}
+
+    def chosen_strength(self, user_id: str) -> Strength | None:
+        return self._chosen.get(user_id)
+
+    def remember(self, user_id: str, strength: Strength) -> None:
+        """If there are too many, the person whose choice is the oldest is forgotten."""
+        self._chosen.pop(user_id, None)
+        self._chosen[user_id] = strength
+        values = [user_id, strength.level, strength.rating]
+        self._db.write(("REPLACE INTO people VALUES (?, ?, ?)", values))
+        if len(self._chosen) > REMEMBERED_PEOPLE:
+            self.forget(next(iter(self._chosen)))
+
+    def forget(self, user_id: str) -> None:
+        self._chosen.pop(user_id, None)
+        self._db.write(("DELETE FROM people WHERE id = ?", [user_id]))
