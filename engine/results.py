@@ -1,5 +1,6 @@
 """What a search finds. Scores are for the side to move, and moves in the board's own notation."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -8,6 +9,14 @@ import chess
 from engine.kernel.board.types import MATE, is_mate
 
 Bound: TypeAlias = Literal["lower", "upper"]
+
+# This is Lichess's scale of winning chances.
+CHANCES_PER_CP = 0.00368208
+
+
+def winning_chances(score_cp: int) -> float:
+    """From 0 to 100."""
+    return 100 / (1 + math.exp(-CHANCES_PER_CP * score_cp))
 
 
 def moves_to_mate(score: int) -> int | None:

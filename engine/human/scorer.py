@@ -5,7 +5,7 @@ from array import array
 from engine.eval.network import Network
 from engine.eval.weights import Weights
 from engine.kernel.board.moves import MAX_MOVES
-from engine.kernel.human.move_scores import ROW_LENGTH
+from engine.kernel.human.move_scores import ROW_DEEP, ROW_LENGTH
 from engine.native.loader import kernel
 from engine.search.threads import shipped_margins, use_network
 from engine.search_control import Deadline
@@ -34,3 +34,11 @@ class MoveScorer:
         self._worker.start_search(self._no_deadline.memory)
         count = self._worker.score_moves(memoryview(self._rows), nodes, nodes + EXTRA_NODES)
         return self._rows[: (count + 1) * ROW_LENGTH]
+
+    def deeper_scores(self, indices: list[int], nodes: int) -> list[int]:
+        """Search some moves of the position that was last scored more deeply."""
+        rows = array("h")
+        for index in indices:
+            rows += self._rows[index * ROW_LENGTH : (index + 1) * ROW_LENGTH]
+        self._worker.deepen_rows(memoryview(rows), len(indices), nodes)
+        return list(rows[ROW_DEEP::ROW_LENGTH])

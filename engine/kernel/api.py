@@ -34,7 +34,7 @@ from .eval.trace import Tapered
 from .human.architecture import MOVE_RECORD
 from .human.inference import HumanNetwork, attach_human_network, move_logit, read_position_record
 from .human.move_inputs import write_move_record
-from .human.move_scores import row_at, score_moves
+from .human.move_scores import deepen_evenly, row_at, score_moves
 from .human.position_inputs import write_position_record
 from .human.situation import Situation, study_situation
 from .nnue.accumulator import Network, attach_network, refresh_accumulators, update_accumulators
@@ -307,6 +307,15 @@ class Worker:
             forget_searches(thread)
             count: Int = score_moves(thread, numbers, enough_nodes)
         return count
+
+    def deepen_rows(self, rows: Buffer, count: Int, nodes: Int) -> None:
+        """Spend these nodes on some rows of the table that `score_moves` has just written."""
+        thread = self.thread
+        numbers = view(I16, rows)
+        thread.node_limit = thread.next_poll = thread.nodes + nodes
+        thread.stopped = False
+        with nogil():
+            deepen_evenly(thread, numbers, count, thread.node_limit)
 
     def aspiration_window(self) -> Score:
         return self.thread.margins.aspiration_window

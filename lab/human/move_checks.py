@@ -14,6 +14,7 @@ from typing import NamedTuple
 import chess
 
 from engine import Engine, Limits
+from engine.results import winning_chances
 from lab.benchmarking.figures import Figure
 from lab.games.elo import Z_95
 from lab.games.players import Game, Player, RunningPlayer
@@ -21,8 +22,7 @@ from lab.human.games import HumanGame
 from lab.human.held_out import BANDS, Turn, band_name, sample_in_jobs, turns_of
 from lab.jobs.workers import run_jobs
 
-# These are Lichess's scale of winning chances, and the loss on it that Lichess calls a blunder.
-CHANCES_PER_CP = 0.00368208
+# This is the loss of winning chances that Lichess calls a blunder.
 BLUNDER_LOSS = 15
 JUDGE_LIMITS = "depth 10"
 # A move this likely is always judged. One drawn move stands for all of the less likely ones.
@@ -117,7 +117,7 @@ def _moves_to_judge(
 
 def _winning_chances(judge: RunningPlayer, board: chess.Board, move: chess.Move) -> float:
     score = judge.go(Game(board).position, f"{JUDGE_LIMITS} searchmoves {move}").score or 0
-    return 100 / (1 + math.exp(-CHANCES_PER_CP * score))
+    return winning_chances(score)
 
 
 def check_openings(trial: Trial) -> Iterator[Figure]:

@@ -168,6 +168,7 @@ def test_the_chances_are_the_same_compiled_and_interpreted():
     """The search is cut to its first two plies, since it is slow when interpreted."""
     script = (
         "import chess, engine.human.predictor; engine.human.predictor.SCORING_NODES = 0;"
+        "engine.human.predictor.SECOND_LOOK_NODES = 200;"
         "board = chess.Board('r3k3/1P6/8/3p4/8/5n2/4P3/R3K3 w Qq - 0 1');"
         "board.push_san('exf3'); board.push_san('Ra2');"
         "print(engine.Engine(hash_mb=1).human_moves(board, 1500))"

@@ -9,7 +9,7 @@ from typing import Final
 from ..board.movegen import generate_moves
 from ..board.moves import MAX_MOVES, NO_MOVE, Move, is_noisy
 from ..board.types import DRAW, FIFTY_MOVES, INFINITE, MATE, Score
-from ..dialect import I16, Array, Int, array, cast, inline, kernel, tail
+from ..dialect import I16, I64, Array, Int, array, cast, inline, kernel, tail
 from ..search.draws import count_moves, is_draw
 from ..search.mate_search import forces_mate
 from ..search.negamax import negamax
@@ -165,3 +165,16 @@ def score_moves(thread: ThreadData, rows: Array[I16], enough_nodes: Int) -> Int:
             break
         deepen_row(thread, row_at(rows, index))
     return count
+
+
+@kernel
+def deepen_evenly(thread: ThreadData, rows: Array[I16], count: Int, enough_nodes: I64) -> None:
+    """Go on with some rows that `score_moves` has written, always with the shallowest."""
+    while thread.nodes < enough_nodes and not thread.stopped:
+        shallowest = rows
+        for index in range(count):
+            if row_at(rows, index)[ROW_DEPTH] < shallowest[ROW_DEPTH]:
+                shallowest = row_at(rows, index)
+        if shallowest[ROW_DEPTH] == MAX_SCORED_DEPTH:
+            return
+        deepen_row(thread, shallowest)
