@@ -97,7 +97,9 @@ class Engine:
 
         The last moves on the board's stack count too. With no legal move, the result is empty.
         """
-        require_range("rating", rating or 0, RATINGS[0], RATINGS[-1])
+        if rating is None:
+            raise InputError("`human_moves` needs a rating")
+        require_range("rating", rating, RATINGS[0], RATINGS[-1])
         with self._searching:
             chances = self._predictor.chances(board, rating)
         likeliest_first = sorted(chances.items(), key=lambda item: -item[1])

@@ -73,7 +73,8 @@ class PolyglotSettings(Section):
 class DrawOrResignSettings(Section):
     """Scores are in centipawns, from the bot's side. A draw is accepted when the bot would offer
     one. In a casual game below full strength, it is also accepted [when a person
-    would](human.md#draws-and-resigning), whatever these settings say.
+    would](human.md#draws-and-resigning), whatever these settings say. While it
+    [gives odds](human.md#odds), it neither draws nor resigns.
     """
 
     resign_enabled: bool = setting(False, "The switch for resigning.")

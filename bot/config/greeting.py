@@ -7,6 +7,9 @@ from bot.config.section import Remark, Section, setting
 from bot.lichess.limits import LONGEST_NAME, MAX_CHAT_CHARACTERS, SHORTEST_NAME
 
 _LINK = re.compile(r"https?://|\w\.(com|org|edu)\b")
+# These are the shortest and the longest words that `fill_in` may be given.
+_SHORTEST = "n" * SHORTEST_NAME, "n" * SHORTEST_NAME, "600"
+_LONGEST = "n" * LONGEST_NAME, "n" * LONGEST_NAME, "full strength"
 
 
 def fill_in(template: str, me: str, opponent: str, rating: str) -> str:
@@ -15,9 +18,8 @@ def fill_in(template: str, me: str, opponent: str, rating: str) -> str:
     return re.sub(r"\{(\w*)\}", lambda found: names.get(found[1], ""), template).strip()
 
 
-def _excess(template: str, name_length: int) -> int:
-    name, rating = "n" * name_length, "600" if name_length == SHORTEST_NAME else "full strength"
-    return len(fill_in(template, name, name, rating)) - MAX_CHAT_CHARACTERS
+def _excess(template: str, words: tuple[str, str, str]) -> int:
+    return len(fill_in(template, *words)) - MAX_CHAT_CHARACTERS
 
 
 class GreetingSettings(Section):
@@ -33,14 +35,14 @@ class GreetingSettings(Section):
 
     def conflicts(self) -> Iterator[Remark]:
         for key, template in self:
-            if (excess := _excess(template, SHORTEST_NAME)) > 0:
-                fitting = template[: -_excess(template, LONGEST_NAME)][:MAX_CHAT_CHARACTERS]
+            if (excess := _excess(template, _SHORTEST)) > 0:
+                fitting = template[: -_excess(template, _LONGEST)][:MAX_CHAT_CHARACTERS]
                 limit = f"Lichess takes {MAX_CHAT_CHARACTERS} characters, and this has {excess}"
                 yield key, f"{limit} too many; this much fits: {fitting.rstrip()!r}"
 
     def caveats(self) -> Iterator[Remark]:
         for key, template in self:
-            if _excess(template, SHORTEST_NAME) <= 0 < _excess(template, LONGEST_NAME):
+            if _excess(template, _SHORTEST) <= 0 < _excess(template, _LONGEST):
                 yield key, f"with long names it will be cut to {MAX_CHAT_CHARACTERS} characters"
             if _LINK.search(template):
                 yield key, "Lichess drops a chat line that holds a link"

@@ -34,8 +34,8 @@ _CHOICES: dict[Purpose, dict[str, str]] = {
     "people": {
         "modes": "[casual] # rated games, if you add them, are played at full strength",
         "engine": "engine:\n  rating: opponent # each person's own, or a number from 600 to 2400",
-        "hello": "Hello {opponent}! I play at {rating}. Say !easier or !harder to change that,"
-        " or !help for more. Have a good game.",
+        "hello": "Hello {opponent}! I play at {rating}. In a casual game, !easier and !harder"
+        " change that. See also !help.",
     },
     "strength": {
         "modes": "[casual, rated]",

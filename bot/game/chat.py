@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 import structlog
@@ -98,6 +98,9 @@ class Chat:
     def _analysis(self, name: str) -> list[str]:
         game, latest, found = self.game, self.search.latest, self.search.current_result()
         is_full = self.strengths.of(game).is_full
+        if found and game.our_turn and not is_full:
+            # The first line is that of the move which the bot is about to play, good or bad.
+            found = replace(found, lines=(max(found.lines, key=lambda line: line.score_cp),))
         if name == "why":
             try:
                 return [replies.NOT_HOW_I_PLAY] * (not is_full) + replies.why(

@@ -8,29 +8,29 @@ from bot.engines.books import Books
 from bot.game.online_moves import OnlineMoves
 from bot.game.search_progress import SearchOptions
 from bot.game.state import Game
-from bot.game.strengths import Strengths
 from bot.model.records import Assessment
 from bot.model.reports import Choice
+from bot.model.strength import Strength
 
 
 @dataclass(eq=False)
 class MoveSources:
     game: Game
     config: LiveConfig
-    strengths: Strengths
     books: Books
     online: OnlineMoves
 
-    async def look_up(self) -> Choice | SearchOptions:
+    async def look_up(self, strength: Strength) -> Choice | SearchOptions:
         """Return a move that needs no search, or else the options for the search."""
         board, settings = self.game.board, self.config.current.engine
         first_two = list(islice(board.legal_moves, 2))
-        if len(first_two) == 1:
+        # Below full strength, a draw is judged by the latest score alone, so every move needs one.
+        if len(first_two) == 1 and strength.is_full:
             return Choice(first_two[0], "forced")
         users_books = self.config.assets.books.get(self.game.book_variant, ())
         if move := await self.books.users_move(board, users_books, settings.polyglot):
             return Choice(move, "book")
-        if not (strength := self.strengths.of(self.game)).is_full:
+        if not strength.is_full:
             return SearchOptions(strength)
         if self.game.gives_odds:
             return SearchOptions(gives_odds=True)

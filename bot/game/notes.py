@@ -23,7 +23,10 @@ class GameNotes:
         self._greeted: set[str] = set()
 
     def chosen_strength(self, game_id: str) -> Strength | None:
-        return self._of(game_id).strength
+        return self._of(game_id).chosen
+
+    def played_strength(self, game_id: str) -> Strength | None:
+        return self._of(game_id).played
 
     def takebacks(self, game_id: str) -> int:
         return self._of(game_id).takebacks
@@ -35,7 +38,7 @@ class GameNotes:
     def choose_strength(
         self, game_id: str, strength: Strength | None, passes_to_rematch: bool
     ) -> None:
-        self._save(game_id, replace(self._of(game_id), strength=strength))
+        self._save(game_id, replace(self._of(game_id), chosen=strength))
         self._for_rematches.pop(game_id, None)
         if strength and passes_to_rematch:
             self._keep_for_rematch(game_id, strength)
@@ -54,11 +57,11 @@ class GameNotes:
         notes = self._of(game.id)
         self._save(game.id, replace(notes, takebacks=notes.takebacks + 1, moves=self.moves(game)))
 
-    def note_move(self, game: Game, played: MovePlayed) -> None:
+    def note_move(self, game: Game, played: MovePlayed, strength: Strength) -> None:
         moves, ply = list(self.moves(game)), played.ply
         ours = replace(_move_record(played.choice), think_ms=round(played.think_ms))
         moves[ply] = replace(ours, uci=moves[ply].uci, clock_ms=moves[ply].clock_ms)
-        self._save(game.id, replace(self._of(game.id), moves=tuple(moves)))
+        self._save(game.id, replace(self._of(game.id), moves=tuple(moves), played=strength))
 
     def close(self, game_id: str) -> None:
         self._notes.pop(game_id, None)

@@ -64,6 +64,8 @@ class BotPlayer:
         self._delivery: MoveDelivery | None = None
         self._seen_moves = self.game.moves
         self._last_moved_at = -math.inf
+        # The opponent may change the strength while a move is on its way.
+        self._moving_at = self.strengths.of(self.game)
 
     @property
     def undelivered_for_s(self) -> float:
@@ -82,13 +84,13 @@ class BotPlayer:
         game, began_at, self._delivery = self.game, self.clock.now(), None
         if not any(game.board.legal_moves):
             return
-        found = await self.sources.look_up()
+        self._moving_at = self.strengths.of(game)
+        found = await self.sources.look_up(self._moving_at)
         choice = found if isinstance(found, Choice) else await self.search.best_move(found)
         await self._wait_before_moving(choice, began_at)
         history = self._score_history(next_move=choice)
         settings = self.config.current.engine.draw_or_resign
-        other_lines = choice.search.lines[1:] if choice.search else ()
-        if wants_to_resign(history, settings, *(line.score_cp for line in other_lines)):
+        if wants_to_resign(history, settings):
             await self._try_to_resign()
         self._delivery = MoveDelivery(game, self.stream, self.client, self.clock, choice, began_at)
         # An offer that comes with a move also accepts the opponent's.
@@ -97,11 +99,13 @@ class BotPlayer:
 
     def _score_history(self, next_move: Choice | None = None) -> ScoreHistory:
         game, is_full = self.game, self.strengths.of(self.game).is_full
+        other_lines = next_move.search.lines[1:] if next_move and next_move.search else ()
         return ScoreHistory(
             self.notes.our_moves(game, next_move),
             pieces=game.board.occupied.bit_count(),
             is_friendly=not (is_full or game.setup.rated),
             gives_odds=is_full and game.gives_odds,
+            alternative_cp=max((line.score_cp for line in other_lines), default=-math.inf),
         )
 
     async def _perform(self, action: Action) -> None:
@@ -132,7 +136,7 @@ class BotPlayer:
             self.notes.note_takeback(game)
         if self._delivery and (played := self._delivery.conclude()):
             self._delivery, self._last_moved_at = None, self.clock.now()
-            self.notes.note_move(game, played)
+            self.notes.note_move(game, played, self._moving_at)
             self._log_move(played)
             self.report(played)
 
@@ -158,7 +162,7 @@ class BotPlayer:
         think_ms, idle_ms = (now - began_at) * 1000, (now - self._last_moved_at) * 1000
         move_clock = self.game.move_clock(now)
         wait_ms = pause_ms(move_clock, len(self.game.moves), think_ms, idle_ms, config)
-        if not self.strengths.of(self.game).is_full:
+        if not self._moving_at.is_full:
             difficulty = (choice.search and choice.search.difficulty) or 0
             lag_ms, deviation = self.client.lag.estimate_ms, random.normalvariate()
             human_ms = human_think_ms(

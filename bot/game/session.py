@@ -218,7 +218,7 @@ class GameSession:
         player = BotPlayer(
             game=game,
             stream=self.stream,
-            sources=MoveSources(game, config, strengths, self.books, online),
+            sources=MoveSources(game, config, self.books, online),
             search=search,
             notes=notes,
             strengths=strengths,
@@ -252,7 +252,8 @@ class GameSession:
             self._scope.spawn(chat.say_hello())
 
     def _record(self, game: Game) -> None:
-        strength, name = self.strengths.of(game), self.account.username
+        strength = self.notes.played_strength(game.id) or self.strengths.of(game)
+        name = self.account.username
         record = record_of(game, self._finish_event, name, strength, self.clock.wall())
         self.on_end(record, self.notes.moves(game))
         self._log.info("game over", result=record.result, status=record.status)

@@ -25,7 +25,7 @@ class Game:
         board = (
             starting_board(full.variant, full.initial_fen) if self.is_playable else chess.Board()
         )
-        self._began_with_odds = is_odds_position(board, self.color)
+        self._began_with_odds = self.opponent.is_person and is_odds_position(board, self.color)
         self._board = SyncedBoard(board)
         self.moves: tuple[chess.Move, ...] = ()
         self.state = full.state

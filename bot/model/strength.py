@@ -23,6 +23,17 @@ class Strength:
         rating = min(max(rating, RATINGS[0]), RATINGS[-1])
         return cls(min(LEVEL_RATINGS, key=lambda level: abs(LEVEL_RATINGS[level] - rating)), rating)
 
+    @classmethod
+    def of_number(cls, number: int | None) -> Self | None:
+        """Take a rating or a level, since no number is both. Any other gives None."""
+        if number and number in RATINGS:
+            return cls.of_rating(number)
+        return cls.of_level(number) if number and 1 <= number <= FULL_STRENGTH else None
+
+    @property
+    def number(self) -> int:
+        return self.rating or self.level
+
     @property
     def is_full(self) -> bool:
         return self.level == FULL_STRENGTH

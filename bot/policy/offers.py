@@ -42,6 +42,9 @@ class ScoreHistory:
     is_friendly: bool = False
     # The bot gave odds, so a bad score is no reason to resign and a draw no success.
     gives_odds: bool = False
+    # At a rating, the last move may be a blunder that is yet to be played. This is then the score
+    # of the best other move.
+    alternative_cp: float = -math.inf
 
 
 def wants_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
@@ -53,7 +56,8 @@ def wants_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
         return False
     if known == 0 and settings.offer_draw_for_egtb_zero:
         return True
-    margin = settings.offer_draw_score
+    if history.alternative_cp > (margin := settings.offer_draw_score):
+        return False
     return _has_held(history, settings.offer_draw_moves, lambda score: abs(score) <= margin)
 
 
@@ -61,11 +65,10 @@ def accepts_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
     return wants_draw(history, settings) or (history.is_friendly and _suits_a_person(history))
 
 
-def wants_to_resign(
-    history: ScoreHistory, settings: DrawOrResignSettings, best_cp: float = -math.inf
-) -> bool:
-    """`best_cp` is the best other move's score, which at a rating may be the higher."""
-    if history.gives_odds or not settings.resign_enabled or best_cp > settings.resign_score:
+def wants_to_resign(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:
+    if history.gives_odds or not settings.resign_enabled:
+        return False
+    if history.alternative_cp > settings.resign_score:
         return False
     if (known := _wdl(history)) is not None and known > -2:
         return False
@@ -86,10 +89,10 @@ def answer_to(
 
 
 def _suits_a_person(history: ScoreHistory) -> bool:
-    scores = (_score(move.assessment) for move in reversed(history.moves))
-    latest = next((score for score in scores if score is not None), math.inf)
+    if not history.moves or (latest := _score(history.moves[-1].assessment)) is None:
+        return False
     is_late = len(history.moves) >= LONG_GAME_MOVES or history.pieces <= FEW_PIECES
-    return latest <= (SLIGHTLY_AHEAD_CP if is_late else WORSE_CP)
+    return max(latest, history.alternative_cp) <= (SLIGHTLY_AHEAD_CP if is_late else WORSE_CP)
 
 
 def _wdl(history: ScoreHistory) -> int | None:

@@ -24,11 +24,11 @@ def configured_strength(settings: EngineSettings, opponent: Player, is_rated: bo
 
 
 def read_strength(text: str) -> Strength | None:
-    """Read a level or a rating. No number is both."""
-    number = int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
-    if number in RATINGS:
-        return Strength.of_rating(number)
-    return Strength.of_level(number) if 1 <= number <= FULL_STRENGTH else None
+    return (
+        Strength.of_number(int(text))
+        if text.isascii() and text.isdigit() and len(text) < 10
+        else None
+    )
 
 
 def easier(strength: Strength) -> Strength:
@@ -44,7 +44,9 @@ def harder(strength: Strength) -> Strength:
 
 
 def can_play_for_odds(board: chess.Board, color: chess.Color) -> bool:
-    return _pieces(board, color).bit_count() >= FEWEST_PIECES_FOR_ODDS
+    """Keeping pieces on makes sense only while both sides have some."""
+    has_enough = _pieces(board, color).bit_count() >= FEWEST_PIECES_FOR_ODDS
+    return has_enough and _pieces(board, not color) != chess.BB_EMPTY
 
 
 def is_odds_position(start: chess.Board, color: chess.Color) -> bool:

@@ -24,15 +24,15 @@ LONGEST_FAKE_THOUGHT_MS = 5000
 PACING_SHARE = 1 / 15
 LONGEST_PACING_MS = 5000
 # Playing like a person, a move of average difficulty takes these shares of the clock and of the
-# increment, up to a limit. It takes a fixed time if no clock is running.
+# increment, up to a limit. The limit is lower if no clock is running.
 HUMAN_CLOCK_SHARE, HUMAN_INCREMENT_SHARE, HUMAN_USUAL_MS = 1 / 100, 0.4, 6000
 HUMAN_UNTIMED_MS = 1500
 # Each bit of difficulty multiplies the time by this factor, and the average move has this many.
-HUMAN_FACTOR_PER_BIT, AVERAGE_BITS = 1.6, 2.0
+HUMAN_FACTOR_PER_BIT, AVERAGE_BITS = 1.4, 2.0
 # The opening is played quickly, and the usual pace is reached at this ply.
 HUMAN_OPENING_PLIES = 20
 # This is the standard deviation of the time's logarithm.
-HUMAN_SPREAD = 0.4
+HUMAN_SPREAD = 0.5
 # No move takes more than this time, or this share of the clock above a reserve. The reserve is a
 # fixed time and the lag of so many moves.
 HUMAN_LONGEST_MS, HUMAN_LARGEST_SHARE = 20_000, 1 / 15

@@ -28,9 +28,10 @@ class OngoingGame:
 class Notes:
     """What the server cannot tell us again about a game."""
 
-    strength: Strength | None = None  # as the opponent asked
+    chosen: Strength | None = None  # as the opponent asked
     takebacks: int = 0
     moves: tuple[MoveRecord, ...] = ()
+    played: Strength | None = None  # at which our last move was made
 
 
 class GameStore:
@@ -61,17 +62,13 @@ class GameStore:
             if row["ply"] == len(moves[row["game_id"]]):
                 moves[row["game_id"]].append(move_from(row))
         rows = self._db.read(f"SELECT * FROM game_notes WHERE id IN ({_ONGOING})")
-        return {
-            r["id"]: Notes(_strength_in(r), r["takebacks"], tuple(moves[r["id"]])) for r in rows
-        }
+        return {row["id"]: _notes_from(row, moves[row["id"]]) for row in rows}
 
     def save_notes(self, game_id: str, notes: Notes, from_ply: int) -> None:
-        level, rating = astuple(notes.strength) if notes.strength else (None, None)
+        chosen, played = (each and each.number for each in (notes.chosen, notes.played))
+        values = [game_id, chosen, notes.takebacks, played]
         self._db.write_unless_behind(
-            (
-                "REPLACE INTO game_notes VALUES (?, ?, ?, ?)",
-                [game_id, level, notes.takebacks, rating],
-            ),
+            ("REPLACE INTO game_notes VALUES (?, ?, ?, ?)", values),
             *_replacing_moves(game_id, notes.moves, from_ply),
         )
 
@@ -126,11 +123,10 @@ class GameStore:
         self._db.write(("REPLACE INTO facts VALUES ('complete_until', ?)", [moment]))
 
 
-def _strength_in(row: sqlite3.Row) -> Strength | None:
-    """Notes from before version 4 have a level alone."""
-    if row["rating"]:
-        return Strength.of_rating(row["rating"])
-    return Strength.of_level(row["level"]) if row["level"] else None
+def _notes_from(row: sqlite3.Row, moves: Sequence[MoveRecord]) -> Notes:
+    """On a full disk the file cannot be upgraded, and may lack the column `played`."""
+    chosen, played = (Strength.of_number(dict(row).get(name)) for name in ("level", "played"))
+    return Notes(chosen, row["takebacks"], tuple(moves), played)
 
 
 def _awaiting(game_id: str, awaits: Awaited | None) -> Statement:

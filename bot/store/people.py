@@ -12,7 +12,7 @@ class PeopleStore:
     def __init__(self, db: Database) -> None:
         self._db = db
         rows = db.read("SELECT * FROM people ORDER BY rowid")
-        self._chosen = {row["id"]: Strength(row["level"], row["rating"]) for row in rows}
+        self._chosen = {row["id"]: Strength.of_number(row["strength"]) for row in rows}
 
     def chosen_strength(self, user_id: str) -> Strength | None:
         return self._chosen.get(user_id)
@@ -21,8 +21,7 @@ class PeopleStore:
         """If there are too many, the person whose choice is the oldest is forgotten."""
         self._chosen.pop(user_id, None)
         self._chosen[user_id] = strength
-        values = [user_id, strength.level, strength.rating]
-        self._db.write(("REPLACE INTO people VALUES (?, ?, ?)", values))
+        self._db.write(("REPLACE INTO people VALUES (?, ?)", [user_id, strength.number]))
         if len(self._chosen) > REMEMBERED_PEOPLE:
             self.forget(next(iter(self._chosen)))
 

@@ -60,10 +60,11 @@ _MIGRATIONS = (
     );
     CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL);
     """,
+    # A strength is stored as its rating, or else its level. So is `game_notes.level` now.
     """
-    ALTER TABLE game_notes ADD COLUMN rating INTEGER;
+    ALTER TABLE game_notes ADD COLUMN played INTEGER;
     ALTER TABLE games ADD COLUMN played_rating INTEGER;
-    CREATE TABLE people (id TEXT PRIMARY KEY, level INTEGER NOT NULL, rating INTEGER);
+    CREATE TABLE people (id TEXT PRIMARY KEY, strength INTEGER NOT NULL);
     """,
 )
 FIRST_VERSION_WITH_GAMES = 2

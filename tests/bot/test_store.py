@@ -111,7 +111,7 @@ def test_a_released_file_is_upgraded_whole_but_for_its_crashed_positions(tmp_pat
     with closing(Store(tmp_path)) as store:
         ((game_id, notes),) = store.games.notes().items()
         assert [game.id for game in store.games.ongoing()] == [game_id]
-        assert notes.strength == Strength(level=3, rating=1200)
+        assert (notes.chosen, notes.played) == (Strength(level=3, rating=1200), None)
         assert [game.played_rating for game in store.games.latest(2)] == [None, None]
         assert [cool_down.bot for cool_down in store.matchmaking.cool_downs()] == ["deaf"]
     after = rows_of(path)

@@ -119,8 +119,11 @@ async def test_an_anonymous_choice_holds_only_for_the_game_and_its_rematch(stage
     assert [strength_in(stage, each).level for each in (offer, other)] == [3, 10]
 
 
-async def test_the_record_and_its_pgn_carry_the_rating(stage):
+async def test_the_record_and_its_pgn_carry_the_rating_of_the_last_move(stage):
     game = await stage.game_in_progress(engine={"rating": 1450})
+    await stage.say(game, "!level 10")
+    await stage.kill()
+    await stage.start()
     game.resign(ANN)
     await stage.until(lambda: stage.reported(GameEnded))
     record = await stage.daemon.dispatcher.store.games.find(game.id)
@@ -176,18 +179,38 @@ async def test_a_draw_is_taken_as_a_person_would(stage, fen, level, status, is_w
     assert game.status == status
 
 
-@pytest.mark.parametrize(("best_cp", "status"), [(-900, "resign"), (0, "started")])
-async def test_it_resigns_a_lost_position_and_not_for_its_own_blunder(stage, best_cp, status):
+async def test_a_draw_is_not_taken_when_the_only_move_wins(stage):
+    await stage.start(engine={"rating": 1500})
+    game = stage.game(from_position("6k1/p4ppp/8/3q4/8/8/P5PP/2Q4K w - - 0 1"))
+    game.move(ME, "a2a3")
+    game.move(ANN, "d5g2")
+    game.answer_draw(ANN, yes=True)
+    await stage.our_move(game)
+    assert game.status == "started"
+
+
+@pytest.mark.parametrize(
+    ("rules", "best_cp", "status"),
+    [(EAGER, -900, "resign"), ({}, -900, "draw"), ({}, 0, "started"), (EAGER, 20_000, "started")],
+)
+async def test_a_blunder_yet_to_be_played_ends_no_game(stage, rules, best_cp, status):
     async def blundering(job, usual):
         played, best = (result := await usual(job)).lines
         lines = replace(played, score_cp=-900), replace(best, score_cp=best_cp)
         return replace(result, lines=lines)
 
     stage.use_search(blundering)
-    await stage.start(engine={"rating": 800, "draw_or_resign": EAGER})
+    await stage.start(engine={"rating": 800, "draw_or_resign": rules})
     game = stage.game(moves="e2e4 e7e5")
+    game.answer_draw(ANN, yes=True)
     await asyncio.sleep(30)
     assert game.status == status
+
+
+async def test_a_bot_is_given_no_odds(stage):
+    await stage.start(engine={"draw_or_resign": EAGER})
+    game = stage.game(from_position(QUEEN_ODDS), moves="e2e4 e7e5", opponent=User("Rival", "BOT"))
+    await stage.until(lambda: game.status == "resign")
 
 
 @pytest.mark.parametrize(("color", "gives_odds"), [(chess.WHITE, True), (chess.BLACK, False)])
