@@ -20,10 +20,11 @@ class Skill(NamedTuple):
 SKILLS = {
     600: Skill(foresight=-0.006, urgency=0.015, care=0),
     800: Skill(foresight=-0.004, urgency=0.03, care=0.5),
-    1200: Skill(foresight=0.005, urgency=0.3, care=3),
-    1600: Skill(foresight=0.018, urgency=2, care=8),
-    2000: Skill(foresight=0.04, urgency=3, care=10),
-    2400: Skill(foresight=0.08, urgency=4, care=12),
+    1200: Skill(foresight=0.003, urgency=0.3, care=3),
+    1600: Skill(foresight=0.015, urgency=2, care=8),
+    2000: Skill(foresight=0.038, urgency=3, care=10),
+    2200: Skill(foresight=0.056, urgency=3.5, care=11),
+    2400: Skill(foresight=0.13, urgency=4, care=12),
 }
 
 
