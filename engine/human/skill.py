@@ -16,7 +16,8 @@ class Skill(NamedTuple):
 
 
 # The foresight is set so that it errs as much as people do, and the others by games against a bare
-# king. Ratings in between are interpolated.
+# king. Few people's games are as high as 2400, so its foresight is set by matches against 2200.
+# Ratings in between are interpolated.
 SKILLS = {
     600: Skill(foresight=-0.006, urgency=0.015, care=0),
     800: Skill(foresight=-0.004, urgency=0.03, care=0.5),
