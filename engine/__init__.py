@@ -12,6 +12,8 @@ _NAMES_BY_MODULE = {
     "board.fen": ["ParsedFen", "check_position", "parse_fen"],
     "board.notation": ["parse_move"],
     "book": ["Book", "BookRules", "risks_draw"],
+    "coach.review": ["Review"],
+    "coach.reviewed_move": ["ReviewedMove"],
     "errors": ["BuildError", "InputError", "NoLegalMoveError", "PositionError"],
     "eval.network": ["Network"],
     "eval.selection": ["choose_evaluation"],
@@ -19,7 +21,7 @@ _NAMES_BY_MODULE = {
     "explanation.explanation": ["Explanation", "SearchOpinion"],
     "explanation.network_opinion": ["NetworkOpinion", "PieceWorth"],
     "explanation.rows": ["Row"],
-    "facade": ["Engine", "best_move", "explain"],
+    "facade": ["Engine", "best_move", "explain", "review"],
     "levels": ["FULL_STRENGTH", "LEVEL_RATINGS", "RATINGS"],
     "limits": ["Clock", "Limits"],
     "native.loader": ["kernel_version", "processor_level"],
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
     from engine.book import Book as Book
     from engine.book import BookRules as BookRules
     from engine.book import risks_draw as risks_draw
+    from engine.coach.review import Review as Review
+    from engine.coach.reviewed_move import ReviewedMove as ReviewedMove
     from engine.errors import BuildError as BuildError
     from engine.errors import InputError as InputError
     from engine.errors import NoLegalMoveError as NoLegalMoveError
@@ -52,6 +56,7 @@ if TYPE_CHECKING:
     from engine.facade import Engine as Engine
     from engine.facade import best_move as best_move
     from engine.facade import explain as explain
+    from engine.facade import review as review
     from engine.levels import FULL_STRENGTH as FULL_STRENGTH
     from engine.levels import LEVEL_RATINGS as LEVEL_RATINGS
     from engine.levels import RATINGS as RATINGS

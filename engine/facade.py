@@ -1,10 +1,11 @@
-"""`Engine`, and the two functions that use one for a single call."""
+"""`Engine`, and the functions that use one for a single call."""
 
 import random
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import chess
 
@@ -30,6 +31,12 @@ from engine.search.time_manager import TimeManager
 from engine.search_control import SearchControl
 from engine.tablebases import RootProbe, Tablebases
 
+if TYPE_CHECKING:
+    import chess.pgn
+
+    from engine.coach.review import Review
+
+REVIEW_HASH_MB = 16
 MAX_HASH_MB = 65_536
 MAX_THREADS = 256
 EXPLANATION_LIMITS = Limits(nodes=50_000, depth=20)
@@ -216,6 +223,26 @@ class Engine:
             board.fen(), breakdown, game_over, opinion, network, self._evaluation, verdict
         )
 
+    def review(
+        self,
+        game: "chess.pgn.Game | chess.Board",
+        *,
+        rating: int | None = None,
+        last: int | None = None,
+        on_progress: Callable[[float], None] | None = None,
+    ) -> "Review":
+        """Judge each move of a game's main line, or of a board's move stack, and say why.
+
+        `rating` is the players', in place of the game's tags. With `last`, only so many plies at
+        the end are reviewed. `on_progress` gets the share that is done, and may raise to stop.
+        This begins with `new_game`, so that one thread always gives the same review.
+        """
+        # The coach takes longer to import than the rest, and a UCI engine never needs it.
+        from engine.coach.review import review_game
+
+        self.new_game()
+        return review_game(self, game, rating, last, on_progress)
+
 
 def _with_wdl_scores(result: SearchResult, probe: RootProbe | None) -> SearchResult:
     """Make the scores agree with the tablebases, which the search itself does not probe."""
@@ -272,6 +299,17 @@ def explain(
     """As `Engine.explain`, for a FEN or a board."""
     engine = Engine(hash_mb=1, evaluation=evaluation, weights=weights, network=network)
     return engine.explain(_as_board(fen), search=search)
+
+
+def review(
+    game: "chess.pgn.Game | chess.Board",
+    *,
+    rating: int | None = None,
+    last: int | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> "Review":
+    """As `Engine.review`, with the shipped network."""
+    return Engine(REVIEW_HASH_MB).review(game, rating=rating, last=last, on_progress=on_progress)
 
 
 def best_move(fen: str | chess.Board, depth: int = 4) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 import chess
+import chess.pgn
 
 from engine.board.fen import parse_fen
 from engine.board.notation import parse_move
@@ -14,6 +15,8 @@ from engine.text_files import decode_text
 
 MAX_PLIES = 1200
 
+_TAG_NAME = re.compile(r"[A-Za-z0-9]\w*", re.ASCII)
+_USUAL_TAGS = ("FEN", "SetUp", "Variant", "WhiteElo", "BlackElo", "Annotator")
 # The Free Internet Chess Server calls its other start positions wild.
 _CHESS = re.compile("|standard|chess|classical|normal|fromposition|wild[0-8]a?")
 _CHESS960 = re.compile("960|fischer|freestyle|wildfr")
@@ -25,6 +28,22 @@ class ReadGame:
     board: chess.Board  # after the last move
     tags: dict[str, str] = field(default_factory=dict)  # by their names in capitals
     notices: list[str] = field(default_factory=list)
+    source: GameText = field(default_factory=GameText)
+
+    @property
+    def written_tags(self) -> dict[str, str]:
+        """The tags with valid names, spelt as the standard does, or else as the text does."""
+        standard = {name.upper(): name for name in (*chess.pgn.TAG_ROSTER, *_USUAL_TAGS)}
+        names = self.source.tag_names | standard
+        tags = {names[key]: value for key, value in self.tags.items() if key in names}
+        return {name: value for name, value in tags.items() if _TAG_NAME.fullmatch(name)}
+
+    def as_game(self) -> chess.pgn.Game:
+        game = chess.pgn.Game.from_board(self.board)
+        for name, value in self.written_tags.items():
+            if name not in ("FEN", "SetUp", "Variant"):
+                game.headers[name] = value
+        return game
 
 
 def text_of_file(raw: bytes) -> str:
@@ -32,16 +51,17 @@ def text_of_file(raw: bytes) -> str:
     return decode_text(raw)[: MAX_CHARACTERS + 1]
 
 
-def read_game(fen: str | None, pgn: str | None) -> ReadGame:
+def read_game(fen: str | None, pgn: str | None, first_line: int = 1) -> ReadGame:
     """Read the first game's main line. It starts from `fen` unless it has a FEN tag."""
     if pgn is None:
         return _start({"FEN": fen or ""})
     if _PLACEMENT.match(pgn, 0, MAX_CHARACTERS):
         return _first_position(pgn[:MAX_CHARACTERS])
-    game = first_game(pgn)
+    game = first_game(pgn, first_line)
     if not game.words and "FEN" not in game.tags:
         raise InputError("there are no moves here")
     read = _start(game.tags if fen is None else {"FEN": fen} | game.tags)
+    read.source = game
     _play_main_line(read, game)
     read.notices += ["variations are left out"] * game.has_variations
     read.notices += ["only the first game is shown"] * game.is_followed

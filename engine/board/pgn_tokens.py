@@ -7,6 +7,7 @@ is kept or refused, and the tests hold the moves to those that python-chess read
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from engine.errors import InputError
@@ -41,7 +42,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _FIRST_TAG = re.compile(r'^[ \t]*\[[^"\[\]\n]+"', re.MULTILINE)
-_FIRST_MOVE = re.compile(r"(?<!\S)1 ?\. ?[a-hN][1-8a-h]")
+FIRST_MOVE = re.compile(r"(?<!\S)1 ?\. ?[a-hN][1-8a-h]")
+_NEXT_GAME = re.compile(rf'{FIRST_MOVE.pattern}|\[\w+ *"')
 _RESULTS = {
     "1-0": re.compile(r"1F? ?[-:] ?[0O]F*|\+[-:/]-", re.IGNORECASE),
     "0-1": re.compile(r"[0O]F? ?[-:] ?1F*|-[-:/]\+", re.IGNORECASE),
@@ -60,20 +62,39 @@ class Word:
 @dataclass
 class GameText:
     tags: dict[str, str] = field(default_factory=dict)  # by their names in capitals
+    tag_names: dict[str, str] = field(default_factory=dict)  # as they are written
     words: list[Word] = field(default_factory=list)  # of the main line
+    comments: dict[int, list[str]] = field(default_factory=dict)  # by the plies before them
     has_result: bool = False  # after its moves, as opposed to in a tag
     has_variations: bool = False
     is_followed: bool = False  # by another game
 
 
-def first_game(pgn: str) -> GameText:
+def respelled(pgn: str) -> str:
+    """Put plain characters in place of a word processor's, and make all line ends alike."""
+    return "\n".join(pgn.translate(_RESPELLING).splitlines())
+
+
+def game_end(text: str, start: int) -> int:
+    """Return where the next game begins in respelled text, or else the text's length."""
+    with suppress(InputError):
+        for token in _main_line(text, 1, start, start + MAX_CHARACTERS):
+            if token.lastgroup == "result":
+                later = _NEXT_GAME.search(text, token.end())
+                return later.start() if later else len(text)
+    return len(text)
+
+
+def first_game(pgn: str, first_line: int = 1) -> GameText:
     """Raise `InputError` unless the first game ends within `MAX_CHARACTERS`."""
-    text = _without_title("\n".join(pgn[:MAX_CHARACTERS].translate(_RESPELLING).splitlines()))
+    whole = respelled(pgn[:MAX_CHARACTERS])
+    text = _without_title(whole)
+    first_line += whole.count("\n", 0, len(whole) - len(text))
     if len(pgn) <= MAX_CHARACTERS:
-        return _gather(text)
-    too_long = f"the first game is longer than the limit of {MAX_CHARACTERS:,} characters"
+        return _gather(text, first_line)
+    too_long = f"the game is longer than the limit of {MAX_CHARACTERS:,} characters"
     try:
-        game = _gather(text)
+        game = _gather(text, first_line)
     except _UnclosedError:
         raise InputError(too_long) from None
     if not game.has_result and not game.is_followed:
@@ -93,19 +114,20 @@ class _UnclosedError(InputError):
 def _without_title(text: str) -> str:
     """Mail and web pages put a line or two above the tags."""
     tag = _FIRST_TAG.search(text)
-    return text[tag.start() :] if tag and not _FIRST_MOVE.search(text, 0, tag.start()) else text
+    return text[tag.start() :] if tag and not FIRST_MOVE.search(text, 0, tag.start()) else text
 
 
-def _gather(text: str) -> GameText:
+def _gather(text: str, first_line: int) -> GameText:
     game, is_numbered = GameText(), False
-    for token in _main_line(text):
+    for token in _main_line(text, first_line, 0, len(text)):
         match token.lastgroup:
             case "tag" if game.words:
                 game.is_followed = True
                 break
             case "tag":
                 value = re.sub(r'\\(["\\])', r"\1", token["value"]).strip()
-                game.tags[token["name"].strip().upper()] = value
+                name = token["name"].strip()
+                game.tags[name.upper()], game.tag_names[name.upper()] = value, name
             case "result":
                 game.has_result = True
                 game.tags.setdefault("RESULT", token[0])
@@ -114,6 +136,8 @@ def _gather(text: str) -> GameText:
                 break
             case "open":
                 game.has_variations = True
+            case "aside" if token[0].startswith(("{", ";")):
+                game.comments.setdefault(len(game.words), []).append(token[0][1:].rstrip("}"))
             case "aside":
                 is_numbered |= token[0].isdigit()
             case kind:
@@ -124,21 +148,20 @@ def _gather(text: str) -> GameText:
     return game
 
 
-def _main_line(text: str) -> Iterator[re.Match[str]]:
+def _main_line(text: str, first_line: int, start: int, end: int) -> Iterator[re.Match[str]]:
+    def line_of(token: re.Match[str]) -> int:
+        return first_line + text.count("\n", start, token.start())
+
     depth = 0
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(text, start, end):
         if token[0] == "{":
-            raise _UnclosedError(f"the comment in line {_line_of(token)} has no closing }}")
+            raise _UnclosedError(f"the comment in line {line_of(token)} has no closing }}")
         if depth == 0 and token["close"]:
-            raise InputError(f"the ) in line {_line_of(token)} closes no variation")
+            raise InputError(f"the ) in line {line_of(token)} closes no variation")
         if token[0].startswith("[") and not token["tag"]:
-            raise InputError(f'the tag in line {_line_of(token)} must look like [Name "value"]')
+            raise InputError(f'the tag in line {line_of(token)} must look like [Name "value"]')
         if depth == 0:
             yield token
         depth += bool(token["open"]) - bool(token["close"])
     if depth:
         raise _UnclosedError("a variation has no closing )")
-
-
-def _line_of(token: re.Match[str]) -> int:
-    return token.string.count("\n", 0, token.start()) + 1

@@ -1,0 +1,1 @@
+"""Reviews games and gives advice, in words. docs/coach.md describes it."""
