@@ -23,3 +23,4 @@ matchmaking:
 greeting:
   hello: "Hello {opponent}, I am {me}. Have a good game, and type !help to see what I can tell you."
   goodbye: "Thanks for the game."
+  turning_point: true # tells a person afterwards what decided the game

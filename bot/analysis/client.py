@@ -1,102 +1,60 @@
-"""Keeps the worker process, and lets it search only on a core that no game needs."""
+"""The pages' use of the worker, which searches for them only on a core that no game needs."""
 
 import asyncio
-import os
-import pickle
-import subprocess
-import sys
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from bot.config.engine import EngineSettings
-from bot.config.loader import TOKEN_VARIABLE
+from bot.analysis.process import POLL_S, SharedWorker
 from engine import InputError
 
-POLL_S = 0.1
-TIMEOUT_S = 60.0
-IDLE_S = 600.0
+WAITING_POLL_S = 0.5
 
 Json = dict[str, Any]
 
 
-class WorkerProcess:
-    """Calls run in the order in which they were made."""
-
-    def __init__(self, settings: EngineSettings) -> None:
-        self.settings = settings
-        self._thread = ThreadPoolExecutor(1, "explain")
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        environment.pop(TOKEN_VARIABLE, None)
-        # Its own session keeps it from getting the Ctrl-C that only drains the daemon.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "bot.analysis.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,
-        )
-        self._thread.submit(self._send, settings)
-
-    @property
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
-
-    def call(self, method: str, *arguments: object) -> Future[Json | InputError]:
-        return self._thread.submit(self._exchange, (method, arguments))
-
-    def close(self) -> None:
-        self._process.kill()
-        self._thread.submit(self._process.__exit__, None, None, None)
-        self._thread.shutdown(wait=False)
-
-    def _send(self, message: object) -> None:
-        assert self._process.stdin
-        pickle.dump(message, self._process.stdin)
-        self._process.stdin.flush()
-
-    def _exchange(self, message: object) -> Json | InputError:
-        assert self._process.stdout
-        try:
-            self._send(message)
-            reply: Json | InputError = pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self._process.kill()
-            self._process.wait()
-            return InputError("the analysis has failed; try again")
-        return reply
-
-
 @dataclass(eq=False)
 class AnalysisClient:
-    """All pages share one worker. It runs one search, for whichever page asked last."""
+    """There is one search for the lines, which goes to whichever page asked last."""
 
-    settings: Callable[[], EngineSettings]
+    worker: SharedWorker
     has_spare_core: Callable[[], Awaitable[bool]]
 
     def __post_init__(self) -> None:
-        self._worker: WorkerProcess | None = None
-        self._idling: asyncio.TimerHandle | None = None
         self._searching_for: object = None
+        self._reviewing = asyncio.Lock()
 
     async def ask(self, method: str, *arguments: object) -> Json:
         """Call a method of `Worker` and return its result, or raise `InputError`."""
-        call = asyncio.wrap_future(self._ready_worker().call(method, *arguments))
-        try:
-            async with asyncio.timeout(TIMEOUT_S):
-                reply = await call
-        except TimeoutError:
-            self.close()
-            raise InputError("the analysis took too long; try again") from None
-        if isinstance(reply, InputError):
-            raise reply
-        return reply
+        answer: Json = await self.worker.ask(method, *arguments)
+        return answer
 
-    async def score(self, fen: str, moves: str) -> Json:
-        """Return a quick search's score, or an empty object while games need every core."""
-        return await self.ask("score", fen, moves) if await self.has_spare_core() else {}
+    async def review(self, *arguments: object) -> AsyncGenerator[Json, None]:
+        """Yield the progress of `page_review`, and at last its result. Pages take turns."""
+        yield {"state": "reviewing", "progress": 0}
+        try:
+            async with self._reviewing:
+                with closing(self.worker.job("page_review", *arguments)) as job:
+                    while not job.is_done:
+                        if await self.has_spare_core():
+                            await job.advance()
+                            yield {"state": "reviewing", "progress": job.progress}
+                        else:
+                            job.pause()
+                            yield {"state": "waiting"}
+                            await asyncio.sleep(WAITING_POLL_S)
+        except InputError as error:
+            yield {"state": "failed", "problem": str(error)}
+        else:
+            yield {"state": "done"} | job.result
+
+    async def judge_last_move(self, fen: str, moves: str) -> Json:
+        """This is brief and a person waits for it, so only the worker's priority holds it back."""
+        with closing(self.worker.job("page_review", fen, moves, {}, 1)) as job:
+            await job.finish()
+        result: Json = job.result
+        return result
 
     async def lines(self, fen: str, moves: str) -> AsyncGenerator[Json, None]:
         """Yield each new report until the state is neither "searching" nor "waiting"."""
@@ -113,12 +71,6 @@ class AnalysisClient:
             if self._searching_for is ticket:
                 self._stop_search()
 
-    def close(self) -> None:
-        """End the worker. The next call starts another."""
-        if self._worker:
-            self._worker.close()
-        self._worker = None
-
     async def _advance(self, ticket: object, is_running: bool, fen: str, moves: str) -> Json:
         has_core = await self.has_spare_core()
         if self._searching_for is not ticket:
@@ -133,15 +85,4 @@ class AnalysisClient:
         return {"state": "failed"}
 
     def _stop_search(self) -> None:
-        if self._worker:
-            self._worker.call("stop_search")
-
-    def _ready_worker(self) -> WorkerProcess:
-        settings = self.settings()
-        if not self._worker or not self._worker.is_alive or self._worker.settings != settings:
-            self.close()
-            self._worker = WorkerProcess(settings)
-        if self._idling:
-            self._idling.cancel()
-        self._idling = asyncio.get_running_loop().call_later(IDLE_S, self.close)
-        return self._worker
+        self.worker.tell("stop_search")

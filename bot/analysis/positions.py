@@ -7,6 +7,13 @@ import chess
 
 import engine
 from engine.board.notation import target_squares
+from engine.board.pgn import play
+
+
+def board_after(fen: str, moves: str) -> chess.Board:
+    board = engine.parse_fen(fen).board
+    play(board, moves.split())
+    return board
 
 
 def step_at(board: chess.Board) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The process that analyses for the pages. It reads pickled calls until its input ends.
+"""The process that analyses for the pages and the chat. It reads pickled calls from its input.
 
 As a separate process, it can hold no lock that a game waits for, and its crash ends no game.
 """
@@ -16,7 +16,8 @@ import chess
 
 import engine
 from bot.analysis.draw_rules import draw_notice
-from bot.analysis.positions import legal_steps, score_of, step_at, steps_along
+from bot.analysis.jobs import Jobs
+from bot.analysis.positions import board_after, legal_steps, score_of, step_at, steps_along
 from bot.config.assets import open_assets
 from bot.config.engine import EngineSettings
 from engine.board.pgn import play, read_game, text_of_file
@@ -25,7 +26,6 @@ Json = dict[str, Any]
 
 LOWEST_PRIORITY = 19
 LINES_SEARCH = engine.Limits(lines=3, move_time_ms=10_000, depth=40)
-GRAPH_SEARCH = engine.Limits(nodes=20_000, depth=20)
 SHOWN_PLIES = 14
 SHOWN_TAGS = ("White", "Black", "WhiteElo", "BlackElo", "Result")
 LONGEST_SHOWN_TAG = 60
@@ -94,7 +94,7 @@ class Worker:
         return {"text": text_of_file(file)}
 
     def rows(self, fen: str, moves: str) -> Json:
-        board, before = _board_after(fen, moves), None
+        board, before = board_after(fen, moves), None
         if board.move_stack:
             last = board.pop()
             before = self._evaluator.explain(board, search=False)
@@ -103,7 +103,7 @@ class Worker:
 
     def preview(self, fen: str, moves: str, candidates: list[str]) -> Json:
         """Return the explanation after each candidate move."""
-        board, explanations = _board_after(fen, moves), {}
+        board, explanations = board_after(fen, moves), {}
         before = self._evaluator.explain(board, search=False)
         for candidate in candidates:
             play(board, [candidate])
@@ -111,17 +111,9 @@ class Worker:
             board.pop()
         return explanations
 
-    def score(self, fen: str, moves: str) -> Json:
-        """Return the score from White's side, or the result if the game is over."""
-        board = _board_after(fen, moves)
-        if not any(board.legal_moves):
-            return {"score": {"result": board.result()}}
-        best = self._evaluator.search(board, GRAPH_SEARCH).lines[0]
-        return {"score": score_of(best, board.turn == chess.WHITE)}
-
     def start_search(self, fen: str, moves: str) -> Json:
         self.stop_search()
-        board = _board_after(fen, moves)
+        board = board_after(fen, moves)
         if not any(board.legal_moves):
             return {"state": "over"}
         self._search = Search(
@@ -142,12 +134,6 @@ class Worker:
         return fields | {"draw_notice": draw_notice(board)}
 
 
-def _board_after(fen: str, moves: str) -> chess.Board:
-    board = engine.parse_fen(fen).board
-    play(board, moves.split())
-    return board
-
-
 def _refuse(key: tuple[str, ...], problem: str) -> None:
     raise engine.InputError(f"{'.'.join(key)}: {problem}")
 
@@ -162,15 +148,16 @@ def _lower_priority() -> None:
 
 def main() -> None:
     calls, replies = sys.stdin.buffer, sys.stdout.buffer
-    settings, worker = pickle.load(calls), None
+    settings, worker, jobs = pickle.load(calls), None, Jobs()
     engine.explain(chess.STARTING_FEN, search=False)
     # The priority drops after the imports, which would otherwise take a minute on a busy machine.
     _lower_priority()
     while True:
         method, arguments = pickle.load(calls)
         try:
-            worker = worker or Worker(settings)
-            reply = getattr(worker, method)(*arguments)
+            if not hasattr(jobs, method):
+                worker = worker or Worker(settings)
+            reply = (getattr(jobs, method, None) or getattr(worker, method))(*arguments)
         except engine.InputError as error:
             reply = engine.InputError(str(error))
         pickle.dump(reply, replies)

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import engine
-from bot.cli import bot_commands, engine_commands, games_command, operator_commands
+from bot.cli import bot_commands, engine_commands, games_command, operator_commands, review_command
 from bot.common.errors import CommandError, SetupError
 from bot.common.text import printable
 from bot.process.standard_error import open_closed_streams
@@ -24,6 +24,7 @@ app = typer.Typer(
 app.add_typer(bot_commands.app)
 app.add_typer(operator_commands.app)
 app.add_typer(games_command.app)
+app.add_typer(review_command.app)
 app.add_typer(engine_commands.app)
 
 

@@ -133,7 +133,7 @@ def explain(
         ),
     ],
     after: Annotated[
-        str | None, typer.Option(metavar="MOVE", help="Show what this move changes.")
+        str | None, typer.Option(metavar="MOVE", help="Judge this move, and show what it changes.")
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print one JSON object for each position.")
@@ -149,17 +149,21 @@ def explain(
     explainer = new_engine(evaluation, weights, network, hash_mb=1, syzygy=syzygy)
 
     def show(text: str) -> None:
-        board, before = read_board(text), None
+        board, before, judged = read_board(text), None, None
         if after is not None:
             before = explainer.explain(board, search=False)
             board.push(engine.parse_move(board, after))
+            judged = engine.review(board).moves[0] if search else None
         explainer.new_game()
         explanation = explainer.explain(board, search=search)
         if as_json:
-            print(json.dumps(explanation.as_dict(before), separators=(",", ":")), flush=True)
+            fields = explanation.as_dict(before) | ({"move": judged.as_dict()} if judged else {})
+            print(json.dumps(fields, separators=(",", ":")), flush=True)
         else:
-            from bot.cli.explain_view import print_explanation
+            from bot.cli.explain_view import print_explanation, print_judgement
 
+            if judged:
+                print_judgement(judged)
             print_explanation(board, explanation, before, describe)
 
     if fen == "-":

@@ -10,7 +10,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from engine import Explanation, PieceWorth, Row
+from bot.cli.review_view import headline, move_lines
+from engine import Explanation, PieceWorth, ReviewedMove, Row
 
 MOST_SQUARES_SHOWN = 6
 PLAYS_BY = {
@@ -103,6 +104,11 @@ def remarks(explanation: Explanation) -> list[str]:
     return [*lines, WORTH]
 
 
+def print_judgement(move: ReviewedMove) -> None:
+    Console(markup=False, highlight=False).print(headline(move), style="bold", soft_wrap=True)
+    print(*move_lines(move), "", sep="\n")
+
+
 def print_explanation(
     board: chess.Board, explanation: Explanation, before: Explanation | None, describe: bool
 ) -> None:
@@ -114,6 +120,6 @@ def print_explanation(
         console.print(table_of(explanation.terms, "Total", describe))
     else:
         move = board.root().san(board.peek())
-        title = f"Change by {move}, from {pawns(before.total)}"
+        title = f"Change in the rows by {move}, from {pawns(before.total)}"
         console.print(table_of(explanation.changes_since(before), title, describe))
     console.print("\n".join(remarks(explanation)))

@@ -1,5 +1,6 @@
 """The endpoints of the account and its games, each with its timeouts and retries."""
 
+import json
 import logging
 import random
 from collections.abc import Awaitable, Callable
@@ -17,13 +18,14 @@ from bot.client.retry import FOREVER, RequestPolicy, Sender
 from bot.client.stream import Stream
 from bot.common.clock import Clock
 from bot.lichess.events import Account, GameSummary, Message, Room, readable
-from bot.lichess.responses import GameExport, ListedGame
+from bot.lichess.responses import GameExport, ListedGame, PlayerChat, SaidLine
 from bot.model.reports import Listener
 from bot.policy.timeouts import TURN_CHECKS, login_pause_s
 
 # At DEBUG, berserk logs the bodies of requests.
 logging.getLogger("berserk").setLevel(logging.INFO)
 
+JSON = "application/json"
 MAX_LISTED_GAMES = 50
 MAX_EXPORTED_GAMES = 200
 
@@ -32,6 +34,7 @@ _ONGOING = RequestPolicy("look-up", timeout_s=3, attempts=1)
 _ACCOUNT = RequestPolicy("account", attempts=1)
 _SCOPE = RequestPolicy("scope", timeout_s=3, attempts=1)
 _CHAT = RequestPolicy("chat", timeout_s=5, attempts=1, leaves_room_for=10)
+_READ_CHAT = RequestPolicy("read chat", timeout_s=5, attempts=1, leaves_room_for=25)
 _UPGRADE = RequestPolicy("upgrade", attempts=1)
 _OFFER = RequestPolicy("offer", timeout_s=5)
 _EXPORT = RequestPolicy("export", attempts=1)
@@ -194,6 +197,14 @@ class Client:
         is_public = room == "spectator"
         request = Request(lambda http: http.bots.post_message(game_id, text, is_public), game_id)
         await self._sender.send(_CHAT, request)
+
+    async def player_chat(self, game_id: str) -> list[SaidLine]:
+        """A finished game has no stream, so this is the only way to hear its chat."""
+        path = f"/api/bot/game/{game_id}/chat"
+        request = Request(
+            lambda http: {"lines": json.loads(http.get_bytes(path, mime=JSON))}, game_id
+        )
+        return (await self._sender.fetch(_READ_CHAT, request, PlayerChat)).lines
 
     def _stream(self, path: str, game_id: str | None = None) -> Stream:
         request = Request(lambda http: http.open_stream("GET", path), game_id)

@@ -188,6 +188,9 @@ class EngineSettings(Section):
         if isinstance(self.rating, int) and self.level < engine.FULL_STRENGTH:
             yield "level", "`rating` is a number, so this is not used"
         if self.weights and self.plays_by == "network":
-            yield "weights", "the bot plays by the network, so this changes only the rows of !why"
+            yield (
+                "weights",
+                "the bot plays by the network, so this changes only the rows of explanations",
+            )
         if self.network and self.plays_by == "classical":
             yield "network", "the bot plays by the classical evaluation, so only Explain uses this"

@@ -32,16 +32,22 @@ class GreetingSettings(Section):
     goodbye: str = setting("", "To the opponent, at the end.")
     hello_spectators: str = setting("", "To the spectators, at the start.")
     goodbye_spectators: str = setting("", "To the spectators, at the end.")
+    turning_point: bool = setting(
+        False, "After a game with a person, review it and say in a line or two what decided it."
+    )
+
+    def _templates(self) -> Iterator[tuple[str, str]]:
+        return ((key, value) for key, value in self if isinstance(value, str))
 
     def conflicts(self) -> Iterator[Remark]:
-        for key, template in self:
+        for key, template in self._templates():
             if (excess := _excess(template, _SHORTEST)) > 0:
                 fitting = template[: -_excess(template, _LONGEST)][:MAX_CHAT_CHARACTERS]
                 limit = f"Lichess takes {MAX_CHAT_CHARACTERS} characters, and this has {excess}"
                 yield key, f"{limit} too many; this much fits: {fitting.rstrip()!r}"
 
     def caveats(self) -> Iterator[Remark]:
-        for key, template in self:
+        for key, template in self._templates():
             if _excess(template, _SHORTEST) <= 0 < _excess(template, _LONGEST):
                 yield key, f"with long names it will be cut to {MAX_CHAT_CHARACTERS} characters"
             if _LINK.search(template):

@@ -29,6 +29,7 @@ matchmaking:
 greeting:
   hello: "{hello}"
   goodbye: "Thanks for the game."
+  turning_point: true # tells a person afterwards what decided the game
 """
 _CHOICES: dict[Purpose, dict[str, str]] = {
     "people": {

@@ -9,6 +9,7 @@ from pathlib import Path
 import structlog
 
 import engine
+from bot.analysis.process import SharedWorker
 from bot.client import Client
 from bot.common.clock import Clock
 from bot.common.errors import CommandError
@@ -71,6 +72,7 @@ class Daemon:
         self._mode: Mode = "playing"
         self._login: asyncio.Task[Account] | None = None
         self.dispatcher: Dispatcher | None = None
+        self.worker = SharedWorker(lambda: self.config.engine)
         self.logged_in = asyncio.Event()
         self.folder: Path | None = None  # the account's, once logged in
         self.login_failure: str | None = None  # why the latest attempt to log in failed
@@ -91,6 +93,7 @@ class Daemon:
             client = Client(self.config.url, token, self._host.clock, self._report)
             client.rate_limit.is_counting = self._host.counts_requests
             resources.callback(client.close)
+            resources.callback(self.worker.close)
             if account := await self._log_in(client):
                 self.dispatcher = self._assemble(account, client, resources)
                 self.dispatcher.set_mode(self._mode)
@@ -189,7 +192,7 @@ class Daemon:
         books = resources.enter_context(closing(Books()))
         self._configure(pool)
         return Dispatcher(
-            account, self._config, client, host.clock, store, pool, books, self._report
+            account, self._config, client, host.clock, store, pool, books, self.worker, self._report
         )
 
     def _configure(self, pool: EnginePool) -> None:

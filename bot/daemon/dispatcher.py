@@ -8,6 +8,7 @@ from functools import partial
 
 import structlog
 
+from bot.analysis.process import SharedWorker
 from bot.client import Client, OngoingGames
 from bot.common.clock import Clock
 from bot.common.tasks import Scope, give_up_after, wait_at_most
@@ -27,8 +28,10 @@ from bot.daemon.correspondence import CorrespondenceQueue
 from bot.daemon.event_stream import EventStream
 from bot.daemon.reconciler import Reconciler
 from bot.daemon.recorder import Recorder
+from bot.daemon.reviews import Reviews
 from bot.engines.books import Books
 from bot.engines.pool import EnginePool
+from bot.game.coach import Coach
 from bot.game.notes import GameNotes
 from bot.game.session import GameSession
 from bot.game.state import Game
@@ -47,6 +50,7 @@ LONGEST_SLEEP_S = 10.0
 LAST_DECLINES_S = 3.0
 # What the records still lack after this is left to the next run.
 LAST_RECORDS_S = 10.0
+LAST_REVIEWS_S = 10.0
 
 
 @dataclass(eq=False)
@@ -58,6 +62,7 @@ class Dispatcher:
     store: Store
     pool: EnginePool
     books: Books
+    worker: SharedWorker
     report: Listener
 
     def __post_init__(self) -> None:
@@ -114,6 +119,8 @@ class Dispatcher:
         config, client, clock, store = self.config, self.client, self.clock, self.store
         self._notes = GameNotes(store.games)
         self._recorder = Recorder(store, config, client, self._scope)
+        coach = Coach(self.worker, self.pool.cores)
+        self._reviews = Reviews(coach, config, client, self._scope)
         make_session = partial(
             GameSession,
             account=self.account,
@@ -124,6 +131,8 @@ class Dispatcher:
             strengths=Strengths(self._notes, store.people, config),
             pool=self.pool,
             books=self.books,
+            coach=coach,
+            after_goodbye=self._reviews.offer,
             queue=lambda: self._incoming.queue,
             report=self.report,
             on_change=self.on_change,
@@ -222,6 +231,7 @@ class Dispatcher:
             await wait_at_most(self._start_what_is_due(), self._changed)
         await give_up_after(LAST_DECLINES_S, self._incoming.finish_declining())
         await give_up_after(LAST_RECORDS_S, self._recorder.finish())
+        await give_up_after(LAST_REVIEWS_S, self._reviews.finish())
 
     @property
     def _has_or_may_get_games(self) -> bool:

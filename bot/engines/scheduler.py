@@ -6,6 +6,7 @@ the clock itself would let one quick game run to its end while the others lost o
 
 import asyncio
 import math
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from bot.policy.timing import SHORTEST_SEARCH_MS
 
 # This is the due time of a search that nobody waits for. It gets only a core that is idle.
 NEVER_DUE = math.inf
+# This is the due time of advice for a person. It comes before pondering, and after every move.
+AFTER_ALL_MOVES = sys.float_info.max
 
 _by_due = attrgetter("due_at")
 
@@ -30,8 +33,8 @@ class CoreLease:
 
     def yields_at(self, rival: "CoreLease") -> float:
         """It yields at once to a more urgent rival, and to any other when its own move is due."""
-        if self.due_at == NEVER_DUE:
-            return -math.inf
+        if self.due_at >= AFTER_ALL_MOVES:
+            return -math.inf if rival.due_at < self.due_at else math.inf
         earliest = self.granted_at + SHORTEST_SEARCH_MS / 1000
         return earliest if rival.due_at < self.due_at else max(earliest, self.due_at)
 
@@ -62,7 +65,7 @@ class CoreScheduler:
 
     def _rebalance(self) -> None:
         self._waiting.sort(key=_by_due)
-        wanted = sum(lease.due_at != NEVER_DUE for lease in (*self._waiting, *self._running))
+        wanted = sum(lease.due_at < AFTER_ALL_MOVES for lease in (*self._waiting, *self._running))
         share = self._cores / max(self._cores, wanted)
         while self._waiting and len(self._running) < self._cores:
             lease = self._waiting.pop(0)
@@ -81,6 +84,8 @@ class CoreScheduler:
                 return
             holder = min(holders, key=lambda lease: (lease.yields_at(rival), -lease.due_at))
             delay_s = holder.yields_at(rival) - self._clock.now()
+            if delay_s == math.inf:
+                return
             if delay_s > 1e-6:
                 self._review = asyncio.get_running_loop().call_later(delay_s, self._rebalance)
                 return

@@ -1,7 +1,7 @@
 """One game's chat: greetings, and the answers to commands."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 
 import chess
@@ -13,6 +13,7 @@ from bot.common.clock import Clock
 from bot.common.tasks import give_up_after
 from bot.config import LiveConfig
 from bot.config.greeting import fill_in
+from bot.game.advice import Advice
 from bot.game.notes import GameNotes
 from bot.game.search import GameSearch
 from bot.game.state import Game
@@ -38,6 +39,7 @@ class Chat:
     notes: GameNotes
     strengths: Strengths
     search: GameSearch
+    advice: Advice
     explain: Callable[[chess.Board], engine.Explanation]
     queue: Callable[[], Sequence[Challenge]]
 
@@ -52,19 +54,26 @@ class Chat:
         greeting = self.config.current.greeting
         await give_up_after(GOODBYE_S, self._greet(greeting.goodbye, greeting.goodbye_spectators))
 
-    def reply_to(self, line: ChatLine) -> list[str]:
-        """Carry out the line's command, if it has one, and return the lines of the reply."""
+    def reply_to(self, line: ChatLine) -> Coroutine[None, None, None] | None:
+        """Carry out the line's command, if it has one, and return the work of replying."""
         if not (command := chat.read_command(line, self.account.id)):
-            return []
+            return None
         now = self.clock.now()
         if self._replies[line.room].available_at > now + 1e-6:
-            return []
+            return None
         self._replies[line.room] = self._replies[line.room].used_at(now)
+        if command.name in chat.ADVICE_COMMANDS:
+            return self._advise(command.name, line.room)
         if command.name not in chat.ANALYSIS_COMMANDS:
-            return [self._reply(command, line)]
-        if chat.may_hear_analysis(line, self.game.opponent, self.game.setup.rated):
-            return self._analysis(command.name)
-        return [replies.NO_ANALYSIS]
+            return self.say(line.room, self._reply(command, line))
+        may_hear = chat.may_hear_analysis(line, self.game.opponent, self.game.setup.rated)
+        return self.say(
+            line.room, self._analysis(command.name) if may_hear else replies.NO_ANALYSIS
+        )
+
+    async def _advise(self, name: str, room: Room) -> None:
+        for text in await self.advice.lines(name, room):
+            await self.say(room, text)
 
     async def say(self, room: Room, text: str) -> None:
         """A line that fails is dropped: a second try could say it twice."""
@@ -91,30 +100,30 @@ class Chat:
                 return replies.name(self.account.username, self.strengths.of(self.game))
             case "queue":
                 return replies.queue([waiting.challenger.label for waiting in self.queue()])
+            case "review":
+                is_asker = chat.is_from_opponent(line, self.game.opponent) and line.room == "player"
+                return (
+                    replies.REVIEW_AFTERWARDS
+                    if is_asker and self.game.opponent.is_person
+                    else replies.NO_REVIEW
+                )
             case "ping":
                 return replies.ping(self.client.lag.estimate_ms)
         return replies.HELP
 
-    def _analysis(self, name: str) -> list[str]:
+    def _analysis(self, name: str) -> str:
         game, latest, found = self.game, self.search.latest, self.search.current_result()
-        is_full = self.strengths.of(game).is_full
-        if found and game.our_turn and not is_full:
-            # The first line is that of the move which the bot is about to play, good or bad.
-            found = replace(found, lines=(max(found.lines, key=lambda line: line.score_cp),))
-        if name == "why":
-            try:
-                return [replies.NOT_HOW_I_PLAY] * (not is_full) + replies.why(
-                    self.explain(game.board), found
-                )
-            except engine.PositionError:
-                return [replies.NO_OPINION]
         if not latest or not found:
             moves = self.notes.moves(game)
-            return [replies.no_search(moves[-1].source if moves else None)]
+            return replies.no_search(moves[-1].source if moves else None)
+        is_full = self.strengths.of(game).is_full
+        if game.our_turn and not is_full:
+            # The first line is that of the move which the bot is about to play, good or bad.
+            found = replace(found, lines=(max(found.lines, key=lambda line: line.score_cp),))
         if name == "eval":
             has_moved = not (game.our_turn or game.is_over)
-            return [replies.evaluation(found, self.explain(game.board), has_moved, is_full)]
-        return [replies.line(latest.board, found)]
+            return replies.evaluation(found, self.explain(game.board), has_moved, is_full)
+        return replies.line(latest.board, found)
 
     def _strength(self, command: chat.Command, line: ChatLine) -> str:
         game, step = self.game, {"easier": easier, "harder": harder}.get(command.name)

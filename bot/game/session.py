@@ -16,7 +16,9 @@ from bot.common.tasks import Scope
 from bot.config import LiveConfig
 from bot.engines.books import Books
 from bot.engines.pool import EnginePool
+from bot.game.advice import Advice
 from bot.game.chat import Chat
+from bot.game.coach import Coach
 from bot.game.move_sources import MoveSources
 from bot.game.notes import GameNotes
 from bot.game.online_moves import OnlineMoves
@@ -69,9 +71,11 @@ class GameSession:
     strengths: Strengths
     pool: EnginePool
     books: Books
+    coach: Coach
     queue: Callable[[], Sequence[Challenge]]
     report: Listener
     on_change: Callable[[], None]
+    after_goodbye: Callable[[Chat], None]
     on_end: Callable[[GameRecord, Sequence[MoveRecord]], None]
 
     def __post_init__(self) -> None:
@@ -140,6 +144,7 @@ class GameSession:
         self._record(self.game)
         if not (self._was_over_at_first and self.game.has_clock):
             await self._chat.say_goodbye()
+            self.after_goodbye(self._chat)
         return end
 
     def note_source(self, source: str | None) -> None:
@@ -230,9 +235,18 @@ class GameSession:
             on_abort_refused=partial(self._update, game),
             on_park=partial(self.leave, SessionEnd.PARKED),
         )
-        explain, queue = self.pool.explain, self.queue
         return player, Chat(
-            game, self.account, config, client, clock, notes, strengths, search, explain, queue
+            game=game,
+            account=self.account,
+            config=config,
+            client=client,
+            clock=clock,
+            notes=notes,
+            strengths=strengths,
+            search=search,
+            advice=Advice(game, self.coach),
+            explain=self.pool.explain,
+            queue=self.queue,
         )
 
     def _begin(self, game: Game, chat: Chat) -> None:
@@ -263,6 +277,5 @@ class GameSession:
         text = line.text[:LONGEST_LOGGED_CHAT]
         self._log.info("chat", room=line.room, user=line.username, text=text)
         if self.game and self._chat and (reply := self._chat.reply_to(line)):
-            for text in reply:
-                self._scope.spawn(self._chat.say(line.room, text))
+            self._scope.spawn(reply)
             self._update(self.game)

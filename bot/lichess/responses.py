@@ -5,6 +5,15 @@ from pydantic import AliasChoices, AliasPath, Field
 from bot.lichess.events import Id, Message, TimeControl
 
 
+class SaidLine(Message):
+    user: str = ""
+    text: str = ""
+
+
+class PlayerChat(Message):
+    lines: list[SaidLine]
+
+
 class CloudLine(Message):
     """Scores are from White's side."""
 

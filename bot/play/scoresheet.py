@@ -22,7 +22,7 @@ class Scoresheet:
         self._changes: list[tuple[int, Strength]] = []
         self._board = game.board.root()
         self.steps = [step_at(self._board) | _material(self._board)]
-        self._clocks_s: list[float] = []
+        self.clocks_s: list[float] = []
         game.watchers.append(self._catch_up)
 
     @property
@@ -32,8 +32,8 @@ class Scoresheet:
         return {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[self._game.winner]
 
     def note_strength(self, strength: Strength) -> None:
-        if strength != self.strength and self._clocks_s:
-            self._changes.append((len(self._clocks_s), self.strength))
+        if strength != self.strength and self.clocks_s:
+            self._changes.append((len(self.clocks_s), self.strength))
         self.strength = strength
 
     def ending(self) -> str:
@@ -64,12 +64,12 @@ class Scoresheet:
             increment_s=terms.increment_s,
             result=result_for(self._bots_color, game.status, winner),
             status=game.status,
-            plies=len(self._clocks_s),
+            plies=len(self.clocks_s),
             played_rating=self.strength.rating,
         )
         moves = [
             MoveRecord(move.uci(), None if terms.limit_s is None else int(1000 * clock_s))
-            for move, clock_s in zip(self._board.move_stack, self._clocks_s, strict=True)
+            for move, clock_s in zip(self._board.move_stack, self.clocks_s, strict=True)
         ]
         # Of several changes between two moves, the first tells the strength that played.
         remarks = {at - 1: f"Played at {was} up to here." for at, was in self._changes[::-1]}
@@ -79,12 +79,12 @@ class Scoresheet:
     def _catch_up(self) -> None:
         """The game announces each move and takeback singly, so only the lengths can differ."""
         moves = self._game.board.move_stack
-        while len(self._clocks_s) > len(moves):
+        while len(self.clocks_s) > len(moves):
             self._board.pop()
-            del self.steps[-1], self._clocks_s[-1]
+            del self.steps[-1], self.clocks_s[-1]
             self._changes = [(min(at, len(moves)), was) for at, was in self._changes]
-        for move in moves[len(self._clocks_s) :]:
-            self._clocks_s.append(self._game.clock.left_s(self._board.turn))
+        for move in moves[len(self.clocks_s) :]:
+            self.clocks_s.append(self._game.clock.left_s(self._board.turn))
             self.steps.append(take_step(self._board, move) | _material(self._board))
 
     def _cause_of_draw(self) -> str:

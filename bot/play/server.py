@@ -4,9 +4,11 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +16,7 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 import engine
+from bot.common.errors import SetupError
 from bot.config import ChallengeSettings, Config, GreetingSettings, LoadedConfig, load_config
 from bot.config.engine import DrawOrResignSettings
 from bot.config.loader import WEB_VARIABLES
@@ -24,12 +27,14 @@ from bot.lichess.limits import DAY_S, SPEEDS
 from bot.model.strength import Strength
 from bot.play.human_player import PERSON
 from bot.play.page import play_page
+from bot.play.saved_game import FILE_NAME
 from bot.play.session import PlaySession
 from bot.process.logs import configure_logs, queue_logs
 from bot.process.service import this_host
 from bot.sandbox import Sandbox
 from bot.sandbox.rules import MAX_PLIES
 from bot.sandbox.series import BOT
+from bot.store.data_dir import holding, play_root
 from bot.web.app import serving
 from bot.web.daemon_link import DaemonLink
 from bot.web.metrics import Metrics
@@ -40,6 +45,7 @@ DRAWS = DrawOrResignSettings(offer_draw_enabled=True, offer_draw_score=15, offer
 GREETING = GreetingSettings(
     hello="Good luck! I play at {rating}. Say !easier or !harder to change that, or !help.",
     goodbye="Good game!",
+    turning_point=True,
 )
 
 
@@ -55,11 +61,25 @@ def run_play(config: Path | None, port: int | None, opens_browser: bool) -> None
         signal.signal(number, signal.default_int_handler)
     with (
         listen(loaded.config.web) as listener,
-        TemporaryDirectory(prefix="zeitnot-play-") as folder,
+        _data_folder() as folder,
         suppress(KeyboardInterrupt),
     ):
-        host = replace(this_host(), data_folder=Path(folder), counts_requests=False)
+        host = replace(this_host(), data_folder=folder, counts_requests=False)
         host.clock.run(_serve(loaded, host, listener, opens_browser))
+
+
+@contextmanager
+def _data_folder() -> Iterator[Path]:
+    """Two daemons cannot share their records, so a second `zeitnot play` keeps none."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(holding(folder := play_root()))
+        except SetupError:
+            print(
+                "notice: another `zeitnot play` runs, so this one keeps no games", file=sys.stderr
+            )
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="zeitnot-play-")))
+        yield folder
 
 
 def config_for_play(given: Config, url: str, token: str) -> Config:
@@ -93,11 +113,14 @@ async def _serve(
             settings = config.engine.model_copy(update=asdict(strength))
             daemon.reload(config.model_copy(update={"engine": settings}), loaded.assets)
 
-        session = PlaySession(sandbox.site, host.clock, daemon.snapshot, set_strength)
+        saved_in = host.data_folder / FILE_NAME
+        session = PlaySession(sandbox.site, host.clock, daemon.snapshot, set_strength, saved_in)
+        session.resume()
         async with serving(listener, DaemonLink(daemon, host.machine), metrics, play_page(session)):
             url = f"{url_of(listener)}/play"
             print(f"Play at {url}\nPress Ctrl-C to stop.", flush=True)
             if opens_browser:
                 # A browser in the terminal returns only when it is closed.
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-            await daemon.run()
+            with closing(session):
+                await daemon.run()

@@ -1,8 +1,10 @@
-"""The person's games, one at a time. The session outlasts any page, so a reload loses nothing."""
+"""The person's games, one at a time. The session outlasts any page, and the process too."""
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import chess
 
@@ -11,6 +13,7 @@ from bot.model.snapshot import Snapshot
 from bot.model.strength import Strength
 from bot.play.human_player import PERSON, HumanPlayer, LocalFeed
 from bot.play.new_game import Color, NewGame
+from bot.play.saved_game import SavedGame
 from bot.sandbox import Game
 from bot.sandbox.series import BOT
 from bot.sandbox.site import Site
@@ -24,6 +27,7 @@ class PlaySession:
     clock: Clock
     snapshot: Callable[[], Snapshot | None]
     set_strength: Callable[[Strength], None]
+    saved_in: Path
 
     def __post_init__(self) -> None:
         # The request, the strength and the FEN's notices are of the game that was asked for last.
@@ -35,6 +39,20 @@ class PlaySession:
         self.human: HumanPlayer | None = None
         self.site.on_game_start.append(self._on_game_start)
         self.site.listen(PERSON, LocalFeed(self.clock, self._on_event))
+
+    def resume(self) -> None:
+        """Take up the game that the last run left unfinished. Call it before the daemon runs."""
+        try:
+            if not (saved := SavedGame.read(self.saved_in)):
+                return
+            self._request = saved.request
+            self._prepare(saved.strength, ("this game goes on from the last run",))
+            saved.replay(self.site)
+        except InputError as error:
+            self._problem = str(error)
+
+    def close(self) -> None:
+        self._save()
 
     def start(self, request: NewGame) -> None:
         color = request.pick_color()
@@ -71,6 +89,16 @@ class PlaySession:
         self._strength, self._notices, self._problem = strength, notices, None
         self.set_strength(strength)
 
+    def _save(self) -> None:
+        if self.human and self._request:
+            game, clocks_s = self.human.game, self.human.sheet.clocks_s
+            # A disk that is full costs the saved game, and not the one that is being played.
+            with suppress(OSError):
+                if game.is_over:
+                    self.saved_in.unlink(missing_ok=True)
+                else:
+                    SavedGame.of(game, self._request, self._strength, clocks_s).write(self.saved_in)
+
     def _on_game_start(self, game: Game) -> None:
         room, odds = self.site.rooms[game.id], self._request.odds if self._request else None
         self.human = HumanPlayer(room, self.clock, self._strength, odds, self._announce)
@@ -91,5 +119,6 @@ class PlaySession:
             if self.human and view.id == self.human.game.id and not self.human.game.is_over:
                 self._strength = view.strength
                 self.human.sheet.note_strength(view.strength)
+        self._save()
         self._changed.set()
         self._changed = asyncio.Event()

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from bot.lichess.events import ChatLine, Player
 from bot.policy.token_bucket import TokenBucket
 
-ANALYSIS_COMMANDS = ("eval", "pv", "why")
+ANALYSIS_COMMANDS = ("eval", "pv")
+ADVICE_COMMANDS = ("why", "threat", "hint")
 STRENGTH_COMMANDS = ("rating", "level", "easier", "harder")
-COMMANDS = ("help", "name", "queue", "wait", "ping", *STRENGTH_COMMANDS, *ANALYSIS_COMMANDS)
+_OTHER_COMMANDS = ("help", "name", "queue", "wait", "ping", "review")
+COMMANDS = (*_OTHER_COMMANDS, *STRENGTH_COMMANDS, *ANALYSIS_COMMANDS, *ADVICE_COMMANDS)
 # This limits the replies in each room of each game.
 REPLIES = TokenBucket(burst=10, interval_s=5)
 

@@ -19,6 +19,11 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("zeitnot")
 
 
+def play_root() -> Path:
+    """`zeitnot play` has a data folder of its own, so that no command takes it for a bot."""
+    return data_folder() / "play"
+
+
 def host_folder(root: Path, url: str) -> Path:
     return root / quote(urlsplit(url).hostname or "", safe="")
 
@@ -67,16 +72,23 @@ def note_config(folder: Path, config: Path | None) -> None:
             (folder / _CONFIG_LINK).symlink_to(config.absolute())
 
 
-def find_folder(
-    account: str | None, config: Path | None, qualifies: Callable[[Path], bool]
-) -> Path | None:
-    """`account` is a name, or HOST/NAME. Raise `SetupError` if several folders match."""
-    folders = [folder for folder in sorted(data_folder().glob("*/*")) if folder.is_dir()]
+def matching_folders(account: str | None, config: Path | None) -> list[Path]:
+    """`account` is a name, or HOST/NAME."""
+    folders = [
+        f for f in sorted(data_folder().glob("*/*")) if f.is_dir() and f.parent != play_root()
+    ]
     if account:
         folders = [f for f in folders if account.lower() in (f.name, _label(f))]
     if config:
         folders = [f for f in folders if (f / _CONFIG_LINK).resolve() == config.resolve()]
-    folders = list(filter(qualifies, folders))
+    return folders
+
+
+def find_folder(
+    account: str | None, config: Path | None, qualifies: Callable[[Path], bool]
+) -> Path | None:
+    """Raise `SetupError` if several folders match."""
+    folders = list(filter(qualifies, matching_folders(account, config)))
     if len(folders) > 1:
         choices = ", ".join(map(_label, folders))
         raise SetupError(f"there are several bots here; choose with --account: {choices}")

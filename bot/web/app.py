@@ -37,9 +37,8 @@ async def serving(
     connections = _limit_connections(app)
     app.on_response_prepare.append(add_safety_headers)
     dashboard = Dashboard(link)
-    with closing(
-        AnalysisClient(lambda: link.daemon.config.engine, link.has_spare_core)
-    ) as analysis:
+    with closing(link.daemon.worker) as worker:
+        analysis = AnalysisClient(worker, link.has_spare_core)
         pages = [*filter(None, [play]), explain_page(analysis), dashboard.page]
         app.add_routes([*monitoring, *page_routes(pages, home=play or dashboard.page)])
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)

@@ -17,7 +17,7 @@ class DaemonLink:
     """Make it on the daemon's loop. Its methods raise `TimeoutError` if that loop is stuck.
 
     Of `daemon`, only these immutable values may be read without `call`: `config`, `folder`, `mode`,
-    `login_failure` and `has_finished`.
+    `login_failure` and `has_finished`. Its `worker` can be used from any thread.
     """
 
     def __init__(self, daemon: Daemon, machine: Machine) -> None:

@@ -9,6 +9,7 @@ from bot.web.page_socket import Json, PageRequest, PageSocket
 from bot.web.pages import Page
 
 MOST_MOVES_OF_A_PIECE = 27
+MOST_TAGS = 10
 
 
 class Read(PageRequest):
@@ -34,7 +35,13 @@ class AboutPosition(PageRequest):
 
 
 class Analyse(AboutPosition):
-    ask: Literal["rows", "score", "lines"]
+    ask: Literal["rows", "lines", "judge"]
+
+
+class ReviewGame(AboutPosition):
+    ask: Literal["review"]
+    # The players' ratings are read from these.
+    tags: dict[str, str] = Field(max_length=MOST_TAGS)
 
 
 class Preview(AboutPosition):
@@ -48,14 +55,17 @@ class StopLines(PageRequest):
     ask: Literal["rest"]
 
 
-class ExplainSocket(PageSocket[Read | Decode | Analyse | Preview | StopLines]):
-    requests = TypeAdapter(Read | Decode | Analyse | Preview | StopLines)
+Request = Read | Decode | Analyse | ReviewGame | Preview | StopLines
+
+
+class ExplainSocket(PageSocket[Request]):
+    requests = TypeAdapter(Request)
 
     def __init__(self, analysis: AnalysisClient) -> None:
         super().__init__()
         self._analysis = analysis
 
-    async def answer(self, request: Read | Decode | Analyse | Preview | StopLines) -> Json | None:
+    async def answer(self, request: Request) -> Json | None:
         match request:
             case Read(fen=fen, pgn=pgn):
                 return await self._analysis.ask("read", fen, pgn)
@@ -65,8 +75,10 @@ class ExplainSocket(PageSocket[Read | Decode | Analyse | Preview | StopLines]):
                 return await self._analysis.ask("preview", fen, moves, candidates)
             case Analyse(ask="rows", fen=fen, moves=moves):
                 return await self._analysis.ask("rows", fen, moves)
-            case Analyse(ask="score", fen=fen, moves=moves):
-                return await self._analysis.score(fen, moves)
+            case Analyse(ask="judge", fen=fen, moves=moves):
+                return await self._analysis.judge_last_move(fen, moves)
+            case ReviewGame(fen=fen, moves=moves, tags=tags):
+                self.subscribe("review", self._analysis.review(fen, moves, tags))
             case Analyse(ask="lines", fen=fen, moves=moves):
                 self.subscribe("lines", self._analysis.lines(fen, moves))
             case StopLines():

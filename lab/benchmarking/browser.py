@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -32,11 +33,19 @@ def chromium(path: str) -> Iterator[Browser]:
 
 @contextmanager
 def zeitnot_play(*options: str, **variables: str) -> Iterator[Playing]:
-    """Run `zeitnot play` as a real process, on a free port."""
+    """Run `zeitnot play` as a real process, on a free port and with a data folder of its own."""
     environment = {key: value for key, value in os.environ.items() if "ZEITNOT_WEB" not in key}
-    environment |= {"PYTHONPATH": str(Path(__file__).parents[2]), **variables}
+    environment["PYTHONPATH"] = str(Path(__file__).parents[2])
     command = [*ZEITNOT, "play", "--no-browser", "--port", "0", *options]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    with (
+        TemporaryDirectory() as folder,
+        subprocess.Popen(
+            command,
+            env=environment | {"XDG_DATA_HOME": folder, "HOME": folder} | variables,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process,
+    ):
         assert process.stdout
         try:
             yield Playing(process.stdout.readline().split()[-1].removesuffix("/play"), process)

@@ -7,7 +7,7 @@ from contextlib import closing
 import chess
 import pytest
 
-from bot.analysis.client import AnalysisClient
+from bot.analysis.process import SharedWorker
 from bot.common.clock import Clock
 from bot.config import Config
 from bot.config.engine import EngineSettings
@@ -54,5 +54,5 @@ async def test_a_question_to_the_daemon(stage):
 
 
 async def test_a_question_to_the_analysis_process(stage):
-    with closing(AnalysisClient(EngineSettings, idle_link(stage.folder).has_spare_core)) as client:
-        await cancel_at_every_step(lambda: client.ask("report_search"))
+    with closing(SharedWorker(EngineSettings)) as worker:
+        await cancel_at_every_step(lambda: worker.ask("report_search"))

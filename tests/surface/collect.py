@@ -209,6 +209,7 @@ async def _json_outputs(rig):
         waiting.kill()
         await waiting.communicate()
     return {
+        "review": await zeitnot("review", str(Path(__file__).with_name("game.pgn")), "--json"),
         "status": status,
         "games": await zeitnot("games", "--format", "json"),
         "games --by": await zeitnot("games", "--by", "speed", "--format", "json"),

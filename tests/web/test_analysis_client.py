@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from bot.analysis.client import AnalysisClient
+from bot.analysis.process import SharedWorker
 from bot.config import Config
 from bot.config.engine import EngineSettings
 from engine import InputError
@@ -29,10 +30,8 @@ class Link:
 def with_client(test):
     async def run():
         link = Link()
-        with closing(
-            AnalysisClient(lambda: link.daemon.config.engine, link.has_spare_core)
-        ) as client:
-            await test(client, link)
+        with closing(SharedWorker(lambda: link.daemon.config.engine)) as shared:
+            await test(AnalysisClient(shared, link.has_spare_core), link)
 
     return lambda: asyncio.run(run())
 
@@ -59,7 +58,6 @@ async def test_the_search_gives_way_to_games_and_to_a_later_page(client, link):
     link.is_spare = False
     await until_state(lines, "waiting")
     assert await client.ask("report_search") == {"state": "failed"}
-    assert await client.score(START, "") == {}
 
     link.is_spare = True
     await until_state(lines, "searching")
@@ -68,6 +66,24 @@ async def test_the_search_gives_way_to_games_and_to_a_later_page(client, link):
     await until_state(lines, "displaced")
     await later.aclose()
     assert await client.ask("report_search") == {"state": "failed"}
+
+
+@with_client
+async def test_a_review_uses_no_processor_while_the_games_need_every_core(client, link):
+    review = client.review(START, "g1f3 g8f6 b1c3 b8c6 e2e4 e7e5 f1b5 f8b4", {})
+    async for report in review:
+        if report["progress"]:
+            break
+    link.is_spare = False
+    await until_state(review, "waiting")
+    await until_state(review, "waiting")
+    spent_s = worker().cpu_times().user
+    await until_state(review, "waiting")
+    assert worker().cpu_times().user == spent_s
+
+    link.is_spare = True
+    *_, last = [report async for report in review]
+    assert (last["state"], len(last["moves"])) == ("done", 8)
 
 
 @with_client
@@ -81,7 +97,7 @@ async def test_a_worker_that_dies_or_is_outdated_is_replaced(client, link):
     doomed.kill()
     with pytest.raises(InputError, match="the analysis has failed"):
         await question
-    assert await client.score(START, "f2f3 e7e5 g2g4") == {"score": {"mate": -1}}
+    assert (await client.judge_last_move(START, "f2f3 e7e5 g2g4"))["moves"][0]["mate_in"] == -1
 
     link.daemon.config = Config(engine=EngineSettings(evaluation="classical"))
     assert (await client.ask("rows", START, ""))["explanation"]["plays_by"] == "classical"

@@ -133,7 +133,6 @@ def test_the_verdict_is_that_of_the_bots_tablebases(outside_data):
     helper = Worker(EngineSettings.model_validate(tables))
     rows = helper.rows(QUEEN_AGAINST_PAWN, "")["explanation"]
     assert (rows["tables"], rows["verdict"]) == ("the position is a draw", "White is winning")
-    assert helper.score(QUEEN_AGAINST_PAWN, "") == {"score": {"cp": 0}}
 
 
 def test_the_network_stands_beside_the_rows(page, open_page):

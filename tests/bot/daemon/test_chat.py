@@ -14,7 +14,6 @@ from tests.bot.stage import ANN, BLITZ
 
 RATED = Terms(rated=True)
 WATCHER = User("Watcher")
-A_ROOK_UP = Terms(variant="fromPosition", fen="4k3/pppp4/8/8/8/8/PPPP4/R3K3 w - - 0 1")
 A_CORNERED_KING = Terms(variant="fromPosition", fen="kr6/8/8/8/8/8/P6P/7K w - - 0 1")
 
 
@@ -39,38 +38,6 @@ async def test_each_command_is_answered_and_help_names_them_all(stage):
         r"[+-]\d\.\d\d pawns.* the number I play by.* depth 3 .* network", said["eval"]
     )
     assert re.match(r"Pong.* \d+ ms", said["ping"])
-
-
-@pytest.mark.parametrize(
-    ("settings", "expected"),
-    [
-        (
-            {},
-            r"I play by my neural network\..* \d+\.\d\d for White: White is winning\..*\n"
-            r"My classical evaluation says \d\.\d\d for White, mainly: [\w ]+ \d\.\d\d for White",
-        ),
-        (
-            {"weights": "material-only"},
-            r"I play by my classical evaluation\..* 5\.00 for White: White is winning\.\n"
-            r"Mainly: [\w ]+ 5\.00 for White\.$",
-        ),
-    ],
-    ids=["network", "classical"],
-)
-async def test_why_says_which_number_it_plays_by_and_gives_the_largest_rows(
-    stage, settings, expected
-):
-    await stage.start(engine=settings)
-    game = stage.game(A_ROOK_UP)
-    await stage.our_move(game)
-    assert re.match(expected, "\n".join(await stage.say(game, "!why")))
-
-
-async def test_why_does_not_credit_the_network_with_a_known_ending(stage):
-    await stage.start()
-    game = stage.game(Terms(variant="fromPosition", fen="4k3/8/8/8/8/8/8/R3K3 w - - 0 1"))
-    await stage.our_move(game)
-    assert (await stage.say(game, "!why"))[0].startswith("I play by what I know of this ending.")
 
 
 async def test_after_a_takeback_no_answer_is_for_the_position_that_was_taken_back(stage):
@@ -131,7 +98,7 @@ async def test_a_mate_is_counted_from_the_position_on_the_board(stage):
     assert (await stage.say(game, "!eval"))[0].startswith("I mate in 1.")
 
 
-@pytest.mark.parametrize("command", ["!eval", "!pv", "!why"])
+@pytest.mark.parametrize("command", ["!eval", "!pv"])
 async def test_in_a_rated_game_only_spectators_get_analysis(stage, command):
     game = await stage.game_in_progress(RATED)
     assert await stage.say(game, command) == [replies.NO_ANALYSIS]

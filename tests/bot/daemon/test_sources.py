@@ -96,8 +96,7 @@ async def test_the_chat_names_what_decides_an_ending(stage, outside_data, has_ta
     await stage.start(engine={"uci_options": tables})
     game = stage.game(Terms(variant="fromPosition", fen="8/8/8/4k3/8/8/8/KBN5 w - - 0 1"))
     await stage.our_move(game)
-    for command in ("!eval", "!why"):
-        assert f"my {means}" in (await stage.say(game, command))[0]
+    assert f"my {means}" in (await stage.say(game, "!eval"))[0]
 
 
 async def test_no_online_source_is_asked_by_default(stage):

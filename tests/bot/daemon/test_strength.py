@@ -134,7 +134,6 @@ async def test_the_record_and_its_pgn_carry_the_rating_of_the_last_move(stage):
 async def test_it_says_that_it_does_not_play_by_its_score(stage):
     game = await stage.game_in_progress(engine={"rating": 1450})
     assert (await stage.say(game, "!eval"))[0].endswith("I choose my moves as people do, though.")
-    assert (await stage.say(game, "!why"))[0] == replies.NOT_HOW_I_PLAY
 
 
 async def test_a_hard_move_takes_longer_than_an_easy_one(stage, monkeypatch):

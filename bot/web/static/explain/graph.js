@@ -1,24 +1,29 @@
-// The score through the main line, filled in by a short search of each position.
+// White's winning chances through the main line, with a mark for each error, as the review has them.
 
 import { byId, h, refill, svg } from "../shared/dom.js";
-import { leaning, numbered, scoreText } from "../shared/format.js";
-import { toast } from "../shared/notices.js";
+import { glyph, numbered, scoreText } from "../shared/format.js";
 import { lineFrom } from "../shared/tree.js";
+import { FEWEST_NODES } from "./review.js";
 
-const FEWEST_NODES = 5;
-const BUSY_RETRY_MS = 2000;
 const SLIDE_PX = 10;
+
+/** From -1 to 1. */
+const height = (node) => node.chances / 50 - 1;
+
+function caption(node) {
+  const mate = node.review?.mate_in;
+  const chances = node.chances === undefined ? "" : `White ${Math.round(node.chances)}%`;
+  const move = node.san ? numbered(node) + glyph(node) : "Start";
+  return `${move}  ${mate ? scoreText({ mate }) : chances}`;
+}
 
 export class Graph {
   #element = byId("graph");
-  #askScore;
   #line = [];
   #current;
   #hovered;
-  #isFilling = false;
 
-  constructor({ askScore, onPick }) {
-    this.#askScore = askScore;
+  constructor(onPick) {
     const point = (event, picks) => {
       const { left, width } = this.#element.getBoundingClientRect();
       const share = Math.min(1, Math.max(0, (event.clientX - left) / width));
@@ -55,35 +60,12 @@ export class Graph {
     this.#draw();
   }
 
-  async fillIn() {
-    if (this.#isFilling) return;
-    this.#isFilling = true;
-    try {
-      while (this.#unscored()) await this.#score(this.#unscored());
-    } catch (error) {
-      toast(error);
-    } finally {
-      this.#isFilling = false;
-    }
-  }
-
-  /** From the end, so that each search finds in the hash what the game went on to show. */
-  #unscored() {
-    return !this.#element.hidden && this.#line.findLast((node) => !node.score);
-  }
-
-  async #score(node) {
-    node.score = (await this.#askScore(node)).score;
-    if (node.score) this.#draw();
-    else await new Promise((resolve) => setTimeout(resolve, BUSY_RETRY_MS));
-  }
-
   #draw() {
     if (this.#element.hidden) return;
     const line = this.#line;
     const x = (node) => (100 * line.indexOf(node)) / (line.length - 1);
-    const scored = line.filter((node) => node.score);
-    const curve = scored.map((node) => `${x(node)},${-leaning(node.score)}`).join(" ");
+    const scored = line.filter((node) => node.chances !== undefined);
+    const curve = scored.map((node) => `${x(node)},${-height(node)}`).join(" ");
     const area = scored.length ? `${x(scored[0])},0 ${curve} ${x(scored.at(-1))},0` : "";
     const half = (color, top) => {
       const view = { viewBox: `0 ${top} 100 1.1`, preserveAspectRatio: "none" };
@@ -91,20 +73,21 @@ export class Graph {
     };
     const cursor = (name, node) => line.includes(node) && h(name, { "--at": `${x(node)}%` });
     const told = line.includes(this.#hovered) ? this.#hovered : this.#current;
-    const score = told.score ? scoreText(told.score) : "";
-    const caption = `${told.san ? numbered(told) : "Start"}  ${score}`;
+    const mark = (node) =>
+      h(`b.${node.review.judgement}`, { "--at": `${x(node)}%`, "--height": height(node) });
     refill(
       this.#element,
       half("white", -1.1),
       half("black", 0),
       cursor("i.hovered", this.#hovered),
       cursor("i", this.#current),
-      line.includes(told) && h("span", caption),
+      line.filter(glyph).map(mark),
+      line.includes(told) && h("span", caption(told)),
     );
     Object.assign(this.#element, {
       ariaValueMax: line.length - 1,
       ariaValueNow: Math.max(0, line.indexOf(this.#current)),
-      ariaValueText: caption,
+      ariaValueText: caption(told),
       ariaBusy: scored.length < line.length,
     });
   }

@@ -5,6 +5,7 @@ import { leaning, numbered, scoreText } from "../shared/format.js";
 
 const STATES = {
   off: "The search is off",
+  hidden: "Paused while you try",
   over: "The game is over",
   waiting: "Waiting: the bot's games need every core",
   displaced: "Another page has taken the search",

@@ -12,8 +12,10 @@ import { stepper } from "../shared/stepper.js";
 import { grow, growAll, movesOf, pathTo, plant } from "../shared/tree.js";
 import { writeAddress } from "./address.js";
 import { Breakdown } from "./breakdown.js";
+import { Coach } from "./coach.js";
 import { Graph } from "./graph.js";
 import { Lines } from "./lines.js";
+import { FEWEST_NODES, Review } from "./review.js";
 import { Sources } from "./sources.js";
 import { showEvaluations, showVerdict } from "./verdicts.js";
 
@@ -25,13 +27,16 @@ let searched;
 let explaining;
 
 const play = (step) => goTo(grow(current, step));
+const playLine = (from, steps) => goTo(growAll(from, steps));
 const positionOf = (node) => ({ fen: study.fen, moves: movesOf(pathTo(node)) });
 const consult = (ask, node) => connection.ask(ask, positionOf(node));
 
 const board = new Board(byId("board"), { onMove: play, onLift: prepare });
 const breakdown = new Breakdown(board);
-const lines = new Lines(board, (steps) => goTo(growAll(current, steps)));
-const graph = new Graph({ askScore: (node) => consult("score", node), onPick: goTo });
+const lines = new Lines(board, (steps) => playLine(current, steps));
+const graph = new Graph(goTo);
+const review = new Review({ ask: (game) => connection.ask("review", game), onChange: showGame });
+const coach = new Coach(board, { goTo, playLine, judge: (node) => consult("judge", node) });
 const sources = new Sources({
   read: (question) => connection.ask("read", question),
   decode: (file) => connection.ask("decode", { file }),
@@ -40,6 +45,8 @@ const sources = new Sources({
 const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
 const connection = new Connection({
   open: () => (study ? goTo(current) : sources.loadAddress()),
+  lost: () => review.forgetQuestion(),
+  review: (update) => review.hear(update),
   lines: hearLines,
 });
 
@@ -52,6 +59,7 @@ async function open({ fen, steps, tags, variations = [] }, how) {
   const leaves = [steps, ...variations].map((line) => growAll(root, line.slice(1)));
   study = { fen, root, tags: { ...tags, ...how.tags }, example: how.example?.id };
   showPlayers(study.tags);
+  document.querySelector("main").classList.toggle("game", steps.length >= FEWEST_NODES);
   const path = pathTo(leaves[how.line] ?? leaves[0]);
   goTo(path[how.plies] ?? path.at(-1));
   orient(how.color ?? board.orientation);
@@ -79,12 +87,13 @@ function goTo(node) {
   if (node !== current) clearRefusals();
   current = node;
   explained = searched = undefined;
+  coach.arriveAt(node);
   explaining ??= explain();
   board.show(node);
   board.allow(turnOf(node), node.legal);
   if (node.explanation) showExplanation(node);
   else showStale();
-  lines.show({ state: byId("searching").checked ? "searching" : "off" });
+  lines.show({ state: searchState() });
   showStepper(node);
   sources.showFen(node.fen);
   writeAddress(study, node, board.orientation);
@@ -94,7 +103,13 @@ function goTo(node) {
 function showGame() {
   showMoves(byId("moves"), study.root, current, goTo);
   graph.show(study.root, current);
-  Promise.resolve(explaining).then(() => graph.fillIn());
+  coach.show(review.state);
+  Promise.resolve(explaining).then(() => review.follow(study));
+}
+
+function searchState() {
+  if (coach.isAsking) return "hidden";
+  return byId("searching").checked ? "searching" : "off";
 }
 
 /** Asks about one node at a time, so that a held key leaves no queue of them behind. */
@@ -154,11 +169,11 @@ async function search() {
   if (over) {
     lines.show({ state: "over" });
     lines.lean({ mate: over === "checkmate" ? { white: -1, black: 1 }[turnOf(node)] : 0 });
-  } else if (byId("searching").checked) {
+  } else if (searchState() === "searching") {
     await consult("lines", node);
     // Lines that came before this answer were those of an earlier node.
     if (node === current && explained) searched = {};
-  } else {
+  } else if (!coach.isAsking) {
     lines.lean({ cp: playsBy === "network" ? network.score : total });
   }
 }

@@ -1,13 +1,13 @@
-import { byId, fill, h } from "../shared/dom.js";
+import { byId, fill, h, refill } from "../shared/dom.js";
 import { toast } from "../shared/notices.js";
 
-const COMMANDS = ["!help", "!eval", "!why", "!pv", "!easier", "!harder"];
+const DURING = ["!help", "!why", "!threat", "!hint", "!eval", "!easier", "!harder"];
+const AFTER = ["!review"];
 
 /** Returns the function to call with each state of the game. */
 export function chat(say) {
   const [log, form] = [byId("chat"), byId("say")];
   const command = (text) => h("button", { onclick: () => say(text).catch(toast) }, text);
-  fill(byId("commands"), COMMANDS.map(command));
   form.onsubmit = (event) => {
     event.preventDefault();
     const text = form.elements.text.value.trim();
@@ -25,9 +25,9 @@ export function chat(say) {
       log.scrollTop = log.scrollHeight;
     }
     shown = { id: game?.id, next: fresh.length ? fresh.at(-1).number + 1 : from };
-    // The bot has left the chat of a finished game.
-    for (const control of [form.elements.text, ...byId("commands").children]) {
-      control.disabled = !game || Boolean(game.ending);
-    }
+    refill(byId("commands"), (game?.ending ? AFTER : DURING).map(command));
+    for (const control of byId("commands").children) control.disabled = !game;
+    // After a game, the bot listens for nothing but `!review`.
+    form.elements.text.disabled = !game || Boolean(game.ending);
   };
 }

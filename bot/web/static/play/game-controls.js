@@ -6,6 +6,7 @@ import { movesOf } from "../shared/tree.js";
 import { minutesText } from "./setup.js";
 
 const VARIANTS = { standard: "Standard", chess960: "Chess960", fromPosition: "From Position" };
+const FEWEST_REVIEWED_STEPS = 5;
 
 function status({ game, problem, is_waiting: isWaiting, isLost }) {
   if (isLost && !game?.ending) return "No connection";
@@ -25,6 +26,7 @@ export function showControls(session) {
   byId("during").hidden = byId("entry").hidden = !isRunning;
   byId("after").hidden = isRunning;
   byId("rematch").hidden = byId("about").hidden = !game;
+  byId("review").hidden = !game || game.steps.length < FEWEST_REVIEWED_STEPS;
   byId("offer").hidden = !game?.bot_offers_draw || session.isLost;
   if (!game) return;
   byId("takeback").disabled = byId("draw").disabled = game.is_abortable || session.isLost;
@@ -42,7 +44,7 @@ function showAbout({ game, bot }) {
   byId("terms").textContent = `${clock} · Casual · ${kind}`;
   const [White, Black] = color === "white" ? ["You", bot] : [bot, "You"];
   const query = { fen: steps[0].fen, moves: movesOf(steps), color, White, Black };
-  byId("explain").search = new URLSearchParams(
+  byId("explain").search = byId("review").search = new URLSearchParams(
     result === "*" ? query : { ...query, Result: result },
   );
 }

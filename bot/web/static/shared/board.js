@@ -17,6 +17,8 @@ export class Board {
   #labels = h("div.overlay.labels");
   #spoken = h("p.unseen", { "aria-live": "polite" });
   #labelled = [];
+  #pointed = [];
+  #marked = [];
   #onMove;
   #step;
   #lastMove;
@@ -118,7 +120,18 @@ export class Board {
       brush: index ? "paleGrey" : "paleBlue",
       modifiers: index ? { lineWidth: 7 } : undefined,
     });
-    this.#ground.setAutoShapes(steps.map(arrow));
+    this.#pointed = steps.map(arrow);
+    this.#drawArrows();
+  }
+
+  /** Takes `[from, to, brush]` for each arrow. While there are any, `point` draws none. */
+  mark(arrows) {
+    this.#marked = arrows.map(([orig, dest, brush]) => ({ orig, dest, brush }));
+    this.#drawArrows();
+  }
+
+  #drawArrows() {
+    this.#ground.setAutoShapes(this.#marked.length ? this.#marked : this.#pointed);
   }
 
   /** Takes pairs of a square and its text. */

@@ -14,15 +14,13 @@ export function signed(number, digits = 0) {
 export const pawns = (centipawns) => signed(centipawns / 100, 2);
 export const resultText = (result) => result.replaceAll("1/2", "½");
 
-/** A score has `cp`, `mate` or the `result` of a finished game. */
-export function scoreText({ cp, mate, result }) {
-  if (result) return resultText(result);
+/** A score has `cp` or `mate`. */
+export function scoreText({ cp, mate }) {
   return mate === undefined ? pawns(cp) : `#${mate}`.replace("-", MINUS);
 }
 
 /** From -1 to 1. The first pawns of a lead count for most. */
-export function leaning({ cp, mate, result }) {
-  if (result) return { "1-0": 1, "0-1": -1 }[result] ?? 0;
+export function leaning({ cp, mate }) {
   return mate === undefined ? Math.tanh(cp / 500) : Math.sign(mate);
 }
 
@@ -30,6 +28,11 @@ export const turnOf = (step) => (step.fen.includes(" w ") ? "white" : "black");
 export const opposite = (color) => (color === "white" ? "black" : "white");
 export const moveNumber = (step) => Math.ceil(step.ply / 2);
 export const isWhites = (step) => step.ply % 2 === 1;
+
+const GLYPHS = { inaccuracy: "?!", mistake: "?", blunder: "??" };
+
+/** The sign for the judgement of a move that has been reviewed. */
+export const glyph = (node) => GLYPHS[node.review?.judgement] ?? "";
 
 /** Black's move has a number only at the start of a line. */
 export function numbered(step, startsLine = true) {

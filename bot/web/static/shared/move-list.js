@@ -1,16 +1,16 @@
 // The main line in two columns, interrupted by its variations.
 
 import { h, refill, reveal } from "./dom.js";
-import { isWhites, moveNumber, numbered } from "./format.js";
+import { glyph, isWhites, moveNumber, numbered } from "./format.js";
 import { lineFrom } from "./tree.js";
 
 export function showMoves(element, root, current, onPick) {
   // The arrow keys reach every move, so Tab need not stop at each.
   const button = (node, text) =>
     h(
-      "button",
+      `button.${node.review?.judgement ?? ""}`,
       { tabindex: -1, "aria-current": node === current, onclick: () => onPick(node) },
-      text,
+      text + glyph(node),
     );
 
   const variation = (first) =>
