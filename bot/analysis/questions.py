@@ -56,6 +56,7 @@ def page_review(
 def _for_the_page(move: ReviewedMove) -> Json:
     return move.as_dict() | {
         "reason": move.reason,
+        "is_miss": move.is_miss,
         "people": move.people,
         "arrows": [list(map(chess.square_name, arrow)) for arrow in move.arrows],
         "best_steps": steps_along(move.board, move.best_line),

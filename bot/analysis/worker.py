@@ -18,6 +18,7 @@ import engine
 from bot.analysis.draw_rules import draw_notice
 from bot.analysis.jobs import Jobs
 from bot.analysis.positions import board_after, legal_steps, score_of, step_at, steps_along
+from bot.analysis.questions import RATING_TAGS
 from bot.config.assets import open_assets
 from bot.config.engine import EngineSettings
 from engine.board.pgn import play, read_game, text_of_file
@@ -27,7 +28,7 @@ Json = dict[str, Any]
 LOWEST_PRIORITY = 19
 LINES_SEARCH = engine.Limits(lines=3, move_time_ms=10_000, depth=40)
 SHOWN_PLIES = 14
-SHOWN_TAGS = ("White", "Black", "WhiteElo", "BlackElo", "Result")
+SHOWN_TAGS = ("White", "Black", *RATING_TAGS, "Result")
 LONGEST_SHOWN_TAG = 60
 
 

@@ -66,8 +66,8 @@ def review(
             print(printable(f"error: {where}: {error}"), file=sys.stderr)
             has_failed = True
             continue
-        for notice in read.notices if as_pgn else ():
-            print(f"notice: game {number}: {notice}", file=sys.stderr)
+        for notice in read.notices:
+            print(printable(f"notice: game {number}: {notice}"), file=sys.stderr)
         if as_json:
             fields = {"game": number, "tags": read.written_tags} | reviewed.as_dict()
             print(json.dumps(fields, separators=(",", ":")), flush=True)

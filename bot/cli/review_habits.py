@@ -61,10 +61,9 @@ class Habits:
         yield from _causes(errors)
 
     def _regular(self) -> str | None:
-        names = Counter(side.name for game in self._games for side in game).most_common(2)
-        if len(names) < 2 or names[0][0] in ("White", "Black"):
-            return None
-        (name, games), (_, rivals_games) = names
+        named = (side.name for game in self._games for side in game)
+        names = Counter(name for name in named if name not in ("White", "Black")).most_common(2)
+        (name, games), (_, rivals_games), *_ = *names, ("", 0), ("", 0)
         return name if games > max(rivals_games, len(self._games) / 2) else None
 
 

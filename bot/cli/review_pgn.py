@@ -14,9 +14,9 @@ RESULTS = ("1-0", "0-1", "1/2-1/2")
 # An earlier analysis would contradict this one, so its scores and judgements are dropped.
 _EARLIER_ANALYSIS = re.compile(
     r"\[%eval [^\]]*\]"
-    r"|^\s*(\([^)]*→[^)]*\) )?(Inaccuracy|Mistake|Blunder|Checkmate is now|Lost forced checkmate).*"
-    r"\bwas best\..*|^\s*In a lost position, this allows mate.*",
-    re.DOTALL,
+    r"|^\s*(\([^)]*→[^)]*\) )?"
+    r"(Inaccuracy|Mistake|Blunder|Checkmate is now unavoidable|Lost forced checkmate sequence)"
+    r"\. \S+ was best\."
 )
 
 
@@ -29,15 +29,17 @@ def annotated(read: ReadGame, review: Review) -> str:
     )
     for name, value in tags.items():
         exporter.visit_header(name, printable(value))
-    words = [*_own_comments(read, 0)]
+    words = [*_own_comments(read, 0, None)]
     for move in review.moves:
-        words += _annotated_move(move, list(_own_comments(read, move.ply)))
+        words += _annotated_move(move, list(_own_comments(read, move.ply, move.reason)))
     return f"{exporter.result()}\n\n{' '.join([*words, result])}\n"
 
 
-def _own_comments(read: ReadGame, ply: int) -> Iterator[str]:
+def _own_comments(read: ReadGame, ply: int, reason: str | None) -> Iterator[str]:
+    """A game that has been reviewed before has the same reason in a comment already."""
     for comment in read.source.comments.get(ply, ()):
-        if words := _EARLIER_ANALYSIS.sub("", comment).replace("}", "").split():
+        own = _EARLIER_ANALYSIS.sub("", " ".join(comment.split())).replace(reason or "", "")
+        if words := own.replace("}", "").split():
             yield f"{{ {printable(' '.join(words))} }}"
 
 

@@ -53,8 +53,7 @@ def move_lines(move: ReviewedMove, indent: str = "") -> list[str]:
     """Return the reason, the two lines, and how people fare."""
     moved = move.board.copy(stack=False)
     moved.push(move.move)
-    is_miss = (move.cause or "").startswith("missing")
-    punishment = "" if is_miss else moved.variation_san(move.refutation)
+    punishment = "" if move.is_miss else moved.variation_san(move.refutation)
     texts = [
         move.reason,
         punishment and punishment not in (move.reason or "") and f"Best reply: {punishment}",

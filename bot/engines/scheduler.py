@@ -17,8 +17,9 @@ from bot.policy.timing import SHORTEST_SEARCH_MS
 
 # This is the due time of a search that nobody waits for. It gets only a core that is idle.
 NEVER_DUE = math.inf
-# This is the due time of advice for a person. It comes before pondering, and after every move.
-AFTER_ALL_MOVES = sys.float_info.max
+# Advice in a game comes after every move, a finished game's review after that, and pondering last.
+AFTER_ALL_MOVES = sys.float_info.max / 2
+AFTER_ALL_ADVICE = sys.float_info.max
 
 _by_due = attrgetter("due_at")
 

@@ -9,7 +9,7 @@ import chess
 
 from bot.analysis.process import SharedWorker
 from bot.common.tasks import until_set
-from bot.engines.scheduler import AFTER_ALL_MOVES, CoreScheduler
+from bot.engines.scheduler import AFTER_ALL_ADVICE, AFTER_ALL_MOVES, CoreScheduler
 from bot.game.state import Game
 
 
@@ -25,9 +25,10 @@ class Coach:
         start = game.board.root()
         fen = start.shredder_fen() if start.chess960 else start.fen()
         spelt = " ".join(move.uci() for move in moves)
+        due_at = AFTER_ALL_ADVICE if game.is_over else AFTER_ALL_MOVES
         with closing(self.worker.job(question, fen, spelt, *arguments)) as job:
             while not job.is_done:
-                async with self.cores.lease(AFTER_ALL_MOVES) as lease:
+                async with self.cores.lease(due_at) as lease:
                     await until_set(lease.preempted, job.finish())
                     job.pause()
         return job.result

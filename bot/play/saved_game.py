@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Literal, Self
 
 import chess
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from bot.model.strength import Strength
 from bot.play.human_player import PERSON
 from bot.play.new_game import NewGame
-from bot.sandbox import Game, RefusalError, Terms
+from bot.sandbox import Game, RefusalError, Terms, rules
 from bot.sandbox.series import BOT
 from bot.sandbox.site import Site
 from engine import InputError
@@ -46,12 +46,16 @@ class SavedGame(BaseModel):
     def read(cls, path: Path) -> Self | None:
         """Return None if there is none. A file that cannot be used is renamed, and so not lost."""
         try:
-            return cls.model_validate_json(path.read_bytes())
+            saved = cls.model_validate_json(path.read_bytes())
+            board = rules.starting_board(saved.terms)
+            for uci, _ in zip(saved.moves, saved.clocks_s, strict=True):
+                board.push(rules.read_move(board, uci, saved.terms.variant))
         except OSError:
             return None
-        except ValidationError:
+        except (RefusalError, ValueError):
             kept = path.replace(path.with_suffix(".unreadable"))
             raise InputError(f"the last run's game cannot be read, and is kept as {kept}") from None
+        return saved
 
     def write(self, path: Path) -> None:
         partial = path.with_suffix(".partial")

@@ -35,6 +35,9 @@ def key_moments(moves: Sequence[ReviewedMove]) -> tuple[ReviewedMove, ...]:
     chosen = [first]
     for move in sorted((move for move in moves if move.judgement), key=_weight, reverse=True):
         is_minor = move.judgement == "inaccuracy" or _weight(move) < LEAST_LOSS["inaccuracy"]
+        # A small slip of the other side has decided nothing.
+        if is_minor and move.color != first.color:
+            continue
         most = FEWEST_MOMENTS if is_minor else MOST_MOMENTS
         if len(chosen) < most and not any(_is_same_moment(move, other) for other in chosen):
             chosen.append(move)

@@ -36,9 +36,9 @@ class Position(NamedTuple):
         for_white = sum(row.score for row in self.rows.rows if row.id in ROWS_BY_TOPIC[topic])
         return for_white if color == chess.WHITE else -for_white
 
-    def features_beyond(self, other: "Position", color: chess.Color) -> Iterator[Feature]:
-        """Yield what favours `color` here, and not in the other position."""
-        shared = {feature[:3] for feature in features(*other)}
+    def features_beyond(self, others: list["Position"], color: chess.Color) -> Iterator[Feature]:
+        """Yield what favours `color` here, and in none of the other positions."""
+        shared = {feature[:3] for other in others for feature in features(*other)}
         return (f for f in features(*self) if f.favours == color and f[:3] not in shared)
 
 
@@ -69,13 +69,20 @@ def find_difference(played: Variation, better: Variation, loss_cp: int) -> Diffe
         for topic, worth in worths.items():
             lasting = far_good.worth(topic, mover) - far_bad.worth(topic, mover)
             worths[topic] = min(worth, 2 * lasting)
-    found = [Difference(each, False, near[0]) for each in bad.features_beyond(good, not mover)]
-    found += (Difference(each, True, near[1]) for each in good.features_beyond(bad, mover))
+    # What is on the board already is neither conceded nor missed by this move.
+    start = Position.of(played.boards[0])
+    conceded = bad.features_beyond([good, start], not mover)
+    found = [Difference(each, False, near[0]) for each in conceded]
+    found += (Difference(each, True, near[1]) for each in good.features_beyond([bad, start], mover))
     best = max(found, key=lambda each: worths[each.feature.topic], default=None)
     least_cp = max(
         LEAST_WORTH_CP, LEAST_SHARE * loss_cp, LEAST_SHARE_OF_GREATEST * max(worths.values())
     )
-    return best if best and worths[best.feature.topic] >= least_cp else None
+    if not best or worths[best.feature.topic] < least_cp:
+        return None
+    # The replies have no part in a weakness that the move itself has made.
+    is_own_doing = not best.is_missed and best.feature in features(*Position.of(played.boards[1]))
+    return best._replace(plies=1) if is_own_doing else best
 
 
 def _is_calm(board: chess.Board) -> bool:

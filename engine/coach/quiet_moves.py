@@ -50,7 +50,7 @@ def _development(board: Board, moved: Board, move: Move) -> Iterator[str]:
 
 def _new_features(board: Board, moved: Board, move: Move) -> Iterator[str]:
     was, now = Position.of(board), Position.of(moved)
-    for feature in now.features_beyond(was, board.turn):
+    for feature in now.features_beyond([was], board.turn):
         gain_cp = now.worth(feature.topic, board.turn) - was.worth(feature.topic, board.turn)
         if gain_cp >= LEAST_FEATURE_CP:
             yield f"means that {feature.words}"

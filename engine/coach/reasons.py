@@ -80,9 +80,9 @@ def _decided(score_cp: int) -> int:
 def _explains(allowed: Tactic, missed: Tactic, loss_cp: int) -> bool:
     """Whether the better line ends so much material ahead of the other as the scores say."""
     pawns = allowed.lead + missed.lead
-    is_enough = pawns >= PIECE_VALUE or (
-        pawns > 0 and (pawns + 0.5) * MOST_CP_FOR_A_PAWN >= loss_cp
-    )
+    # More than a pawn that is taken at once is a reason, whatever else the move loses.
+    plenty = 2 if allowed.wins and allowed.line.victim(0) is not None else PIECE_VALUE
+    is_enough = pawns >= plenty or (pawns > 0 and (pawns + 0.5) * MOST_CP_FOR_A_PAWN >= loss_cp)
     return is_enough or bool(allowed.mate_in or missed.mate_in)
 
 
@@ -94,6 +94,9 @@ def _tactical(
     board: chess.Board, move: chess.Move, allowed: Tactic, missed: Tactic
 ) -> Words | None:
     lost, not_won = _size(allowed), _size(missed)
+    # What the move takes itself is not missed, though another piece should have taken it.
+    if len(missed.line) == 1 and not missed.mate_in and missed.line.victim(0) == move.to_square:
+        not_won = 0
     if not_won > lost and (missed.mate_in or lost < PIECE_VALUE):
         text, cause = f"This misses {tactic_phrase(missed)}.", _cause("missing", missed)
         if lost >= PIECE_VALUE:
@@ -140,6 +143,8 @@ def _positional(played: Variation, better: Variation, loss_cp: int) -> Words | N
     feature = found.feature
     if found.is_missed:
         opening = f"This misses {better.san(found.plies)}, after which"
+    elif found.plies == 1:
+        opening = "Now"
     else:
         opening = f"After {played.san(found.plies, 1)},"
     return Words(f"{opening} {feature.words}.", feature.topic)

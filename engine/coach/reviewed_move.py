@@ -76,6 +76,13 @@ class ReviewedMove:
         return self.board.san(self.best_line[0]) if self.best_line else None
 
     @property
+    def is_miss(self) -> bool:
+        """Whether the reason names the better move."""
+        if not (self.reason and self.best_line):
+            return False
+        return self.board.variation_san(self.best_line[:1]) in self.reason
+
+    @property
     def text(self) -> str | None:
         """The reason, or the better line where no reason is certain."""
         if self.reason or not self.best_line:

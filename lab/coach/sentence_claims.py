@@ -212,6 +212,8 @@ def check_review(before: Board, reviewed: ReviewedMove) -> None:
             _check_phrase(board, found[2], whole)
         elif found := re.fullmatch(rf"Better was ({LINE})", text):
             _require(_moves(before, found[1])[0] == reviewed.best_line[0] != reviewed.move, text)
+        elif found := re.fullmatch(r"Now (.*)", text):
+            _require(state_holds(scene.after, found[1]), text)
         elif found := re.fullmatch(rf"After ({LINE}), (.*)", text):
             _require(
                 state_holds(_after(scene.after, _moves(scene.after, found[1])), found[2]), text

@@ -50,6 +50,11 @@ def test_morphys_sacrifices_are_no_errors_and_the_dukes_pawn_move_is_the_turning
     assert opera.accuracy(chess.WHITE) > opera.accuracy(chess.BLACK) + 5
 
 
+def test_a_weakness_that_the_move_itself_makes_is_named_without_the_replies():
+    reviewed = engine.review(after("e4 e5 Ke2 Nf6 Qe1 Nc6")).moves[2]
+    assert reviewed.text == "Now White's king on e2 can no longer castle."
+
+
 def test_the_chances_after_one_move_are_those_before_the_next(opera):
     assert [move.ply for move in opera.moves] == list(range(1, 34))
     for one, following in zip(opera.moves, opera.moves[1:], strict=False):

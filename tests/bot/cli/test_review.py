@@ -88,6 +88,24 @@ def test_the_annotated_game_keeps_its_own_notes_and_can_be_reviewed_again(review
     assert review(annotated, "--pgn").out == annotated
 
 
+def test_only_an_earlier_judgement_is_dropped_from_a_comment(review):
+    own = "Mistake, I thought Nc6 was best. Learn this."
+    pgn = f"1. e4 e5 {{ {own} }} 2. Nf3 {{ Inaccuracy. Qh5 was best. My own note }} *"
+    annotated = review(pgn, "--pgn").out
+    assert f"{{ {own} }}" in annotated
+    assert "{ My own note }" in annotated
+    assert "Qh5" not in annotated
+
+
+def test_a_null_move_ends_the_game_with_a_notice(review):
+    assert "null move" in review("1. e4 -- 2. d4 e5 *").err
+
+
+def test_unnamed_players_are_not_one_person(review):
+    ran = review("\n".join(['[White "Ann"]\n\n1. e4 e5 *\n'] * 2))
+    assert "most often for Ann, in 2 games" in ran.out
+
+
 def test_a_game_from_a_position_is_annotated_with_that_position(review):
     fen = "3r2k1/5ppp/8/8/8/8/5PPP/4R1K1 b - - 0 30"
     game = chess.pgn.read_game(io.StringIO(review(f'[fen "{fen}"]\n\n30... Rd2 *', "--pgn").out))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import chess
 import pytest
 
+from bot.engines.scheduler import AFTER_ALL_ADVICE, AFTER_ALL_MOVES, CoreScheduler
 from bot.policy import replies
 from bot.policy.capacity import Machine
 from bot.sandbox import Terms, User
@@ -83,6 +84,19 @@ async def test_advice_takes_the_only_core_from_pondering(stage):
     await asyncio.sleep(1)
     assert jobs[-1].board.ply() == game.board.ply() + 1
     assert (await stage.say(game, "!hint"))[0].startswith("Look at ")
+
+
+async def test_advice_takes_the_only_core_from_a_review(stage):
+    cores = CoreScheduler(1, stage.clock)
+
+    async def advise():
+        async with cores.lease(AFTER_ALL_MOVES):
+            return "advice"
+
+    async with cores.lease(AFTER_ALL_ADVICE) as review:
+        advice = asyncio.create_task(advise())
+        await asyncio.wait_for(review.preempted.wait(), 1)
+    assert await advice == "advice"
 
 
 @pytest.mark.parametrize("terms", [Terms(), RATED], ids=["casual", "rated"])

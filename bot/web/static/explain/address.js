@@ -3,7 +3,15 @@
 import { leavesOf, lineFrom, movesOf, pathTo } from "../shared/tree.js";
 
 const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
-const TAGS = ["White", "Black", "WhiteElo", "BlackElo", "Result"];
+const TAGS = [
+  "White",
+  "Black",
+  "WhiteElo",
+  "BlackElo",
+  "WhitePlayedRating",
+  "BlackPlayedRating",
+  "Result",
+];
 // Browsers refuse to change the address many times a second.
 const BETWEEN_WRITES_MS = 150;
 // The server refuses a request line of more than 8,190 bytes.

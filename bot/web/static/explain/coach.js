@@ -127,12 +127,11 @@ export class Coach {
     const change = `${sideOf(node)}'s winning chances go from ${before}% to ${after}%.`;
     const judgement = `${label(node)} is ${JUDGEMENTS[review.judgement]}.`;
     // What a move misses is the answer, so a try is told only how it can be punished.
-    const reason = showsBetter || !review.reason?.includes("misses") ? review.reason : "";
-    const isMiss = review.cause?.startsWith("missing");
+    const reason = showsBetter || !review.is_miss ? review.reason : "";
     return [
       h("p", h(`b.${review.judgement}`, judgement), " ", before !== after && change),
       reason && h("p", reason),
-      !(showsBetter && isMiss) && this.#line("Best reply", node, review.refutation_steps),
+      !(showsBetter && review.is_miss) && this.#line("Best reply", node, review.refutation_steps),
       showsBetter && this.#line("Better", node.parent, review.best_steps),
       showsBetter && h("p.dim", review.people),
     ];

@@ -44,6 +44,9 @@ function showAbout({ game, bot }) {
   byId("terms").textContent = `${clock} · Casual · ${kind}`;
   const [White, Black] = color === "white" ? ["You", bot] : [bot, "You"];
   const query = { fen: steps[0].fen, moves: movesOf(steps), color, White, Black };
+  if (game.rating) {
+    query[color === "white" ? "BlackPlayedRating" : "WhitePlayedRating"] = game.rating;
+  }
   byId("explain").search = byId("review").search = new URLSearchParams(
     result === "*" ? query : { ...query, Result: result },
   );
