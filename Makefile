@@ -15,7 +15,9 @@ demo: kernel
 play: kernel
 	@$(BIN)/zeitnot play
 
+# The tests start many processes, each of which would compile its imports if no bytecode is written.
 test: kernel
+	@$(BIN)/python -m compileall -q bot engine lab
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy needs PyTorch for the trainer, and the pages' linter needs Node.

@@ -12,9 +12,8 @@ from engine.human.model_file import shipped_parameters
 from engine.human.scorer import SCORING_NODES, MoveScorer
 from engine.human.skill import skill_at
 from engine.human.technique import faces_bare_king, technique_penalties
-from engine.kernel.human.architecture import MOVE_RECORD, POSITION_RECORD, UNIT
-from engine.kernel.human.move_scores import ROW_DEEP, ROW_LENGTH, ROW_MOVE, ROW_REPEATS
-from engine.kernel.human.position_inputs import RAPID_SECONDS
+from engine.kernel.human.architecture import MOVE_RECORD, POSITION_RECORD, RAPID_SECONDS, UNIT
+from engine.kernel.human.score_columns import ROW_DEEP, ROW_LENGTH, ROW_MOVE, ROW_REPEATS
 from engine.native.loader import kernel
 
 # Driving a bare king to the edge takes a deeper search, whose nodes cost little there.

@@ -5,7 +5,7 @@ from array import array
 from engine.eval.network import Network
 from engine.eval.weights import Weights
 from engine.kernel.board.moves import MAX_MOVES
-from engine.kernel.human.move_scores import ROW_DEEP, ROW_LENGTH
+from engine.kernel.human.score_columns import ROW_DEEP, ROW_LENGTH
 from engine.native.loader import kernel
 from engine.search.threads import shipped_margins, use_network
 from engine.search_control import Deadline

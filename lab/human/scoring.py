@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from engine.board.encoding import PACKED_POSITION, decode_move, encode_game, encode_recent_moves
 from engine.human.scorer import MoveScorer
-from engine.kernel.human.move_scores import ROW_LENGTH, ROW_MOVE
 from engine.kernel.human.recent_moves import RECENT_FIELDS, RECENT_MOVES
+from engine.kernel.human.score_columns import ROW_LENGTH, ROW_MOVE
 from lab.errors import LabError
 from lab.human.games import HumanGame
 from lab.jobs.folders import write_atomically

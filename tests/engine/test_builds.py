@@ -70,3 +70,12 @@ def test_an_unknown_build_is_refused():
     assert run.returncode == 1
     assert "interpreted" in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_the_product_never_imports_the_kernels_tables_as_python():
+    """Filling them takes the interpreter seconds, which every start would pay."""
+    modules = "bot.process.service, bot.analysis.worker, engine.coach.review, engine.human.opponent"
+    script = f"import sys, {modules}; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "engine.human.predictor" in imported
+    assert "engine.kernel.board.attacks" not in imported

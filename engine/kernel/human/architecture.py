@@ -17,6 +17,9 @@ HIDDEN_WIDTH: Final[Int] = 128
 HEAD_WIDTH: Final[Int] = 64
 KEY_WIDTH: Final[Int] = 32
 
+# The length of a 10+0 game, as Lichess estimates it.
+RAPID_SECONDS: Final[Int] = 600
+
 # A position's record is its inputs and then its features. Unused places hold 0.
 POSITION_INPUTS: Final[Int] = 32
 # There are at most 32 pieces, and two features for each of the last four moves.

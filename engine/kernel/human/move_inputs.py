@@ -44,9 +44,10 @@ from .architecture import (
     STEP_FEATURES,
     TO_FEATURES,
 )
-from .move_scores import ROW_MOVE, move_in
+from .move_scores import move_in
 from .recent_moves import RECENT_CAPTURED, RECENT_FROM, RECENT_MOVED, RECENT_TO, recent_move
 from .records import Record, add_count, add_flag, add_number, add_squashed, pad_record, start_record
+from .score_columns import ROW_MOVE
 from .score_inputs import add_losses, add_outcomes, add_reply
 from .situation import AttackMap, Situation, attacks_from, highest_value, map_attacks
 

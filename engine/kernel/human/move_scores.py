@@ -16,24 +16,17 @@ from ..search.negamax import negamax
 from ..search.quiescence import qsearch
 from ..search.stack import Node, ThreadData, make_child
 from ..search.static_eval import corrected_eval, raw_eval
-
-# The columns of a row.
-ROW_MOVE: Final[Int] = 0
-# The static eval after the move, as if nothing could be taken.
-ROW_STATIC: Final[Int] = 1
-# The scores at 1 ply, at 2, at up to MEDIUM_DEPTH, and at ROW_DEPTH. Each ends in quiescence.
-ROW_QUIET: Final[Int] = 2
-ROW_SHALLOW: Final[Int] = 3
-ROW_MEDIUM: Final[Int] = 4
-ROW_DEEP: Final[Int] = 5
-ROW_DEPTH: Final[Int] = 6
-# The best reply in the deepest search.
-ROW_REPLY: Final[Int] = 7
-# The score if the opponent then passed, which shows what the move threatens.
-ROW_THREAT: Final[Int] = 8
-# 1 if the move repeats a position of the game.
-ROW_REPEATS: Final[Int] = 9
-ROW_LENGTH: Final[Int] = 10
+from .score_columns import (
+    ROW_DEEP,
+    ROW_DEPTH,
+    ROW_LENGTH,
+    ROW_MEDIUM,
+    ROW_MOVE,
+    ROW_REPEATS,
+    ROW_REPLY,
+    ROW_STATIC,
+    ROW_THREAT,
+)
 
 SHALLOW_DEPTH: Final[Int] = 2
 MEDIUM_DEPTH: Final[Int] = 4

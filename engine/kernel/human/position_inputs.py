@@ -24,8 +24,9 @@ from .architecture import (
     PIECE_SQUARES,
     POSITION_INPUTS,
     POSITION_RECORD,
+    RAPID_SECONDS,
 )
-from .move_scores import ROW_DEEP, ROW_QUIET, ROW_SHALLOW, ROW_STATIC, row_at
+from .move_scores import row_at
 from .recent_moves import (
     RECENT_CAPTURED,
     RECENT_FROM,
@@ -35,11 +36,10 @@ from .recent_moves import (
     recent_move,
 )
 from .records import Record, add_count, add_flag, add_number, add_squashed, pad_record, start_record
+from .score_columns import ROW_DEEP, ROW_QUIET, ROW_SHALLOW, ROW_STATIC
 from .situation import Situation, highest_value, material_of
 
 MIDDLE_RATING: Final[Int] = 1500
-# The length of a 10+0 game, as Lichess estimates it.
-RAPID_SECONDS: Final[Int] = 600
 
 
 @inline

@@ -8,8 +8,10 @@ from ..board.see import SEE_VALUES
 from ..board.types import DRAW, MATE, PAWN, Score, is_mate, relative_rank, type_of
 from ..dialect import I16, Array, Int, inline, kernel
 from .architecture import UNIT
-from .move_scores import (
-    MAX_SCORED_DEPTH,
+from .move_scores import MAX_SCORED_DEPTH, move_in, row_at
+from .recent_moves import RECENT_MOVED, RECENT_TO, recent_move
+from .records import Record, add_count, add_flag, add_number, add_squashed, soften, squash
+from .score_columns import (
     ROW_DEEP,
     ROW_DEPTH,
     ROW_MOVE,
@@ -19,11 +21,7 @@ from .move_scores import (
     ROW_SHALLOW,
     ROW_STATIC,
     ROW_THREAT,
-    move_in,
-    row_at,
 )
-from .recent_moves import RECENT_MOVED, RECENT_TO, recent_move
-from .records import Record, add_count, add_flag, add_number, add_squashed, soften, squash
 from .situation import Situation, attacks_from
 
 

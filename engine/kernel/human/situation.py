@@ -21,7 +21,8 @@ from ..board.types import (
     type_of,
 )
 from ..dialect import I16, U8, Array, Int, array, inline, kernel, squares, struct
-from .move_scores import ROW_DEEP, ROW_STATIC, best_in_column
+from .move_scores import best_in_column
+from .score_columns import ROW_DEEP, ROW_STATIC
 
 
 @struct
