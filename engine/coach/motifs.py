@@ -159,6 +159,8 @@ def _price_of_parrying(line: Variation, at: int) -> int:
 
 def _skewer(line: Variation, at: int) -> Iterator[Motif]:
     board = line.boards[at + 1]
+    if _ends_in_mate(line):
+        return
     for slider, front, back in geometry.alignments(board, line.attacker):
         prize = value_at(board, back)
         is_skewer = value_at(board, front) >= prize > 1 and threatens(board, slider, front)
@@ -173,7 +175,8 @@ def _pin(line: Variation, at: int) -> Iterator[Motif]:
         if found := _pinned_defender(line, at, pin) or _pinned_target(line, at, pin):
             deed, prize = found
             is_aside = deed.startswith("works") and not _could_answer(line, at, pin.front)
-            yield Motif("pin", at, deed, ((pin.slider, pin.back),), prize, is_aside)
+            name = "pin" if board.piece_type_at(pin.back) == chess.KING else "relative_pin"
+            yield Motif(name, at, deed, ((pin.slider, pin.back),), prize, is_aside)
 
 
 def _could_answer(line: Variation, at: int, pinned: Square) -> bool:

@@ -132,7 +132,7 @@ def _cause(verb: str, tactic: Tactic) -> str:
     if tactic.mate_in:
         return f"{verb} mate"
     if motif := tactic.main_motif:
-        return f"{verb} a {motif.name.replace('_', ' ')}"
+        return f"{verb} a {motif.name.removeprefix('relative_').replace('_', ' ')}"
     what = "material" if tactic.pawns > 1 else "a pawn"
     return f"missing the win of {what}" if verb == "missing" else f"losing {what}"
 

@@ -37,7 +37,7 @@ def afterword(tactic: Tactic) -> str | None:
     """Return a second sentence, on why the mate works or why a capture is declined."""
     if tactic.mate_in:
         pattern = mate_pattern(tactic.line.boards[-1])
-        pin = next((motif for motif in tactic.motifs if motif.name == "pin"), None)
+        pin = next((motif for motif in tactic.motifs if motif.name.endswith("pin")), None)
         if tactic.mate_in > LONGEST_JUDGED_MATE:
             return None
         if pin and pin.deed.startswith("works") and not pin.is_aside:

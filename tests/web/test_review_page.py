@@ -46,7 +46,7 @@ def test_play_keeps_a_game_across_a_restart_and_offers_its_review(page, console,
     home = {"XDG_DATA_HOME": str(tmp_path), "HOME": str(tmp_path)}
     with zeitnot_play(**home) as first:
         page.goto(first.url)
-        page.get_by_role("slider", name="Minutes a side").fill("4")
+        page.get_by_role("slider", name="Minutes a side").fill("1")
         page.get_by_role("slider", name="Increment in seconds").fill("0")
         page.get_by_role("radio", name="Full strength").check()
         page.get_by_role("radio", name="Position").check()
