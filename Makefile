@@ -5,9 +5,11 @@ TRAINABLE := .venv/trainable
 COMPILED := .venv/compiled
 KERNEL := $(shell find engine/kernel kernel_build -name '*.py' -o -name '*.h')
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# The tests start many processes, and without cached bytecode each would compile its imports.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: demo play test lint kernel train-extra sanitize config-reference soak week try-install try-image
+.PHONY: demo play test test-slow lint kernel train-extra sanitize config-reference soak week try-install try-image
 
 demo: kernel
 	@$(BIN)/zeitnot demo
@@ -15,10 +17,11 @@ demo: kernel
 play: kernel
 	@$(BIN)/zeitnot play
 
-# The tests start many processes, each of which would compile its imports if no bytecode is written.
 test: kernel
-	@$(BIN)/python -m compileall -q bot engine lab
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m 'not slow'
+
+test-slow: kernel
+	$(PYTEST) -m slow
 
 # mypy needs PyTorch for the trainer, and the pages' linter needs Node.
 lint: kernel train-extra

@@ -1,5 +1,6 @@
 """Fixtures for test data, and the report of what a run skipped."""
 
+import gc
 import os
 from collections import Counter
 from pathlib import Path
@@ -56,6 +57,11 @@ def syzygy_for(own_syzygy, outside_data):
         return own_syzygy if pieces <= 3 else outside_data("syzygy")
 
     return find
+
+
+def pytest_collection_finish():
+    """Every full collection would otherwise walk all the modules and tests again."""
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -14,6 +14,7 @@ from tests.engine.helpers import zeitnot
 INTERPRETED = os.environ | {"ZEITNOT_KERNEL": "interpreted"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("evaluation", ["classical", "network"])
 def test_a_search_is_the_same_compiled_and_interpreted(evaluation):
     """A whole bench of any depth takes minutes interpreted, so this goes deep on two positions."""
@@ -30,6 +31,7 @@ def test_a_search_is_the_same_compiled_and_interpreted(evaluation):
     assert "info depth 5" in transcript(os.environ) == transcript(INTERPRETED)
 
 
+@pytest.mark.slow
 def test_the_bench_is_the_same_compiled_and_interpreted():
     interpreted = zeitnot("bench", "--depth", "1", env=INTERPRETED)
     assert interpreted.stdout.split()[:1] == [str(bench(1).nodes)], interpreted.stderr

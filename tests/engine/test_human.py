@@ -164,6 +164,7 @@ def test_an_impossible_position_is_refused(engine):
         engine.human_moves(chess.Board("8/8/8/8/8/8/8/K7 w - - 0 1"), 1500)
 
 
+@pytest.mark.slow
 def test_the_chances_are_the_same_compiled_and_interpreted():
     """The search is cut to its first two plies, since it is slow when interpreted."""
     script = (

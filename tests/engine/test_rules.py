@@ -47,6 +47,7 @@ def test_perft_of_our_own_positions_has_python_chess_counts():
         assert [perft(board, depth + 1) for depth in range(len(counts))] == counts, line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "most"), [("standard", 12_000_000), ("chess960", 1_500_000)])
 def test_perft_suites(outside_data, name, most):
     lines = outside_data(f"perft/{name}.epd").read_text().strip().splitlines()

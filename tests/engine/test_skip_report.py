@@ -10,6 +10,7 @@ import pytest
 NEEDS_DATA = "tests/engine/test_rules.py::test_perft_suites"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("processes", [0, 1], ids=["alone", "under xdist"])
 def test_missing_data_is_reported_with_its_variable_and_its_source(tmp_path, processes):
     (tmp_path / "perft").mkdir()

@@ -37,6 +37,7 @@ def test_our_own_files_agree_with_the_published_ones(own_syzygy, outside_data):
     assert compared > 500
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move_quality", ["best", "suggest"])
 @pytest.mark.parametrize(
     "fen", [ROOK_ENDING, PAWN_ENDING, "8/8/8/4k3/8/8/8/KBN5 w", "8/8/3r4/4k3/8/8/8/KQ6 w"]

@@ -65,6 +65,7 @@ def test_a_bad_table_is_refused(tmp_path, content, message):
         read_games(path)
 
 
+@pytest.mark.slow
 def test_the_trained_model_learns_the_rule_and_the_kernel_agrees_with_pytorch(table, tmp_path):
     torch = pytest.importorskip("torch")
     from lab.human.trainer import HumanTrainer
@@ -88,6 +89,7 @@ def test_the_trained_model_learns_the_rule_and_the_kernel_agrees_with_pytorch(ta
         assert moves[np.argmax(logits), -2] < 64
 
 
+@pytest.mark.slow
 def test_the_checks_fail_for_games_that_no_person_would_play(table, capsys, monkeypatch):
     monkeypatch.setattr(move_checks, "JUDGE_LIMITS", "depth 3")
     with pytest.raises(typer.Exit) as ending:
@@ -98,6 +100,7 @@ def test_the_checks_fail_for_games_that_no_person_would_play(table, capsys, monk
         assert any(line.startswith(name) and "MISSED" in line for line in printed.splitlines())
 
 
+@pytest.mark.slow
 def test_the_ladder_and_the_mates_play_real_games(monkeypatch):
     monkeypatch.setattr(game_checks, "GAMES_PER_JOB", 2)
     monkeypatch.setattr(game_checks, "RATING_GAP", 1800)

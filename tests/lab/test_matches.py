@@ -84,6 +84,7 @@ def test_a_match_finds_the_stronger_side_writes_pgn_and_resumes(tmp_path, openin
         match.main("zeitnot", "zeitnot", openings, "nodes=4000", 4, folder=tmp_path / "m")
 
 
+@pytest.mark.slow
 def test_a_match_runs_on_a_dask_cluster(tmp_path, openings, capsys):
     with LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None

@@ -7,6 +7,7 @@ from lab.soak.fault_injector import Disruption
 from lab.soak.run import Usage, leaks, soak
 
 
+@pytest.mark.slow
 def test_a_short_soak_finds_no_violation():
     found = soak(games=24, seed=1)
     assert found.violations == []
@@ -15,6 +16,7 @@ def test_a_short_soak_finds_no_violation():
     assert found.counts["kills"] == 1
 
 
+@pytest.mark.slow
 def test_the_soak_catches_a_move_that_no_search_found(monkeypatch):
     best_move = GameSearch.best_move
 
@@ -26,6 +28,7 @@ def test_the_soak_catches_a_move_that_no_search_found(monkeypatch):
     assert any("another position" in line for line in soak(games=1, seed=1).violations)
 
 
+@pytest.mark.slow
 def test_the_soak_catches_a_flag_with_time_to_move(monkeypatch):
     follow = SyncedBoard.follow
     monkeypatch.setattr(

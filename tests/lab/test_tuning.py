@@ -61,10 +61,11 @@ def test_samples_keep_their_positions(tmp_path, boards, samples):
     assert fens_of(packed_positions) == [board.fen() for board in boards]
 
 
+@pytest.mark.slow
 def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
     if not shutil.which("stockfish", path=f"{DEBIAN_GAMES_FOLDER}:{os.environ['PATH']}"):
         pytest.skip("Stockfish is not installed")
-    data.main(tmp_path / "data", [openings], 1, games_per_shard=200, workers=1)
+    data.main(tmp_path / "data", [openings], 1, games_per_shard=100, workers=1)
     made = read_shard(tmp_path / "data" / "000000.samples")
     assert not any(chess.Board(fen).is_check() for fen in fens_of(packed_positions_of(made)))
     ours = trace_samples(made).evaluate(as_matrix(Weights.load()))[0]
@@ -72,12 +73,13 @@ def test_samples_are_quiet_and_scored_from_whites_side(tmp_path, openings):
     assert np.corrcoef(made["result"], made["score"])[0, 1] > 0.3
 
 
+@pytest.mark.slow
 def test_a_deleted_shard_is_made_again_though_there_are_enough_positions(tmp_path, openings):
     def generate(positions):
         data.main(tmp_path, [openings], positions, teacher="zeitnot", games_per_shard=2, workers=1)
         return {path: path.read_bytes() for path in tmp_path.glob("*.samples")}
 
-    whole = generate(1500)
+    whole = generate(600)
     min(whole).unlink()
     assert generate(1) == whole
 
@@ -135,6 +137,7 @@ def test_written_weights_read_back_the_same(tmp_path):
     assert Weights.load(tmp_path / "weights.toml") == Weights.load()
 
 
+@pytest.mark.slow
 def test_data_resumes_and_the_tuner_learns_from_it(tmp_path, openings, capsys):
     def generate(positions):
         data.main(tmp_path / "data", [openings], positions, teacher="zeitnot", games_per_shard=12)

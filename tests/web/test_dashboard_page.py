@@ -3,6 +3,7 @@
 import re
 
 import chess
+import pytest
 from playwright.sync_api import expect
 
 from bot.sandbox import Fault, Terms, User
@@ -94,6 +95,7 @@ def test_results_ratings_and_the_readers_place_in_the_records(running_bot, page)
     assert page.request.get(f"{running_bot.url}/games/other.pgn").status == 404
 
 
+@pytest.mark.slow
 def test_from_pause_to_exit_and_through_a_start_without_lichess(running_bot, page, console):
     running_bot.start(engine=QUICK, matchmaking={"allow_matchmaking": True})
     page.goto(running_bot.url)

@@ -15,6 +15,8 @@ from tests.web.page_helpers import give_up, losing_move
 TIMEOUT_S = 60
 OPEN_FILE = "r2q2k1/pppp1ppp/8/8/8/8/PPPP1PPP/3QR1K1 w - - 0 1"
 
+pytestmark = pytest.mark.slow
+
 
 class Firefox(Marionette):
     def one(self, selector):

@@ -165,10 +165,10 @@ def test_hash_and_threads_stay_within_what_the_engine_takes_on_a_huge_machine():
 def test_pausing_like_a_person_always_leaves_a_reserve(
     initial_ms, increment_ms, lag_ms, difficulty, deviation
 ):
-    remaining_ms = initial_ms
+    remaining_ms, config = initial_ms, Config()
     for ply in range(2, 600, 2):
         clock = MoveClock(remaining_ms, increment_ms, is_real_time=True, is_running=True)
-        think_ms = human_think_ms(clock, ply, difficulty, deviation, lag_ms, Config())
+        think_ms = human_think_ms(clock, ply, difficulty, deviation, lag_ms, config)
         assert 0 <= think_ms <= 20_000
         # The increment is left out, as if lag used it all.
         remaining_ms -= int(think_ms)

@@ -84,6 +84,7 @@ async def test_a_kill_in_mid_search_is_not_taken_for_a_crash(stage):
     assert game.moves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "status"), [("segfault", -signal.SIGSEGV), ("hang", 1)])
 async def test_a_crash_is_logged_with_its_position_which_then_gets_a_fallback(stage, fault, status):
     stage.launch(sabotaged(fault, 0.5), **QUICK)

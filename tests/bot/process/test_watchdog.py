@@ -25,6 +25,7 @@ START = chess.Board().epd()
 LATER = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq -"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["pause-before-search", "pause-in-search"])
 async def test_a_pause_longer_than_every_limit_costs_neither_the_process_nor_the_search(
     stage, fault
