@@ -31,9 +31,10 @@ lint: kernel train-extra
 	$(BIN)/lint-imports
 	$(BIOME) ci --error-on-warnings
 
-# The engine's tests, on a kernel built with AddressSanitizer and UBSan.
+# The engine's tests, on a kernel built with AddressSanitizer and UBSan. The review's tests are
+# slow there, and reach no more of the kernel.
 sanitize: $(INSTALLED)
-	$(BIN)/python -m kernel_build.sanitize tests/engine
+	$(BIN)/python -m kernel_build.sanitize tests/engine --ignore tests/engine/test_review.py
 
 config-reference: $(INSTALLED)
 	$(BIN)/python -m bot.config.reference docs/config.md

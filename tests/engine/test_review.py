@@ -275,6 +275,7 @@ def test_the_purpose_of_a_move(moves, words):
     check_purpose(board, purpose)
 
 
+@pytest.mark.slow
 def test_advice_along_a_game_is_true_on_the_board():
     board = game_between_people(5, plies=48)
     while len(board.move_stack) > 8:

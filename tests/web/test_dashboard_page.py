@@ -23,6 +23,7 @@ def play_a_move(running_bot, game, uci):
     running_bot.until(lambda: len(game.moves) == plies + 2)
 
 
+@pytest.mark.slow
 def test_a_live_game_is_followed_and_its_record_opens_in_explain(running_bot, page):
     running_bot.start(engine=QUICK, challenge={"max_base": 1200})
     page.goto(running_bot.url)
@@ -145,6 +146,7 @@ def test_from_pause_to_exit_and_through_a_start_without_lichess(running_bot, pag
     console[:] = [error for error in console if "net::ERR_CONNECTION" not in error]
 
 
+@pytest.mark.slow
 def test_explain_waits_while_a_game_needs_every_core(running_bot, page):
     running_bot.start(engine={**QUICK, "evaluation": "classical", "uci_options": {"Threads": 256}})
     game = running_bot.game_against(ANN, Terms())

@@ -1,10 +1,12 @@
 """No control acts twice, but for those that step. The Dashboard's are among its own tests."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.web.page_helpers import button, click_again, type_move
 
 
+@pytest.mark.slow
 def test_a_double_click_a_double_tap_and_a_held_key_act_once(page, url):
     page.goto(f"{url}/play")
     page.get_by_role("slider", name="Minutes a side").fill("1")

@@ -1,4 +1,5 @@
 import chess
+import pytest
 from playwright.sync_api import expect
 
 from bot.analysis.positions import legal_steps
@@ -30,6 +31,7 @@ def test_the_pages_read_a_typed_move_as_the_engine_does_and_ask_which(page, url)
     expect(page.locator("#moves button")).to_have_text(["Nbd2"])
 
 
+@pytest.mark.slow
 def test_a_file_of_any_size_and_encoding_is_opened_or_dropped(page, url):
     page.goto(f"{url}/explain")
     expect(page.locator("#evaluation")).to_have_attribute("data-fen", chess.STARTING_FEN)

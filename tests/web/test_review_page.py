@@ -1,6 +1,7 @@
 """The review on the Explain page, and the Play page's way to it."""
 
 import chess
+import pytest
 from playwright.sync_api import expect
 
 from lab.benchmarking.browser import click_move, zeitnot_play
@@ -42,6 +43,7 @@ def test_a_mistake_is_marked_explained_with_arrows_and_can_be_tried_again(page, 
     expect_to_fit_a_phone(page)
 
 
+@pytest.mark.slow
 def test_play_keeps_a_game_across_a_restart_and_offers_its_review(page, console, tmp_path):
     home = {"XDG_DATA_HOME": str(tmp_path), "HOME": str(tmp_path)}
     with zeitnot_play(**home) as first:

@@ -29,6 +29,7 @@ def held():
     resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
+@pytest.mark.slow
 async def test_idle_connections_stop_neither_a_game_nor_an_open_page_nor_a_new_caller(stage, held):
     await stage.start(in_shell(f'ulimit -n {FILES}; exec "$@"', ZEITNOT), **QUICK)
     await stage.get("/healthz")

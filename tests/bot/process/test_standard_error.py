@@ -68,6 +68,7 @@ async def test_it_plays_while_nobody_reads_and_says_later_how_many_lines_it_drop
     assert (stage.process.returncode, events[-1]) == (0, "stopped")
 
 
+@pytest.mark.slow
 async def test_a_full_pipe_does_not_hold_up_a_normal_exit(stage, pipe):
     pipe.fill()
     stage.launch(pipe.as_standard_error_of(ZEITNOT))
@@ -76,6 +77,7 @@ async def test_a_full_pipe_does_not_hold_up_a_normal_exit(stage, pipe):
     assert await stage.exit_status() == 0
 
 
+@pytest.mark.slow
 async def test_a_full_pipe_does_not_hold_up_the_watchdog_that_has_no_crash_log(stage, pipe):
     in_the_way = stage.folder / "zeitnot" / "127.0.0.1" / ME.id / "crash.log"
     in_the_way.mkdir(parents=True)
