@@ -10,6 +10,11 @@ from engine.board.notation import target_squares
 from engine.board.pgn import play
 
 
+def exact_fen(board: chess.Board) -> str:
+    """Only castling rights written as files are sure to be read as Chess960 again."""
+    return board.shredder_fen() if board.chess960 else board.fen()
+
+
 def board_after(fen: str, moves: str) -> chess.Board:
     board = engine.parse_fen(fen).board
     play(board, moves.split())

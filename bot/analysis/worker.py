@@ -17,7 +17,14 @@ import chess
 import engine
 from bot.analysis.draw_rules import draw_notice
 from bot.analysis.jobs import Jobs
-from bot.analysis.positions import board_after, legal_steps, score_of, step_at, steps_along
+from bot.analysis.positions import (
+    board_after,
+    exact_fen,
+    legal_steps,
+    score_of,
+    step_at,
+    steps_along,
+)
 from bot.analysis.questions import RATING_TAGS
 from bot.config.assets import open_assets
 from bot.config.engine import EngineSettings
@@ -84,8 +91,7 @@ class Worker:
         start = read.board.root()
         tags = {name: read.tags.get(name.upper(), "").strip("?*") for name in SHOWN_TAGS}
         return {
-            # Only castling rights written as files are sure to be read as Chess960 again.
-            "fen": start.shredder_fen() if start.chess960 else start.fen(),
+            "fen": exact_fen(start),
             "steps": [step_at(start), *steps_along(start, read.board.move_stack)],
             "tags": {name: value[:LONGEST_SHOWN_TAG] for name, value in tags.items() if value},
             "notices": read.notices,

@@ -7,6 +7,7 @@ from typing import Any
 
 import chess
 
+from bot.analysis.positions import exact_fen
 from bot.analysis.process import SharedWorker
 from bot.common.tasks import until_set
 from bot.engines.scheduler import AFTER_ALL_ADVICE, AFTER_ALL_MOVES, CoreScheduler
@@ -22,8 +23,7 @@ class Coach:
         self, question: str, game: Game, moves: Sequence[chess.Move], *arguments: object
     ) -> Any:
         """Ask about the game after `moves`. Raise `InputError` if the worker cannot answer."""
-        start = game.board.root()
-        fen = start.shredder_fen() if start.chess960 else start.fen()
+        fen = exact_fen(game.board.root())
         spelt = " ".join(move.uci() for move in moves)
         due_at = AFTER_ALL_ADVICE if game.is_over else AFTER_ALL_MOVES
         with closing(self.worker.job(question, fen, spelt, *arguments)) as job:

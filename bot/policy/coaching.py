@@ -77,11 +77,9 @@ def _accuracy(review: Review, person: chess.Color) -> str:
 
 
 def _better(move: ReviewedMove) -> str | None:
-    """A reason that says what the move misses has named the better move already."""
     if not move.reason:
         return move.text
-    better = move.board.variation_san(move.best_line[:1])
-    return None if better in move.reason else f"Better was {better}."
+    return None if move.is_miss else f"Better was {move.board.variation_san(move.best_line[:1])}."
 
 
 def _lines(*texts: str | None) -> list[str]:
