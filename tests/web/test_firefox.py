@@ -1,6 +1,5 @@
 """One game and one explanation in Firefox. Playwright drives only a Firefox of its own making."""
 
-import os
 import shutil
 
 import chess
@@ -42,10 +41,12 @@ class Firefox(Marionette):
 
 
 @pytest.fixture(scope="module")
-def firefox():
+def firefox(tmp_path_factory):
     if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
         give_up("Firefox is not on the PATH")
-    browser = Firefox(bin=path, port=0, headless=True, gecko_log=os.devnull)
+    # Marionette deletes its log file before it starts, so this must not be the null device.
+    log = tmp_path_factory.mktemp("firefox") / "gecko.log"
+    browser = Firefox(bin=path, port=0, headless=True, gecko_log=str(log))
     try:
         browser.start_session()
         browser.set_window_rect(width=1280, height=1000)
