@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import chess
 
-from engine.board.encoding import PACKED_POSITION, decode_move, encode_game
+from engine.board.encoding import PACKED_POSITION, decode_move, encode_game, encode_position
 from engine.board.fen import parse_fen
 from engine.errors import InputError, NoLegalMoveError, require_range
 from engine.eval.network import Network
@@ -98,6 +98,21 @@ class Engine:
     @cached_property
     def _predictor(self) -> HumanPredictor:
         return HumanPredictor()
+
+    def evaluate(self, board: chess.Board) -> int:
+        """Return the static evaluation that it plays by, in centipawns for the side to move.
+
+        Nothing is searched, so it sees no capture, check or mate. Raises `PositionError` for an
+        impossible position.
+        """
+        packed, network = encode_position(board), self._network
+        if self._evaluation == "network":
+            probe = kernel.NnueProbe(Weights.load().packed, network.parameters, network.width)
+            probe.set_position(packed)
+            return probe.score()
+        tracer = kernel.Tracer(self._weights.packed)
+        tracer.set_position(packed)
+        return tracer.evaluate() * (1 if board.turn == chess.WHITE else -1)
 
     def human_moves(self, board: chess.Board, rating: int) -> dict[chess.Move, float]:
         """Return the chance that a person of this rating plays each legal move, likeliest first.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import chess
 
-from engine.kernel.board.types import MATE, is_mate
+from engine.kernel.board.types import MATE, MATE_BOUND, is_mate
 
 Bound: TypeAlias = Literal["lower", "upper"]
 
@@ -24,6 +24,12 @@ def moves_to_mate(score: int) -> int | None:
         return None
     moves = (MATE - abs(score) + 1) // 2
     return moves if score > 0 else -moves
+
+
+def score_of_mate(moves: int) -> int:
+    """The inverse of `moves_to_mate`. A mate beyond the scale counts as the longest on it."""
+    plies = min(2 * abs(moves) - (moves > 0), MATE - MATE_BOUND)
+    return MATE - plies if moves > 0 else plies - MATE
 
 
 class RootLine(NamedTuple):

@@ -16,6 +16,8 @@ from engine.limits import MAX_LINES
 from engine.tablebases import Tablebases
 
 EMPTY = "<empty>"
+# This option is a button, and so has no field in `Settings`.
+CLEAR_HASH = "Clear Hash"
 # Changing one of these needs a new engine. Any other option keeps the transposition table.
 ENGINE_FIELDS = ("hash_mb", "threads", "evaluation", "weights_file", "network_file", "syzygy_path")
 
@@ -94,16 +96,32 @@ class Settings:
 
     def changed_by(self, arguments: str) -> Self:
         """Apply `name NAME value VALUE`."""
-        head, *rest = re.split(r"\svalue(?:\s|$)", arguments, maxsplit=1)
-        name = "".join(head.lower().split()).removeprefix("name")
+        name, value = _name_and_value(arguments)
         for option in OPTIONS:
-            if option.name.lower().replace(" ", "") == name:
-                change: dict[str, Any] = {option.field: _parse(option, "".join(rest).strip())}
+            if _is_named(option.name, name):
+                change: dict[str, Any] = {option.field: _parse(option, value)}
                 return replace(self, **change)
-        raise InputError(f"no such option: {head.removeprefix('name').strip()[:40]!r}")
+        raise InputError(f"no such option: {name[:40]!r}")
 
 
-def describe(option: Option) -> str:
+def presses_clear_hash(arguments: str) -> bool:
+    return _is_named(CLEAR_HASH, _name_and_value(arguments)[0])
+
+
+def _name_and_value(arguments: str) -> tuple[str, str]:
+    head, *rest = re.split(r"\svalue(?:\s|$)", arguments, maxsplit=1)
+    return re.sub(r"(?i)^name", "", head).strip(), "".join(rest).strip()
+
+
+def _is_named(option_name: str, typed: str) -> bool:
+    return "".join(option_name.lower().split()) == "".join(typed.lower().split())
+
+
+def option_lines() -> list[str]:
+    return [*map(_describe, OPTIONS), f"option name {CLEAR_HASH} type button"]
+
+
+def _describe(option: Option) -> str:
     match getattr(Settings, option.field):
         case bool(default):
             kind = f"check default {str(default).lower()}"

@@ -1,5 +1,8 @@
 """Writes results as UCI lines."""
 
+import chess
+import chess.polyglot
+
 from engine.results import Line, SearchResult
 
 WDL_NAMES = {2: "win", 1: "cursed win", 0: "draw", -1: "blessed loss", -2: "loss"}
@@ -24,6 +27,22 @@ def _score(line: Line) -> str:
 
 def bestmove_line(result: SearchResult) -> str:
     return f"bestmove {result.move}" + (f" ponder {result.ponder}" if result.ponder else "")
+
+
+def board_lines(board: chess.Board) -> str:
+    ranks = [f"{8 - index}  {rank}" for index, rank in enumerate(str(board).splitlines())]
+    checkers = " ".join(map(chess.square_name, board.checkers()))
+    facts = [
+        f"Fen: {board.fen()}",
+        f"Key: {chess.polyglot.zobrist_hash(board):016X}",
+        f"Checkers: {checkers}".rstrip(),
+    ]
+    return "\n".join([*ranks, f"   {' '.join(chess.FILE_NAMES)}", "", *facts])
+
+
+def evaluation_line(board: chess.Board, score_cp: int) -> str:
+    white_cp = score_cp if board.turn == chess.WHITE else -score_cp
+    return f"Static evaluation: {white_cp / 100:+.2f} (White's side)"
 
 
 def perft_lines(counts: dict[str, int]) -> str:

@@ -33,10 +33,12 @@ def read_lines(stream: BinaryIO) -> Iterator[tuple[str, bool]]:
             line = stream.readline(MAX_LINE_BYTES)
 
 
-def serve() -> None:
+def serve(only_command: str = "") -> None:
     session = Session(say)
     try:
-        for line, is_whole in read_lines(sys.stdin.buffer):
+        for line, is_whole in (
+            [(only_command, True)] if only_command else read_lines(sys.stdin.buffer)
+        ):
             if not is_whole:
                 session.refuse(line, f"ignored a line of more than {MAX_LINE_BYTES} bytes")
             elif not session.handle(line):

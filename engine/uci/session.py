@@ -14,19 +14,27 @@ from functools import cached_property
 import chess
 
 from engine import __version__
+from engine.bench import BENCH_DEPTH, bench
 from engine.board.notation import parse_move
 from engine.board.perft import PerftStoppedError, perft_by_move
 from engine.errors import InputError, NoLegalMoveError
 from engine.facade import Engine
 from engine.search_control import SearchControl
 from engine.uci.commands import Go, parse_go, parse_position
-from engine.uci.options import OPTIONS, Settings, describe
-from engine.uci.report import WDL_NAMES, bestmove_line, info_lines, perft_lines
-
-# The protocol asks that unknown words before a command be skipped.
-COMMAND = re.compile(
-    r"(?<!\S)(uci|debug|isready|setoption|register|ucinewgame|position|go|stop|ponderhit|quit)(?!\S)"
+from engine.uci.options import Settings, option_lines, presses_clear_hash
+from engine.uci.report import (
+    WDL_NAMES,
+    bestmove_line,
+    board_lines,
+    evaluation_line,
+    info_lines,
+    perft_lines,
 )
+
+_UCI_WORDS = "uci|debug|isready|setoption|register|ucinewgame|position|go|stop|ponderhit|quit"
+# The protocol asks that unknown words before a command be skipped. Our own three commands count
+# only at the start of a line.
+COMMAND = re.compile(rf"(?:^\s*(?:d|eval|bench)|(?<!\S)(?:{_UCI_WORDS}))(?!\S)")
 
 
 @dataclass
@@ -73,17 +81,17 @@ class Session:
         self._searches = [search for search in self._searches if not search.answered]
         found = COMMAND.search(line)
         arguments = line[found.end() :].strip() if found else ""
-        match found and found[0]:
+        match found and found[0].strip():
             case "uci":
                 identity = f"id name Zeitnot {__version__}\nid author the Zeitnot developers"
-                self._say("\n".join([identity, *map(describe, OPTIONS), "uciok"]))
+                self._say("\n".join([identity, *option_lines(), "uciok"]))
             case "isready" if not all(search.control.stop_requested for search in self._searches):
                 self._say("readyok")
             case "isready":
                 self._enqueue(self._get_ready)
-            case "setoption":
+            case "setoption" if not presses_clear_hash(arguments):
                 self._enqueue(lambda: self._set_option(arguments))
-            case "ucinewgame":
+            case "setoption" | "ucinewgame":
                 self._enqueue(lambda: self._engine.new_game())
             case "position":
                 self._enqueue(lambda: self._set_position(arguments))
@@ -98,6 +106,12 @@ class Session:
             case "ponderhit":
                 for search in self._searches:
                     search.ponder_hit()
+            case "d":
+                self._enqueue(lambda: self._say(board_lines(self._current_board())))
+            case "eval":
+                self._enqueue(self._evaluate)
+            case "bench":
+                self._enqueue(lambda: self._bench(arguments))
             case "quit":
                 return False
             case None if line.strip():
@@ -144,6 +158,15 @@ class Session:
         if settings.needs_other_engine_than(self._settings):
             self._engine = settings.new_engine(self._inform)
         self._settings, self._book, self._position_words = settings, book, []
+
+    def _evaluate(self) -> None:
+        board = self._current_board()
+        self._say(evaluation_line(board, self._engine.evaluate(board)))
+
+    def _bench(self, depth: str) -> None:
+        if not re.fullmatch(r"[0-9]{0,3}", depth):
+            raise InputError(f"bench takes a depth or nothing, not {depth[:40]!r}")
+        self._say(str(bench(int(depth or BENCH_DEPTH))))
 
     def _inform(self, text: str) -> None:
         self._say(f"info string {text}")

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import Book
+from engine import Book, Engine, PositionError
+from engine.bench import bench
 from engine.uci.session import Session
 from tests.engine.helpers import KIWIPETE, board_after, entry, uniform_network, zeitnot
 
@@ -290,3 +291,44 @@ def test_a_book_move_does_not_throw_a_win_away_by_repetition(uci, tmp_path):
     assert "a2a1" not in (first[-1].split()[1], again[-1].split()[1])
     fresh = uci.ask("position fen 4k3/8/8/8/8/8/Q7/4K3 w - - 0 1\ngo depth 6", "bestmove")
     assert fresh[-2:] == ["info string book move", "bestmove a2a1"]
+
+
+def test_clear_hash_makes_the_next_search_start_afresh(uci):
+    def nodes(before=""):
+        return uci.ask(f"{before}\ngo depth 8", "bestmove")[-2].split(" nodes ")[1].split()[0]
+
+    assert "option name Clear Hash type button" in uci.ask("uci", "uciok")
+    first, again = nodes(), nodes()
+    assert first == nodes("setoption name clear hash") != again
+
+
+def test_d_eval_and_bench_answer_at_the_prompt(uci):
+    board = board_after("startpos", "e2e4 f7f6 d1h5")
+    shown = uci.ask("position startpos moves e2e4 f7f6 d1h5\nd", "Checkers")
+    assert shown[3] == "5  . . . . . . . Q"
+    assert (shown[-3], shown[-1]) == (f"Fen: {board.fen()}", "Checkers: h5")
+    white_cp = -Engine(hash_mb=1).evaluate(board)
+    assert uci.ask("eval", "Static") == [f"Static evaluation: {white_cp / 100:+.2f} (White's side)"]
+    assert uci.ask("bench 2\nisready", "readyok")[0].startswith(f"{bench(2).nodes} nodes ")
+    assert "error: bench takes a depth" in uci.ask("bench deep", "info")[0]
+    assert uci.ask("d eval isready", "Checkers")[-1] == "Checkers: h5"
+
+
+def test_zeitnot_uci_needs_no_argument_and_takes_a_command():
+    program = str(Path(sys.executable).with_name("zeitnot-uci"))
+    assert subprocess.check_output([program], input="uci\n", text=True).endswith("uciok\n")
+    assert subprocess.check_output([program, "bench", "1"], text=True).endswith(" nps\n")
+
+
+@pytest.mark.parametrize("evaluation", ["network", "classical"])
+@pytest.mark.parametrize("turn", "wb")
+def test_evaluate_gives_the_static_score_for_the_side_to_move(evaluation, turn):
+    board, player = (
+        chess.Board(f"r3k3/pp6/8/8/8/8/PPP5/RQ2K3 {turn}"),
+        Engine(1, evaluation=evaluation),
+    )
+    explained = player.explain(board, search=False)
+    white_cp = explained.network.score if evaluation == "network" else explained.total
+    assert player.evaluate(board) == (white_cp if turn == "w" else -white_cp) != 0
+    with pytest.raises(PositionError):
+        player.evaluate(chess.Board(None))
