@@ -1,16 +1,30 @@
 """Which moves Lichess takes, how it spells them, and when it ends a game by itself."""
 
 import chess
+import chess.variant
 
 from bot.sandbox.model import RefusalError, Terms
 
 MAX_PLIES = 600
+BOARDS = {
+    key: chess.variant.find_variant(key)
+    for key in (
+        "antichess",
+        "atomic",
+        "crazyhouse",
+        "horde",
+        "kingOfTheHill",
+        "racingKings",
+        "threeCheck",
+    )
+}
 
 Ending = tuple[str, chess.Color | None]  # a status, and the winner
 
 
 def starting_board(terms: Terms) -> chess.Board:
-    return chess.Board(terms.fen or chess.STARTING_FEN, chess960=True)
+    kind = BOARDS.get(terms.variant, chess.Board)
+    return kind(terms.fen or kind.starting_fen, chess960=True)
 
 
 def read_move(board: chess.Board, uci: str, variant: str) -> chess.Move:
@@ -31,8 +45,14 @@ def usual_spelling(board: chess.Board, move: chess.Move) -> str:
 
 
 def automatic_ending(board: chess.Board) -> Ending | None:
+    if board.is_variant_draw():
+        return "draw", None
+    if board.is_variant_win() or board.is_variant_loss():
+        return "variantEnd", board.turn == board.is_variant_win()
     if not any(board.legal_moves):
         return ("mate", not board.turn) if board.is_check() else ("stalemate", None)
-    if board.is_insufficient_material() or board.halfmove_clock >= 100 or board.is_repetition(5):
-        return "draw", None
-    return None
+    # Crazyhouse has neither a fifty-move rule nor insufficient material.
+    is_exhausted = board.uci_variant != "crazyhouse" and (
+        board.is_insufficient_material() or board.halfmove_clock >= 100
+    )
+    return ("draw", None) if is_exhausted or board.is_repetition(5) else None

@@ -4,6 +4,7 @@ import chess
 
 from bot.sandbox.game import Game
 from bot.sandbox.model import Challenge, Json, Terms, User
+from bot.sandbox.rules import BOARDS
 
 _STATUS_IDS = {
     "started": 20,
@@ -17,12 +18,15 @@ _STATUS_IDS = {
     "cheat": 36,
     "noStart": 37,
     "unknownFinish": 38,
+    "variantEnd": 60,
 }
 
 
 def account(user: User) -> Json:
     speeds = ("bullet", "blitz", "rapid", "classical", "correspondence")
-    perfs: Json = {perf: {"games": 100, "rating": user.rating} for perf in (*speeds, "chess960")}
+    perfs: Json = {
+        perf: {"games": 100, "rating": user.rating} for perf in (*speeds, "chess960", *BOARDS)
+    }
     for perf in user.unplayed:
         del perfs[perf]
         if perf in speeds:

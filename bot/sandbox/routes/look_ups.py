@@ -16,7 +16,7 @@ class LookUpRoutes(Routes):
         return [
             self._route("GET", "/api/cloud-eval", self.cloud, NO_TOKEN),
             self._route("GET", "/{source:masters|lichess|player}", self.explorer, ANY_TOKEN),
-            self._route("GET", "/standard", self.tablebase, NO_TOKEN),
+            self._route("GET", "/{variant:standard|atomic|antichess}", self.tablebase, NO_TOKEN),
             self._route("GET", "/files/{name}", self.file, NO_TOKEN),
         ]
 
