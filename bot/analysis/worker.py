@@ -26,7 +26,7 @@ from bot.analysis.positions import (
     steps_along,
 )
 from bot.analysis.questions import RATING_TAGS
-from bot.config.assets import open_assets
+from bot.config.assets import AssetOpener
 from bot.config.engine import EngineSettings
 from engine.board.pgn import play, read_game, text_of_file
 
@@ -81,7 +81,8 @@ class Worker:
     """Its methods raise `InputError` for an impossible position or game."""
 
     def __init__(self, settings: EngineSettings) -> None:
-        assets = open_assets(settings, fault=_refuse, warn=lambda *_: None)
+        builtin = settings.changed({"external": None})
+        assets = AssetOpener(Path()).open(builtin, fault=_refuse, warn=lambda *_: None)
         self._evaluator = assets.make_engine(hash_mb=2, threads=1)
         self._engine = assets.make_engine(hash_mb=32, threads=1)
         self._search: Search | None = None

@@ -37,11 +37,17 @@ def init(
 def check(
     config: ConfigFile = None,
     offline: Annotated[bool, typer.Option("--offline", help="Do not try the token.")] = False,
+    game: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORDS", help="Show what applies to one game, as in 'bot rated 3+2 @ann'."
+        ),
+    ] = None,
 ) -> None:
-    """Check the config and the token, and print the settings in effect."""
-    from bot.cli.setting_up import run_check
+    """Check the config, any external engine and the token, and print the settings in effect."""
+    from bot.cli.check_command import run_check
 
-    run_check(config_or_default(config), offline)
+    run_check(config_or_default(config), offline, game)
 
 
 @app.command()
@@ -61,11 +67,16 @@ def run(
 
 
 @app.command()
-def demo(games: Games = 1) -> None:
+def demo(
+    games: Games = 1,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take `engine` from this file.")
+    ] = None,
+) -> None:
     """Watch the bot play against a local stand-in for Lichess."""
     from bot.cli.demo import run_demo
 
-    run_demo(games)
+    run_demo(games, config)
 
 
 @app.command()

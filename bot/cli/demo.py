@@ -12,8 +12,9 @@ from pydantic import SecretStr
 
 import engine
 from bot.cli.demo_display import Display, LiveBoard, PlainLines
+from bot.cli.setting_up import remark_on
 from bot.common.tasks import Scope
-from bot.config import Config
+from bot.config import Config, LoadedConfig, load_config
 from bot.daemon import Daemon, Host
 from bot.process.logs import configure_logs
 from bot.process.service import this_host
@@ -23,18 +24,27 @@ from bot.sandbox.series import BOT, describe_result, series
 FRAME_S = 0.1
 
 
-def run_demo(games: int) -> None:
+def run_demo(games: int, config: Path | None) -> None:
+    loaded = load_config(config, {})
+    remark_on(loaded)
     engine.processor_level()  # A missing kernel fails here, and not in the game.
     with TemporaryDirectory(prefix="zeitnot-demo-") as folder:
         host = replace(this_host(), data_folder=Path(folder), counts_requests=False)
-        host.clock.run(demonstrate(host, games))
+        host.clock.run(demonstrate(host, games, loaded))
 
 
-async def demonstrate(host: Host, games: int) -> None:
+async def demonstrate(host: Host, games: int, loaded: LoadedConfig) -> None:
     async with Sandbox(host.clock) as sandbox:
         token = sandbox.site.issue_token(BOT)
-        configure_logs(token, logging.ERROR)
-        daemon = Daemon(Config(url=sandbox.url, token=SecretStr(token)), host)
+        # An author wants to see why their engine failed.
+        configure_logs(token, logging.WARNING if loaded.assets.program else logging.ERROR)
+        offline = loaded.config.engine.changed({"online_moves": None})
+        daemon = Daemon(
+            Config(url=sandbox.url, token=SecretStr(token), engine=offline),
+            host,
+            assets=loaded.assets.without_rules(),
+        )
+        await daemon.require_engines()
         scope = Scope()
         scope.spawn(_show_series(sandbox, daemon, games))
         await scope.run(daemon.run())

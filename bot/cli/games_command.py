@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from bot.cli.options import WhichAccount, WhichConfig, last_part
+from bot.cli.options import WhichAccount, WhichConfig, last_part, read_game_id, read_variant
 from bot.common.errors import CommandError, SetupError
 from bot.lichess.limits import DAY_S
 
@@ -20,7 +20,7 @@ _ANY_CASE = typer.Option(case_sensitive=False)
 _UNITS_S = {"h": 3600, "d": DAY_S, "w": 7 * DAY_S}
 
 Speed = Literal["bullet", "blitz", "rapid", "classical", "correspondence"]
-Grouping = Literal["speed", "opponent", "variant", "color", "day", "month"]
+Grouping = Literal["speed", "opponent", "variant", "color", "day", "month", "level", "engine"]
 
 
 @app.command()
@@ -29,7 +29,7 @@ def games(
     opponent: Annotated[str | None, typer.Option(metavar="NAME")] = None,
     result: Annotated[Literal["win", "draw", "loss", "aborted"] | None, _ANY_CASE] = None,
     speed: Annotated[Speed | None, _ANY_CASE] = None,
-    variant: Annotated[Literal["standard", "chess960", "fromPosition"] | None, _ANY_CASE] = None,
+    variant: Annotated[str | None, typer.Option(metavar="NAME", help="Such as chess960.")] = None,
     color: Annotated[Literal["white", "black"] | None, _ANY_CASE] = None,
     rated: Annotated[bool | None, typer.Option("--rated/--casual")] = None,
     bots: Annotated[bool | None, typer.Option("--bots/--people")] = None,
@@ -64,11 +64,11 @@ def games(
     if by and form == "pgn":
         raise SetupError("sums are not games, so --by does not go with --format pgn")
     selection = Selection(
-        id=game and last_part(game),
+        id=game and read_game_id(game),
         opponent=opponent and last_part(opponent),
         result=result,
         speed=speed,
-        variant=variant,
+        variant=variant and read_variant(variant),
         color=color,
         rated=rated,
         against_bots=bots,

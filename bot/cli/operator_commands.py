@@ -10,12 +10,20 @@ from typing import Annotated, Any, Literal
 import typer
 
 import engine
-from bot.cli.options import WhichAccount, WhichConfig, last_part, read_clock, read_days
+from bot.cli.options import (
+    WhichAccount,
+    WhichConfig,
+    last_part,
+    read_clock_option,
+    read_days,
+    read_game_id,
+    read_variant,
+)
 from bot.cli.status_view import status_lines
 from bot.common.errors import CommandError, SetupError
 from bot.common.text import duration, printable
 from bot.control import protocol
-from bot.lichess.limits import ID_PATTERN
+from bot.lichess.limits import ID_PATTERN, user_id
 from bot.model.challenges import GameTerms
 from bot.store import data_dir
 
@@ -89,9 +97,7 @@ def challenge(
         str | None, typer.Option(metavar="3+2", help="Minutes and increment. By default 3+2.")
     ] = None,
     days: Annotated[int | None, typer.Option(help="Days a move, in place of a clock.")] = None,
-    variant: Annotated[
-        Literal["standard", "chess960"], typer.Option(case_sensitive=False)
-    ] = "standard",
+    variant: Annotated[str, typer.Option(metavar="NAME", help="Such as chess960.")] = "standard",
     fen: Annotated[str | None, typer.Option(help="Start here, in a casual game.")] = None,
     rated: Annotated[bool, typer.Option("--rated/--casual")] = False,
     color: Annotated[
@@ -110,9 +116,11 @@ def challenge(
             raise SetupError(f"there is no series against {name}")
         print(f"No more challenges go to {name}.")
         return
+    if (variant := read_variant(variant)) == "fromPosition":
+        raise SetupError("--variant: for a game from a position, give --fen instead")
     if clock and days is not None:
         raise SetupError("give either --clock or --days")
-    initial_s, increment_s = read_clock(clock or USUAL_CLOCK) if days is None else (None, 0)
+    initial_s, increment_s = read_clock_option(clock or USUAL_CLOCK) if days is None else (None, 0)
     terms = GameTerms(
         initial_s=initial_s,
         increment_s=increment_s,
@@ -152,6 +160,44 @@ def _tell_outcome(outcome: Any, name: str, games: int) -> None:
         "withdrawn": "the challenge was withdrawn",
     }
     raise CommandError(failures.get(outcome["kind"], outcome["detail"]))
+
+
+User = Annotated[str, typer.Argument(metavar="NAME", help="A user on Lichess.")]
+
+
+def _user_id(name: str) -> str:
+    if not re.fullmatch(ID_PATTERN, user := user_id(re.split(r"[?#]", name)[0])):
+        raise SetupError(f"{name!r} is not a name on Lichess")
+    return user
+
+
+@app.command()
+def block(name: User, account: WhichAccount = None, config: WhichConfig = None) -> None:
+    """Decline a user's challenges and send them none, until `unblock`."""
+    _send("block", account, config, name=(user := _user_id(name)))
+    print(f"{user} is blocked. A game that has begun is played out.")
+
+
+@app.command()
+def unblock(name: User, account: WhichAccount = None, config: WhichConfig = None) -> None:
+    """Undo `block`."""
+    reply = _send("unblock", account, config, name=(user := _user_id(name)))
+    listed = "a `block_list` in the config has that name"
+    if not reply["was_blocked"]:
+        but = f", but {listed}" if reply["is_in_config"] else ""
+        raise SetupError(f"{user} was not blocked by `zeitnot block`{but}")
+    print(f"{user} is unblocked{f', but {listed} too' if reply['is_in_config'] else ''}.")
+
+
+@app.command()
+def resign(
+    game: Annotated[str, typer.Argument(help="The game's id or address.")],
+    account: WhichAccount = None,
+    config: WhichConfig = None,
+) -> None:
+    """Resign a running game, or abort it where that is still possible."""
+    way = _send("resign", account, config, SLOW_ANSWER_S, game=(game_id := read_game_id(game)))
+    print(f"{'Aborted' if way == 'abort' else 'Resigned'} {game_id}.")
 
 
 @app.command()

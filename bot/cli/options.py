@@ -9,8 +9,9 @@ import typer
 from bot.common.errors import SetupError
 from bot.lichess.limits import (
     DAYS_PER_MOVE,
-    INCREMENTS_S,
-    INITIAL_TIMES_S,
+    FULL_GAME_ID_LENGTH,
+    GAME_ID_LENGTH,
+    read_clock,
     require_offered,
     speed_of,
 )
@@ -28,24 +29,14 @@ WhichConfig = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Which bot, by the config that it was run with.")
 ]
 
-_FRACTIONS = {"¼": "0.25", "½": "0.5", "¾": "0.75", "1/4": "0.25", "1/2": "0.5", "3/4": "0.75"}
-
 
 def config_or_default(config: Path | None) -> Path | None:
     return config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
 
 
-def read_clock(text: str) -> tuple[int, int]:
-    """Read minutes and increment as players write them, such as 3+2, into seconds."""
-    minutes, _, increment = (part.strip() for part in text.replace("|", "+").partition("+"))
-    minutes, increment = _FRACTIONS.get(minutes, minutes).replace(",", "."), increment or "0"
-    if not re.fullmatch(r"\d{0,6}\.?\d{1,6}\+\d{1,6}", f"{minutes}+{increment}"):
-        raise SetupError(f"--clock: give minutes and seconds of increment, as in 3+2, not {text!r}")
+def read_clock_option(text: str) -> tuple[int, int]:
     try:
-        clock = (
-            round(60 * require_offered(float(minutes), [s / 60 for s in INITIAL_TIMES_S], "min")),
-            require_offered(int(increment), INCREMENTS_S, "s of increment"),
-        )
+        clock = read_clock(text)
     except ValueError as error:
         raise SetupError(f"--clock: {error}") from None
     if speed_of(*clock) == "ultraBullet":
@@ -58,6 +49,19 @@ def read_days(days: int) -> int:
         return require_offered(days, DAYS_PER_MOVE, "days")
     except ValueError as error:
         raise SetupError(f"--days: {error}") from None
+
+
+def read_variant(name: str) -> str:
+    from bot.lichess.variants import VARIANTS
+
+    if not (key := {key.casefold(): key for key in VARIANTS}.get(name.strip().casefold())):
+        raise SetupError(f"--variant: {name!r} is not one of {', '.join(VARIANTS)}")
+    return key
+
+
+def read_game_id(id_or_url: str) -> str:
+    game_id = last_part(re.sub(r"/(white|black)\b", "", id_or_url))
+    return game_id[:GAME_ID_LENGTH] if len(game_id) == FULL_GAME_ID_LENGTH else game_id
 
 
 def last_part(name_or_url: str) -> str:

@@ -1,4 +1,4 @@
-"""`zeitnot init` and `zeitnot check`."""
+"""`zeitnot init`."""
 
 import getpass
 import logging
@@ -25,12 +25,9 @@ from bot.config.loader import (
     token_file_of,
 )
 from bot.config.starter import Purpose, starter_config
-from bot.config.writer import as_yaml
-from bot.daemon.login import not_lichess, require_bot
+from bot.daemon.login import not_lichess
 from bot.lichess.events import Account
-from bot.policy.capacity import fit_capacity
 from bot.process.logs import configure_logs
-from bot.process.machine import measure_machine
 
 T = TypeVar("T")
 
@@ -55,32 +52,13 @@ HAS_PLAYED = (
 )
 
 
-def run_check(path: Path | None, is_offline: bool) -> None:
-    loaded = load_config(path, os.environ)
-    config = loaded.config
-    _remark_on(loaded)
-    capacity = fit_capacity(config, measure_machine())
-    print(f"# The settings in effect, from {path or 'the defaults'}. The token is left out.")
-    print(
-        f"# The bot plays by the {config.engine.plays_by} evaluation. On this machine each game"
-        f" gets Hash {capacity.hash_mb} and Threads {capacity.threads}."
-    )
-    print(as_yaml(config), end="", flush=True)
-    if not is_offline:
-        account = _with_client(config, _identify)
-        require_bot(account)
-        print(f"# The token is good: {printable(account.username)} can play at {config.url}.")
-    elif not config.token.get_secret_value():
-        print("warning: there is no token yet; `zeitnot init` sets one up", file=sys.stderr)
-
-
 def run_init(path: Path, url: str | None, may_upgrade: bool, purpose: Purpose | None) -> None:
     if purpose and path.exists():
         raise SetupError(f"{path} exists, and is never changed; name a new file with --config")
     config = _settings_so_far(path, url)
     config, is_new = _with_a_token(config, path)
     try:
-        account = _with_client(config, _identify)
+        account = with_client(config, identify)
     except TokenError as error:
         raise SetupError(f"{error}{'' if is_new else _how_to_replace(path)}") from None
     name = printable(account.username)
@@ -92,7 +70,7 @@ def run_init(path: Path, url: str | None, may_upgrade: bool, purpose: Purpose | 
     # This comes before the upgrade, so that an unwritable folder stops what cannot be undone.
     _save(config, path, purpose or "strength", with_token=is_new)
     if not account.is_bot:
-        _with_client(config, lambda client: _upgrade(client, name))
+        with_client(config, lambda client: _upgrade(client, name))
         print(f"{name} is now a bot account.")
     if is_new and load_config(path, {}).config.token != config.token:
         advice = "which comes before the saved one; remove that line"
@@ -101,7 +79,7 @@ def run_init(path: Path, url: str | None, may_upgrade: bool, purpose: Purpose | 
     print(f"Start it with `zeitnot run{option}`, and challenge it at {config.url}/@/{name}")
 
 
-def _remark_on(loaded: LoadedConfig) -> None:
+def remark_on(loaded: LoadedConfig) -> None:
     for kind, remarks in (("notice", loaded.notices), ("warning", loaded.warnings)):
         for remark in remarks:
             print(f"{kind}: {remark}", file=sys.stderr)
@@ -110,7 +88,7 @@ def _remark_on(loaded: LoadedConfig) -> None:
 def _settings_so_far(path: Path, url: str | None) -> Config:
     """A config that exists is never changed."""
     loaded = load_config(path if path.exists() else None, os.environ)
-    _remark_on(loaded)
+    remark_on(loaded)
     config = override(loaded.config, "url", url, "--url") if url else loaded.config
     if path.exists() and config.url != loaded.config.url:
         raise SetupError(f"{path} is for {loaded.config.url}; name a new file with --config")
@@ -193,7 +171,7 @@ def _save(config: Config, path: Path, purpose: Purpose, with_token: bool) -> Non
         raise CommandError(f"cannot write {error.filename or path}: {error.strerror}") from None
 
 
-async def _identify(client: Client) -> Account:
+async def identify(client: Client) -> Account:
     try:
         account = await client.account()
     except RejectedError as error:
@@ -210,7 +188,7 @@ async def _upgrade(client: Client, name: str) -> None:
         raise SetupError(HAS_PLAYED.format(name=name) if has_played else str(error)) from None
 
 
-def _with_client(config: Config, work: Callable[[Client], Awaitable[T]]) -> T:
+def with_client(config: Config, work: Callable[[Client], Awaitable[T]]) -> T:
     token, clock = require_token(config), Clock()
     configure_logs(token, logging.ERROR)
 

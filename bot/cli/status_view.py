@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.common.text import duration
 
-SHOWN_DECLINES = 5
+SHOWN_LATEST = 5
 
 
 def status_lines(status: dict[str, Any]) -> Iterator[str]:
@@ -17,6 +17,7 @@ def status_lines(status: dict[str, Any]) -> Iterator[str]:
 
 
 def _rows(status: dict[str, Any]) -> dict[str, list[str]]:
+    """A daemon of an earlier release lacks some fields, which are therefore read with `get`."""
     now, waiting = status["at"], status["correspondence_waiting"]
     return {
         "Slots": [f"{status['slots_taken']} of {status['slots']} taken"],
@@ -27,8 +28,12 @@ def _rows(status: dict[str, Any]) -> dict[str, list[str]]:
         "Series": [f"{_pairing(s)}: {s['started']} of {s['games']}" for s in status["series"]],
         "Arena": [status["arena"]] if status["arena"] else [],
         "Declined": [
-            f"{_pairing(d)}: {d['reason']} ({d['cause']}), {duration(now - d['at'])} ago"
-            for d in status["declines"][-SHOWN_DECLINES:]
+            f"{_decline(d)}, {duration(now - d['at'])} ago"
+            for d in status["declines"][-SHOWN_LATEST:]
+        ],
+        "Blocked": [", ".join(status["blocked"])] if status.get("blocked") else [],
+        "Engine failed": [
+            _failure(one, now) for one in status.get("engine_failures", [])[-SHOWN_LATEST:]
         ],
         "Matchmaking": [_matchmaking(status["next_matchmaking_at"], status["mode"], now)],
         "Bot games": [_quota(status["bot_games"], "", now)],
@@ -43,11 +48,22 @@ def _pairing(entry: dict[str, Any]) -> str:
 
 def _game(game: dict[str, Any]) -> str:
     clocks = f"{_clock(game['our_ms'])} to {_clock(game['their_ms'])}"
-    opinion = f", {game['score']} at depth {game['depth']}" if game["score"] else ""
+    depth = f" at depth {game['depth']}" if game["depth"] else ""
+    opinion = f", {game['score']}{depth}" if game["score"] else ""
+    means = ", ".join(filter(None, [game.get("engine"), *game.get("rules", ())]))
     pairing = f"{game['id']} as {game['color']} against {game['opponent']}"
-    # A daemon of an earlier release does not give this field.
     pairing += f" at rating {rating}" if (rating := game.get("played_rating")) else ""
-    return f"{pairing}, move {game['ply'] // 2 + 1}, {clocks}{opinion}"
+    return f"{pairing}, move {game['ply'] // 2 + 1}, {clocks}{opinion}{means and f'; {means}'}"
+
+
+def _decline(decline: dict[str, Any]) -> str:
+    cause = ", by ".join(filter(None, [decline["cause"], decline.get("rule")]))
+    return f"{_pairing(decline)}: {decline['reason']} ({cause})"
+
+
+def _failure(failure: dict[str, Any], now: float) -> str:
+    when = f"{duration(now - failure['at'])} ago in {failure['game']}"
+    return f"{when}, {failure['engine']} {failure['cause']}; {failure['outcome']}"
 
 
 def _clock(milliseconds: int) -> str:

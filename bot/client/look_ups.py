@@ -18,6 +18,7 @@ from bot.lichess.responses import CloudEvaluation, ExplorerPosition, TablebasePo
 from bot.model.reports import Listener
 
 OnlineSourceName = Literal["cloud", "explorer", "tablebase"]
+TablebaseVariant = Literal["standard", "atomic", "antichess"]
 
 _FILE = RequestPolicy("block list", attempts=1)
 
@@ -69,9 +70,11 @@ class LookUpClient:
             with closing(sender.private_pool()) as pool:
                 return await sender.fetch(policy, request, ExplorerPosition, pool)
 
-    async def tablebase(self, board: chess.Board, tries: int) -> TablebasePosition:
+    async def tablebase(
+        self, board: chess.Board, variant: TablebaseVariant, tries: int
+    ) -> TablebasePosition:
         fen = board.fen()
-        request = Request(lambda http: http.tablebase.standard(fen))
+        request = Request(lambda http: http.tablebase.look_up(fen, variant))
         with self._asking("tablebase", tries) as policy:
             return await self._senders["tablebase"].fetch(policy, request, TablebasePosition)
 

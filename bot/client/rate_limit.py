@@ -19,6 +19,8 @@ MOST_IN_ALL = REQUESTS_A_MINUTE * 2 // 3
 MOST_ORDINARY = REQUESTS_A_MINUTE * 2 // 9
 # Moves are spaced to stay below this. The rest is for streams, and for moves that cannot wait.
 MOST_WITH_MOVES = REQUESTS_A_MINUTE - 20
+# A quick engine is slowed down once requests run this far ahead of `MOST_IN_ALL` a minute.
+LARGEST_BURST = REQUESTS_A_MINUTE // 4
 # A server that counts in fixed windows lets less than this through in any sliding one.
 BEYOND_ANY_LIMIT = 2 * REQUESTS_A_MINUTE
 ASSUMED_BUSY = REQUESTS_A_MINUTE * 5 // 9
@@ -76,9 +78,16 @@ class RateLimiter:
         while (room_at := self._room_at(leaving)) > self._clock.now():
             await self._clock.sleep_until(room_at)
 
-    async def pace_move(self, longest_s: float) -> None:
-        """Near the limit, delay a move by up to `longest_s` to space the requests out."""
-        give_up_at = self._clock.now() + longest_s
+    async def pace_move(self, longest_s: float, unused_s: float = 0) -> None:
+        """Near the limit, delay a move by up to `longest_s` to space the requests out.
+
+        Then, or in a burst, it first waits for `unused_s`, what it has left of its usual time. A
+        quick engine would otherwise use the minute's requests up in seconds, and in long games.
+        """
+        now = self._clock.now()
+        give_up_at = now + longest_s
+        if unused_s > 0 and (self._busy_until > now or self._is_bursting(now)):
+            await self._clock.sleep_until(min(now + unused_s, give_up_at))
         while (due_at := min(self._move_due_at(), give_up_at)) > self._clock.now():
             await self._clock.sleep_until(due_at)
 
@@ -107,6 +116,12 @@ class RateLimiter:
         free = MOST_WITH_MOVES - len(recent)
         return last_at + max(
             (sent_at + WINDOW_S - last_at) / nth for nth, sent_at in enumerate(recent, free + 1)
+        )
+
+    def _is_bursting(self, now: float) -> bool:
+        latest = enumerate(reversed(self._all_at[-MOST_IN_ALL:]), 1)
+        return any(
+            count - LARGEST_BURST > (now - at) / WINDOW_S * MOST_IN_ALL for count, at in latest
         )
 
     def _windows(self, is_urgent: bool) -> list[list[float]]:

@@ -5,12 +5,27 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, ClassVar
 
 from bot.config.section import Remark, Section, setting
-from bot.config.values import Bound, OneOrMore, Seconds, Urls, Users, Variant, one_of
-from bot.lichess.limits import PLAYABLE_VARIANTS, SPEEDS
+from bot.config.values import (
+    Bound,
+    Mode,
+    OneOrMore,
+    Seconds,
+    TimeControl,
+    Urls,
+    Users,
+    Variant,
+    one_of,
+    speed_of_time_control,
+)
+from bot.lichess.limits import SPEEDS
+from bot.lichess.variants import BUILTIN_VARIANTS
 
 Variants = Annotated[tuple[Variant, ...], OneOrMore]
-Speeds = Annotated[tuple[Annotated[str, one_of(*SPEEDS)], ...], OneOrMore]
-Modes = Annotated[tuple[Annotated[str, one_of("casual", "rated")], ...], OneOrMore]
+TimeControls = Annotated[tuple[TimeControl, ...], OneOrMore]
+Modes = Annotated[tuple[Mode, ...], OneOrMore]
+
+# These keys concern all games together. The others are the filters, which a rule can change.
+QUEUE_KEYS = ("concurrency", "games_reserved_for_humans", "sort_by", "preference")
 
 
 class ChallengeSettings(Section):
@@ -24,8 +39,13 @@ class ChallengeSettings(Section):
     preference: Annotated[str, one_of("none", "human", "bot")] = setting(
         "none", "`human` or `bot` puts that kind of opponent ahead in the queue."
     )
-    variants: Variants = setting(PLAYABLE_VARIANTS, "These three are all that Zeitnot plays.")
-    time_controls: Speeds = setting(SPEEDS[1:-1], "Speeds to accept. Also `correspondence`.")
+    variants: Variants = setting(
+        BUILTIN_VARIANTS,
+        "Any other needs an [external engine](engines.md#variants) that declares it.",
+    )
+    time_controls: TimeControls = setting(
+        SPEEDS[1:-1], "Speeds to accept, `correspondence` too, and exact clocks such as `3+2`."
+    )
     modes: Modes = setting(("casual", "rated"), "Casual games, rated games or both.")
     accept_bot: bool = setting(False, "Accept challenges from bots. True with no file at all.")
     only_bot: bool = setting(False, "Decline challenges from people.")
@@ -49,6 +69,9 @@ class ChallengeSettings(Section):
     block_list: Users = setting((), "Users to decline.")
     online_block_list: Urls = setting((), "URLs of more, one name a line. Fetched every hour.")
     allow_list: Users = setting((), "When not empty, the only users to accept.")
+    always_accept: bool = setting(
+        False, "Skip every filter from `variants` down. It is meant for a [rule](rules.md)."
+    )
 
     mistaken_keys: ClassVar[Mapping[str, str | None]] = {
         **{
@@ -80,10 +103,7 @@ class ChallengeSettings(Section):
             yield "only_bot", "nobody could play; set accept_bot: true as well"
 
     def caveats(self) -> Iterator[Remark]:
-        for variant in self.variants:
-            if variant not in PLAYABLE_VARIANTS:
-                yield "variants", f"Zeitnot does not play {variant}, and will decline it"
-        if "ultraBullet" in self.time_controls:
+        if "ultraBullet" in map(speed_of_time_control, self.time_controls):
             yield "time_controls", "Lichess does not let bots play ultraBullet"
         if "correspondence" in self.time_controls and not self.max_days:
             yield "max_days", "at 0, every correspondence game will be declined"

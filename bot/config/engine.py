@@ -1,27 +1,29 @@
 """The settings for how the bot plays: the section `engine`."""
 
-import os
 from collections.abc import Iterator, Mapping
-from typing import Annotated, ClassVar, Literal, cast, get_args
+from typing import Annotated, Any, ClassVar, Literal, cast, get_args
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator
+from pydantic import AfterValidator, PlainValidator
 
 import engine
-from bot.config.online import OnlineSettings, TablebaseQuality
+from bot.config.books import PolyglotSettings, TablebaseSettings
+from bot.config.engine_options import (
+    NOT_FOR_BUILTIN,
+    EngineOptions,
+    UciOptions,
+    XBoardOptions,
+)
+from bot.config.online import OnlineSettings
 from bot.config.section import Remark, Section, setting
-from bot.config.values import Bound, FoundPath, Paths, one_of
-
-BOOK_VARIANTS = ("standard", "chess960")
+from bot.config.values import FoundPath, OneOrMore, one_of
 
 Evaluation = Literal["network", "classical"]
-Folders = Annotated[
-    Paths, BeforeValidator(lambda text: text.split(os.pathsep) if isinstance(text, str) else text)
-]
 
 
-def _book_variant(name: str) -> str:
-    """lichess-bot also reads python-chess's names here. Books of other variants are not opened."""
-    return {"chess": "standard"}.get(name.casefold(), name.casefold())
+def _not_homemade(protocol: str) -> str:
+    if protocol.casefold() == "homemade":
+        raise ValueError("lichess-bot's classes do not run here; docs/engines.md shows `python`")
+    return protocol
 
 
 def _rating(value: object) -> int | str | None:
@@ -33,41 +35,6 @@ def _rating(value: object) -> int | str | None:
     if text not in map(str, engine.RATINGS):
         raise ValueError(f"give a whole number from {lowest} to {highest}, or `opponent`")
     return int(text)
-
-
-class UciOptions(Section):
-    """Any other option is one of an external engine. `Hash` and `Threads` are scaled down, with a
-    warning, if all games together would need more than half the memory or more than the cores.
-    """
-
-    hash: int = setting(32, "Megabytes of hash table for each game.", ge=1)
-    threads: int = setting(1, "Search threads for each game.", ge=1)
-    syzygypath: Folders = setting((), "Folders of Syzygy tablebases, separated by colons.")
-
-    external_keys = ("*",)
-
-
-class PolyglotSettings(Section):
-    """Your own opening books. They come first, in their order."""
-
-    enabled: bool = setting(False, "The switch.")
-    book: dict[Annotated[str, AfterValidator(_book_variant)], Paths] = setting(
-        {}, "A path or a list for each variant. From Position uses those of `standard`."
-    )
-    selection: Annotated[str, one_of("weighted_random", "uniform_random", "best_move")] = setting(
-        "weighted_random", "`weighted_random`, `uniform_random` or `best_move`."
-    )
-    min_weight: Bound = setting(1, "Ignore lighter moves. `weighted_random` has no minimum.")
-    normalization: Annotated[str, one_of("none", "sum", "max")] = setting(
-        "none", "`sum` or `max` first scales the weights, so that it is 100."
-    )
-    max_depth: int = setting(8, "Use the books for this many full moves.", ge=0)
-
-    switches = ("enabled",)
-
-    def caveats(self) -> Iterator[Remark]:
-        for variant in self.book.keys() - BOOK_VARIANTS:
-            yield "book", f"books are read for standard and chess960, and not for {variant}"
 
 
 class DrawOrResignSettings(Section):
@@ -90,42 +57,32 @@ class DrawOrResignSettings(Section):
     switches = ("resign_enabled", "offer_draw_enabled")
 
 
-class SyzygySettings(Section):
-    """Local Syzygy tablebases. A missing or damaged file is a warning."""
-
-    enabled: bool = setting(False, "The switch for `paths`. `SyzygyPath` needs none.")
-    paths: Paths = setting((), "Folders of tablebases.")
-    max_pieces: int = setting(7, "Probe with at most this many pieces on the board.", ge=0)
-    move_quality: TablebaseQuality = setting(
-        "best", "`best` wins by the quickest way. `suggest` searches among all safe moves."
-    )
-
-    switches = ("enabled",)
-
-
-class GaviotaSettings(Section):
-    """Zeitnot does not read Gaviota tablebases. The keys are read so that your file loads."""
-
-    enabled: bool = setting(False, "Not used.")
-    paths: Paths = setting((), "Not used.")
-    max_pieces: int = setting(5, "Not used.")
-    min_dtm_to_consider_as_wdl_1: int = setting(120, "Not used.")
-    move_quality: TablebaseQuality = setting("best", "Not used.")
-
-    switches = ("enabled",)
-
-    def caveats(self) -> Iterator[Remark]:
-        yield "enabled", "Zeitnot does not read Gaviota tablebases; use Syzygy"
-
-
-class TablebaseSettings(Section):
-    syzygy: SyzygySettings = SyzygySettings()
-    gaviota: GaviotaSettings = GaviotaSettings()
-
-
 class EngineSettings(Section):
-    """The built-in engine. Keys for an external one, such as `dir` and `name`, get one notice."""
+    """The keys from `dir` to `substitute` are for an [external engine](engines.md)."""
 
+    external: bool = setting(
+        False, "Play with your own engine. Without this, its keys get one notice."
+    )
+    dir: FoundPath | None = setting(None, "Its folder. If unset, the config's, and then `PATH`.")
+    name: str | None = setting(None, "Its file.")
+    protocol: Annotated[str, AfterValidator(_not_homemade), one_of("uci", "xboard", "python")] = (
+        setting(
+            "uci",
+            "`uci`, `xboard`, or `python` for [one function](engines.md#a-bot-in-python).",
+        )
+    )
+    working_dir: FoundPath | None = setting(None, "Where it runs. If unset, where the bot does.")
+    interpreter: str | None = setting(None, "A program that runs its file, such as `java`.")
+    interpreter_options: Annotated[tuple[str, ...], OneOrMore] = setting(
+        (), "That program's arguments before the file, such as `-jar`."
+    )
+    engine_options: dict[str, str] = setting(
+        {}, "Its own arguments: `--key=value` for each, or `--key` for one without a value."
+    )
+    silence_stderr: bool = setting(False, "Keep its standard error out of the log.")
+    substitute: bool = setting(
+        True, "[If it fails](engines.md#when-it-fails), the built-in engine plays that move."
+    )
     ponder: bool = setting(False, "Think on the opponent's time, on cores that no game needs.")
     level: int = setting(
         engine.FULL_STRENGTH,
@@ -141,7 +98,11 @@ class EngineSettings(Section):
         " `opponent` follows each person's own rating in casual games, and leaves rated games and"
         " bots to `level`.",
     )
-    shipped_book: bool = setting(True, "Open from Zeitnot's own book, after any other source.")
+    shipped_book: bool = setting(
+        True,
+        "Open from Zeitnot's own book, after any other source. An external engine does so only if"
+        " this is set.",
+    )
     evaluation: Annotated[str, one_of(*get_args(Evaluation))] | None = setting(
         None,
         "What the bot plays by: `network` or `classical`. If unset, the network, unless `weights`"
@@ -152,6 +113,7 @@ class EngineSettings(Section):
         None, "A file that changes the classical evaluation's weights, or `material-only`."
     )
     uci_options: UciOptions = UciOptions()
+    xboard_options: XBoardOptions = XBoardOptions()
     polyglot: PolyglotSettings = PolyglotSettings()
     draw_or_resign: DrawOrResignSettings = DrawOrResignSettings()
     online_moves: OnlineSettings = OnlineSettings()
@@ -168,23 +130,63 @@ class EngineSettings(Section):
         "name",
         "protocol",
         "silence_stderr",
+        "substitute",
         "working_dir",
         "xboard_options",
     )
 
     @property
+    def options(self) -> EngineOptions:
+        is_xboard = self.external and self.protocol == "xboard"
+        return self.xboard_options if is_xboard else self.uci_options
+
+    @property
+    def uses_shipped_book(self) -> bool:
+        return self.shipped_book and (not self.external or "shipped_book" in self.model_fields_set)
+
+    @property
+    def level_in_effect(self) -> int:
+        return (self._takes_uci_strength and self.uci_options.level) or self.level
+
+    @property
+    def rating_in_effect(self) -> int | Literal["opponent"] | None:
+        return (self._takes_uci_strength and self.uci_options.rating) or self.rating
+
+    @property
     def weakening(self) -> str | None:
         """The setting, if any, that holds the bot below full strength in rated games too."""
-        if isinstance(self.rating, int):
-            return f"rating {self.rating}"
-        return f"level {self.level}" if self.level < engine.FULL_STRENGTH else None
+        level, rating = self.level_in_effect, self.rating_in_effect
+        if isinstance(rating, int):
+            return f"rating {rating}"
+        return f"level {level}" if level < engine.FULL_STRENGTH else None
+
+    @property
+    def _takes_uci_strength(self) -> bool:
+        return not self.external and not self.model_fields_set & {"level", "rating"}
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """A default that an external engine does not get is left out, or shown as it is for it."""
+        hidden = () if self.external else set(self.external_keys) - self.model_fields_set
+        in_effect = {
+            "level": self.level_in_effect,
+            "rating": self.rating_in_effect,
+            "shipped_book": self.uses_shipped_book,
+            "uci_options": self.uci_options.given if self.external else self.uci_options,
+        }
+        return {key: value for key, value in (dict(self) | in_effect).items() if key not in hidden}
 
     @property
     def plays_by(self) -> Evaluation:
         named = cast(Evaluation | None, self.evaluation)
         return engine.choose_evaluation(named, weights=self.weights, network=self.network)
 
+    def conflicts(self) -> Iterator[Remark]:
+        if self.external and not self.name:
+            yield "external", "give the engine's file as `name`, and its folder as `dir`"
+
     def caveats(self) -> Iterator[Remark]:
+        yield from self._remarks_on_options()
         if isinstance(self.rating, int) and self.level < engine.FULL_STRENGTH:
             yield "level", "`rating` is a number, so this is not used"
         if self.weights and self.plays_by == "network":
@@ -194,3 +196,16 @@ class EngineSettings(Section):
             )
         if self.network and self.plays_by == "classical":
             yield "network", "the bot plays by the classical evaluation, so only Explain uses this"
+
+    def _remarks_on_options(self) -> Iterator[Remark]:
+        """Name each option that was meant to weaken an engine or to steer it, and will not."""
+        keys = ("xboard_options", "uci_options")
+        used, unused = keys if self.options is self.xboard_options else keys[::-1]
+        if self.external:
+            remarks, why = self.options.unsent(), f"since `protocol: {self.protocol}` takes {used}"
+        else:
+            remarks, why = self.uci_options.unapplied(self._takes_uci_strength), NOT_FOR_BUILTIN
+        yield from ((used, remark) for remark in remarks)
+        yield from (
+            (unused, f"{name} does not apply {why}") for name in getattr(self, unused).weakening
+        )

@@ -49,25 +49,33 @@ class Diagnosis(NamedTuple):
 
 def diagnose_key(unknown: UnknownKey, config: Config, names_engine: bool) -> Diagnosis | None:
     """Return None for an option of an external engine, which the file has if `names_engine`."""
-    is_option = "*" in unknown.section.external_keys
+    section, is_external = unknown.section, config.runs_external_engine
+    known = [key for key in section.model_fields if is_external or key not in section.external_keys]
+    if section.is_strict:
+        found = _mistaken(unknown) or _misspelt(unknown, known)
+        return Diagnosis(found.message if found else f"no such key; use {', '.join(known)}", True)
+    if unknown.key in section.external_keys:
+        return Diagnosis(NO_SUCH_SETTING) if is_external and unknown.entry.value else None
+    is_option = "*" in section.external_keys
     if is_option:
-        found = _misspelt(unknown)
+        found = None if is_external else _misspelt(unknown, known)
     else:
-        found = _mistaken(unknown) or _misplaced(unknown, config) or _misspelt(unknown)
+        found = _mistaken(unknown) or _misplaced(unknown, config) or _misspelt(unknown, known)
     if not found or not found.is_fault:
         return found or (None if is_option else Diagnosis(NO_SUCH_SETTING))
     if not _is_on(config, unknown.path):
         return Diagnosis(f"{found.message} {WHILE_OFF}")
-    if names_engine and unknown.section.external_keys and not _is_surely_ours(unknown):
+    is_unused = names_engine and not is_external and section.external_keys
+    if is_unused and not _is_surely_ours(unknown, known):
         return Diagnosis(f"{found.message} (ignored, as a setting of the external engine)")
     return found
 
 
-def _is_surely_ours(unknown: UnknownKey) -> bool:
+def _is_surely_ours(unknown: UnknownKey, known: list[str]) -> bool:
     """Forks of lichess-bot add keys of any name beside those that set up their engine."""
     if "*" in unknown.section.external_keys:
         return False
-    is_slip = any(_edit_distance(unknown.key, key) == 1 for key in unknown.section.model_fields)
+    is_slip = any(_edit_distance(unknown.key, key) == 1 for key in known)
     return is_slip or unknown.key in subsections(Config)
 
 
@@ -87,10 +95,13 @@ def _misplaced(unknown: UnknownKey, config: Config) -> Diagnosis | None:
         homes = [home for home in homes if here == home[:-1] or home == here[:-1]]
     if not homes:
         return None
-    if all(unknown.key in _sections()[home].external_keys for home in homes):
+    is_external = config.runs_external_engine
+    if not is_external and all(unknown.key in _sections()[home].external_keys for home in homes):
         return Diagnosis("this is a setting of an external engine, so it is ignored")
     places = (f"under `{'.'.join(home)}:`" if home else "at the top level" for home in homes)
     fix = f"this belongs {' or '.join(places)}; move it there"
+    if unknown.key == "go_commands" or unknown.key in _sections()[homes[0]].external_keys:
+        return Diagnosis(fix, is_fault=is_external)
     if all(_is_for_what_is_off(unknown, home, config) for home in homes):
         return Diagnosis(f"{fix} {WHILE_OFF}")
     if all(_changes_nothing(unknown, home, config) for home in homes):
@@ -124,13 +135,13 @@ def _field_of(home: KeyPath, unknown: UnknownKey) -> str:
     return _sections()[home].old_names.get(unknown.key, unknown.key)
 
 
-def _misspelt(unknown: UnknownKey) -> Diagnosis | None:
+def _misspelt(unknown: UnknownKey, keys: list[str]) -> Diagnosis | None:
     """Suggest the nearest known key, unless the file has that key as well."""
     key, section = unknown.key, unknown.section
     opposites = (key.replace("min_", "max_"), key.replace("max_", "min_"))
     near = {
         known: distance
-        for known in (*section.model_fields, *section.old_names)
+        for known in (*keys, *section.old_names)
         if known not in unknown.beside and known not in opposites
         if (distance := _edit_distance(key, known)) <= _edits_allowed(known)
     }

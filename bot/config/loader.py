@@ -7,12 +7,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.common.errors import SetupError
-from bot.config.assets import Assets, OnFinding, open_assets
+from bot.config.assets import Assets
+from bot.config.builtin_only import (
+    EXTERNAL_NOTICE,
+    excuse_external_keys,
+    warn_of_variants,
+    without_external_keys,
+)
 from bot.config.challenge import ChallengeSettings
+from bot.config.conditions import MOST_COMBINATIONS, TooManyCombinationsError
 from bot.config.document import read_document, read_text
+from bot.config.engine_options import WEAKENING_OPTIONS
 from bot.config.keys import BOTLI_ADVICE, diagnose_key, is_botli
 from bot.config.model import Config
 from bot.config.reader import Finding, Reader, validate
+from bot.config.rules_reader import check_combinations, read_rules
 from bot.config.section import Section
 
 S = TypeVar("S", bound=Section)
@@ -34,14 +43,6 @@ class LoadedConfig:
     path: Path | None = None
     warnings: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
-
-
-@dataclass
-class LiveConfig:
-    """A reload replaces both fields, so read them anew for each decision."""
-
-    current: Config
-    assets: Assets
 
 
 def load_config(path: Path | None, environment: Mapping[str, str]) -> LoadedConfig:
@@ -72,24 +73,29 @@ def override(section: S, key: str, value: str, source: str) -> S:
 
 def _read_file(path: Path, has_token: bool) -> LoadedConfig:
     reader = Reader(path.parent)
-
-    def adding_to(findings: list[Finding]) -> OnFinding:
-        return lambda keys, message: findings.extend(
-            reader.locate(keys[:-1], [(keys[-1], message)])
-        )
-
     config = reader.read(Config, read_document(path))
+    config = config.model_copy(update={"rules": read_rules(reader)})
     if is_botli(reader.unknown_keys):
         raise SetupError(f"{path} {BOTLI_ADVICE}")
+    if not config.runs_external_engine:
+        excuse_external_keys(reader)
+        warn_of_variants(reader, config)
     has_engine_options = _judge_unknown_keys(reader, config)
     if has_token:
         # The file's own token is not used, and is often a placeholder such as `${TOKEN}`.
         reader.faults = [fault for fault in reader.faults if (*fault.path, fault.key) != ("token",)]
-    assets = open_assets(config.engine, adding_to(reader.faults), adding_to(reader.warnings))
+    try:
+        assets = check_combinations(reader, config)
+    except TooManyCombinationsError:
+        many = f"they can apply in more than {MOST_COMBINATIONS} combinations; merge some of them"
+        reader.add(reader.faults)(("rules",), many)
+    notices: tuple[str, ...] = ()
+    if not config.runs_external_engine:
+        config = without_external_keys(config)
+        if reader.names_engine or has_engine_options:
+            notices = (f"{path} {EXTERNAL_NOTICE}",)
     if reader.faults:
         raise SetupError("\n".join(_describe(path, reader.faults)))
-    notice = f"{path} sets up an external engine; Zeitnot's built-in engine plays instead"
-    notices = (notice,) if reader.names_engine or has_engine_options else ()
     return LoadedConfig(config, assets, path, _describe(path, reader.warnings), notices)
 
 
@@ -98,7 +104,7 @@ def _judge_unknown_keys(reader: Reader, config: Config) -> bool:
     has_engine_options, reported = False, 0
     for unknown in reader.unknown_keys:
         if not (diagnosis := diagnose_key(unknown, config, reader.names_engine)):
-            has_engine_options = True
+            has_engine_options |= unknown.key not in WEAKENING_OPTIONS
             continue
         if (reported := reported + 1) > MAX_UNKNOWN_KEYS:
             too_many = "too many unknown keys; is it the right file?"

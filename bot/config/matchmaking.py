@@ -10,14 +10,13 @@ from bot.lichess.limits import (
     DAYS_PER_MOVE,
     INCREMENTS_S,
     INITIAL_TIMES_S,
-    OTHER_VARIANTS,
-    PLAYABLE_VARIANTS,
     can_be_rated,
     speed_of,
 )
+from bot.lichess.variants import VARIANTS
 
 # From Position needs a position, which matchmaking does not have.
-MATCH_VARIANTS = ("standard", "chess960")
+MATCH_VARIANTS = tuple(key for key in VARIANTS if key != "fromPosition")
 
 InitialTimes = Annotated[tuple[Annotated[int, offered(INITIAL_TIMES_S, "s")], ...], OneOrMore]
 Increments = Annotated[tuple[Annotated[int, offered(INCREMENTS_S, "s")], ...], OneOrMore]
@@ -25,8 +24,8 @@ Days = Annotated[tuple[Annotated[int, offered(DAYS_PER_MOVE, "days")], ...], One
 
 
 class MatchTerms(Section):
-    challenge_variant: Annotated[str, one_of("random", *PLAYABLE_VARIANTS, *OTHER_VARIANTS)] = (
-        setting("random", "`standard`, `chess960`, or `random` among `challenge.variants`.")
+    challenge_variant: Annotated[str, one_of("random", *VARIANTS)] = setting(
+        "random", "A variant, or `random` among `challenge.variants`."
     )
     challenge_initial_time: InitialTimes = setting(
         (), "Seconds, or a list to draw from. Unless this or days are set, 60 or 180."
@@ -94,10 +93,10 @@ class MatchTerms(Section):
             yield "challenge_initial_time", "ultraBullet clocks are left out: bots may not play it"
         paces = [*self.clocks, *((None, 0) for _ in self.challenge_days)]
         is_unratable = not all(can_be_rated(self.challenge_variant, *pace) for pace in paces)
-        if (self.challenge_mode, self.challenge_variant) == ("rated", "chess960") and is_unratable:
+        if self.challenge_mode == "rated" and self.challenge_variant != "random" and is_unratable:
             yield (
                 "challenge_mode",
-                "Lichess rates no chess960 by the day or at 0+1, so that is left out",
+                f"Lichess rates no {self.challenge_variant} by the day or at 0+1; it is left out",
             )
 
 

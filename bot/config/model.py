@@ -1,14 +1,16 @@
 """Every setting, with its type, default and meaning. Names and nesting are lichess-bot's."""
 
-from collections.abc import Iterator, Mapping
-from typing import Annotated, ClassVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, ClassVar, Self
 
 from pydantic import SecretStr
 
 from bot.config.challenge import ChallengeSettings
+from bot.config.conditions import Pairing
 from bot.config.engine import EngineSettings
 from bot.config.greeting import GreetingSettings
 from bot.config.matchmaking import MatchmakingSettings
+from bot.config.rules import PARTS, Rule
 from bot.config.section import Remark, Section, setting
 from bot.config.values import FoundPath, Origin, Password, PositiveSeconds, Seconds, Token, one_of
 
@@ -66,21 +68,33 @@ class Config(Section):
     greeting: GreetingSettings = GreetingSettings()
     engine: EngineSettings = EngineSettings()
     web: WebSettings = WebSettings()
+    rules: tuple[Rule, ...] = setting(
+        (), "Up to 100 [rules](rules.md), for settings that differ by game."
+    )
+
+    read_later = ("rules",)
+
+    @property
+    def runs_external_engine(self) -> bool:
+        return self.engine.external or any(rule.engine.get("external") for rule in self.rules)
+
+    def rules_for(self, game: Pairing) -> tuple[int, ...]:
+        """Return the indexes of the rules that apply, in order."""
+        return tuple(index for index, rule in enumerate(self.rules) if rule.when.hold_for(game))
+
+    def changing(self, part: str, indexes: Iterable[int]) -> tuple[int, ...]:
+        return tuple(index for index in indexes if getattr(self.rules[index], part))
+
+    def with_rules(self, indexes: Iterable[int]) -> Self:
+        sections = {part: getattr(self, part) for part in PARTS}
+        for rule in (self.rules[index] for index in indexes):
+            sections = {part: sections[part].changed(getattr(rule, part)) for part in PARTS}
+        return self.model_copy(update=sections)
+
+    def rule_label(self, index: int) -> str:
+        name = self.rules[index].name
+        return f"rule {index + 1} ({name})" if name else f"rule {index + 1}"
 
     def caveats(self) -> Iterator[Remark]:
         if self.matchmaking.allow_matchmaking and not self.challenge.bot_slots:
             yield "matchmaking", "games_reserved_for_humans keeps every slot, so this finds no game"
-        if self.engine.weakening and (fixes := list(self._ways_to_rated_games())):
-            yield (
-                "engine",
-                f"at {self.engine.weakening} the bot will lose some rated games quickly, and"
-                f" Lichess warns and reports that as sandbagging; set {' and '.join(fixes)}",
-            )
-
-    def _ways_to_rated_games(self) -> Iterator[str]:
-        """Yield the change of a setting that would close each way to a rated game."""
-        if "rated" in self.challenge.modes:
-            yield "challenge.modes to [casual]"
-        sections = (self.matchmaking, *self.matchmaking.overrides.values())
-        if self.matchmaking.is_on and any(terms.challenge_mode != "casual" for terms in sections):
-            yield "matchmaking.challenge_mode to casual"

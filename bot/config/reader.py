@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from bot.config.document import Block, Entry, Value
-from bot.config.section import KeyPath, Remark, Section, subsections, variations
+from bot.config.section import Changes, KeyPath, OnFinding, Remark, Section, subsections, variations
 
 S = TypeVar("S", bound=Section)
 
@@ -55,12 +55,12 @@ class Reader:
     warnings: list[Finding] = field(default_factory=list)
     unknown_keys: list[UnknownKey] = field(default_factory=list)
     names_engine: bool = False  # whether a key such as `dir` sets up an external engine
-    _lines: dict[KeyPath, int] = field(default_factory=lambda: {(): 1})
+    set_aside: dict[KeyPath, Entry] = field(default_factory=dict)  # the keys of `read_later`
+    lines: dict[KeyPath, int] = field(default_factory=lambda: {(): 1})
 
     def read(self, kind: type[S], block: Block, path: KeyPath = ()) -> S:
         """Return the section, with defaults in the place of faulty values."""
         faults_before, entries = len(self.faults), self._known_entries(kind, block, path)
-        self._lines |= {(*path, key): entry.line for key, entry in entries.items()}
         values = {key: self._value(kind, entries, (*path, key)) for key in entries}
         given = {key: value for key, value in values.items() if value is not None}
         section, invalid = validate(kind, given, self.folder)
@@ -72,10 +72,32 @@ class Reader:
             del self.faults[faults_before:]
         return section
 
+    def read_changes(self, kind: type[Section], block: Block, path: KeyPath) -> Changes:
+        """Return the valid values. Conflicts are not looked for, since they depend on the rest."""
+        entries, inner = self._known_entries(kind, block, path), subsections(kind)
+        changes: Changes = {
+            key: self.read_changes(inner[key], self.block_of(entry, path), (*path, key))
+            for key, entry in entries.items()
+            if key in inner and entry.value
+        }
+        values = {
+            key: self._plain(entries[key].value, (*path, key))
+            for key in entries
+            if key not in changes
+        }
+        given = {key: value for key, value in values.items() if value is not None}
+        section, invalid = validate(kind, given, self.folder)
+        self.faults += self.locate(path, invalid)
+        return changes | dict.fromkeys(key for key in values if key not in given) | section.given
+
+    def add(self, findings: list[Finding]) -> OnFinding:
+        """Return a function that adds to `faults` or `warnings`, for a key in any section."""
+        return lambda keys, message: findings.extend(self.locate(keys[:-1], [(keys[-1], message)]))
+
     def locate(self, path: KeyPath, remarks: Iterable[Remark]) -> list[Finding]:
         """A key that the file leaves out is placed on its section's line."""
         return [
-            Finding(self._lines.get((*path, key)) or self._lines.get(path, 1), path, key, message)
+            Finding(self.lines.get((*path, key)) or self.lines.get(path, 1), path, key, message)
             for key, message in remarks
         ]
 
@@ -84,11 +106,12 @@ class Reader:
         beside = frozenset(map(_key_of, block.entries))
         for entry in block.entries:
             key = _key_of(entry)
-            if key in kind.external_keys:
-                self.names_engine = True
-            elif key not in kind.model_fields and key not in kind.old_names:
+            self.names_engine |= key in kind.external_keys
+            if key not in kind.model_fields and key not in kind.old_names:
                 self.unknown_keys.append(UnknownKey(entry, kind, path, beside))
-            elif key in known and not known[key].inherited:
+                if "*" not in kind.external_keys:
+                    continue
+            if key in known and not known[key].inherited:
                 self._repeated(entry, known[key], path)
             else:
                 known[key] = entry
@@ -96,7 +119,12 @@ class Reader:
             entry, new = known.pop(old), kind.old_names[old]
             if new not in known or known[new].inherited:
                 known[new] = entry
-        return known
+        self.lines |= {(*path, key): entry.line for key, entry in known.items()}
+        self.set_aside |= {(*path, key): known.pop(key) for key in kind.read_later if key in known}
+        return {
+            key if key in kind.model_fields else entry.key.strip(): entry
+            for key, entry in known.items()
+        }
 
     def _repeated(self, entry: Entry, first: Entry, path: KeyPath) -> None:
         message = f"repeats line {first.line}; keep one of them"
@@ -105,9 +133,9 @@ class Reader:
     def _value(self, kind: type[Section], entries: dict[str, Entry], path: KeyPath) -> Any:
         key = path[-1]
         if inner := subsections(kind).get(key):
-            return self.read(inner, self._block(entries[key], path[:-1]), path)
+            return self.read(inner, self.block_of(entries[key], path[:-1]), path)
         if key in variations(kind):
-            named = self._distinct(self._block(entries[key], path[:-1]), path)
+            named = self._distinct(self.block_of(entries[key], path[:-1]), path)
             return {entry.key: self._variation(kind, entries, entry, path) for entry in named}
         return self._plain(entries[key].value, path)
 
@@ -116,13 +144,13 @@ class Reader:
     ) -> Section:
         kind, here = variations(parent)[path[-1]], (*path, named.key)
         fixed = parent.model_fields.keys() - kind.model_fields.keys()
-        self._lines[here] = named.line
+        self.lines[here] = named.line
         entries = [
             Entry(key, entry.line, entry.value, inherited=True)
             for key, entry in inherited.items()
             if key not in fixed
         ]
-        for entry in self._block(named, path).entries:
+        for entry in self.block_of(named, path).entries:
             if entry.key.casefold() in fixed:
                 message = "an override cannot change this, so it is ignored here"
                 self.warnings.append(Finding(entry.line, here, entry.key, message))
@@ -130,7 +158,7 @@ class Reader:
                 entries.append(entry)
         return self.read(kind, Block(tuple(entries)), here)
 
-    def _block(self, entry: Entry, path: KeyPath) -> Block:
+    def block_of(self, entry: Entry, path: KeyPath) -> Block:
         if isinstance(entry.value, Block):
             return entry.value
         if entry.value:
@@ -150,6 +178,8 @@ class Reader:
     def _plain(self, value: Value, path: KeyPath) -> Any:
         if isinstance(value, Block):
             pairs = ((e.key, self._plain(e.value, path)) for e in self._distinct(value, path))
+            if path[-1] == "engine_options":  # Here a key without a value is a flag.
+                return {key: inner or "" for key, inner in pairs} or None
             return {key: inner for key, inner in pairs if inner is not None} or None
         if isinstance(value, list):
             items = (self._plain(item, path) for item in value)

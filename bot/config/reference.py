@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.config.model import Config
+from bot.config.rules import Rule
 from bot.config.section import KeyPath, Section, subsections
 from bot.config.writer import SECRET_KEYS, as_inline_yaml, spelt
 
@@ -13,7 +14,9 @@ MARK = "<!-- The rest is generated from the model, by `make config-reference`. -
 
 
 def with_reference(page: str) -> str:
-    return "\n".join([page.partition(MARK)[0] + MARK, *_sections(Config, ())])
+    return "\n".join(
+        [page.partition(MARK)[0] + MARK, *_sections(Config, ()), *_sections(Rule, ("rules",))]
+    )
 
 
 def _sections(section: type[Section], path: KeyPath) -> Iterator[str]:

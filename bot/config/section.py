@@ -1,12 +1,16 @@
 """The base class of each section of the settings, with the checks that it can declare."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, TypeGuard, get_args, get_origin
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any, ClassVar, Self, TypeGuard, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field
 
 KeyPath = tuple[str, ...]
 Remark = tuple[str, str]  # a key, and what is to be said about it
+OnFinding = Callable[[KeyPath, str], None]  # the same, for a key in any section
+# These are new values by key, with further changes for a subsection. None stands for the default.
+Changes = dict[str, Any]
 
 
 def setting(default: Any, meaning: str, **bounds: Any) -> Any:
@@ -25,6 +29,35 @@ class Section(BaseModel):
     mistaken_keys: ClassVar[Mapping[str, str | None]] = {}
     # The feature is on if any of these keys is. With no switches, it is always on.
     switches: ClassVar[tuple[str, ...]] = ()
+    # Here any unknown key is a fault, since ignoring it would change the meaning of the others.
+    is_strict: ClassVar[bool] = False
+    # These keys depend on the rest of the file, so the reader leaves them to its caller.
+    read_later: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The keys that the file sets, with their values."""
+        return {key: value for key, value in self if key in self.model_fields_set}
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The keys that `zeitnot check` prints. A feature that is off shows only its switches."""
+        is_whole = self.is_on or not self.switches
+        return {key: value for key, value in self if is_whole or key in self.switches}
+
+    def changed(self, changes: Changes) -> Self:
+        """An engine's options keep their letter case as typed, and are matched in any case."""
+        if not changes:
+            return self
+        values = {key.casefold(): (key, value) for key, value in self.given.items()}
+        for key, change in changes.items():
+            if change is None:
+                values.pop(key.casefold(), None)
+            elif key in subsections(type(self)):
+                values[key] = key, getattr(self, key).changed(change)
+            else:
+                values[key.casefold()] = key, change
+        return type(self)().model_copy(update=dict(values.values()))
 
     @property
     def is_on(self) -> bool:
@@ -44,6 +77,7 @@ class Section(BaseModel):
             yield least_key, f"{least:g} is above {most_key} ({most:g}); swap them"
 
 
+@cache
 def subsections(section: type[Section]) -> dict[str, type[Section]]:
     kinds = {key: field.annotation for key, field in section.model_fields.items()}
     return {key: kind for key, kind in kinds.items() if _is_section(kind)}

@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo
 
-from bot.lichess.limits import OTHER_VARIANTS, PLAYABLE_VARIANTS, require_offered
+from bot.common.text import clock_text
+from bot.lichess.limits import SPEEDS, read_clock, require_offered, speed_of, user_id
+from bot.lichess.variants import VARIANTS
 
 
 def _as_list(value: Any) -> Any:
@@ -54,26 +56,39 @@ def _url(value: str) -> str:
     return value.strip()
 
 
-def user_id(name: str) -> str:
-    """Return the id for a name, or for the address of a profile."""
-    return name.strip().rpartition("/@/")[2].partition("/")[0].removeprefix("@").lower()
-
-
 def _user_ids(entries: tuple[str, ...]) -> tuple[str, ...]:
     """No name holds a comma or a space, so `ann, bob` without brackets is two."""
     names = (name for entry in entries for name in re.findall(r"[^,;\s]+", entry))
     return tuple(map(user_id, names))
 
 
-def _find(path: Path, info: ValidationInfo) -> Path:
-    """Look for a path beside the config file, and then from the working directory."""
-    if "\0" in str(path):
-        raise ValueError("a path cannot hold a null character")
+def find_path(path: Path, folder: Path) -> Path:
+    """Look for a path in the config file's folder, and then from the working directory."""
     with suppress(OSError, RuntimeError):  # a locked folder, or the home of an unknown user
         path = path.expanduser()
-        if (beside := Path(info.context or "", path)).exists():
+        if (beside := folder / path).exists():
             return beside
     return path
+
+
+def _find(path: Path, info: ValidationInfo) -> Path:
+    if "\0" in str(path):
+        raise ValueError("a path cannot hold a null character")
+    return find_path(path, info.context or Path())
+
+
+def read_time_control(text: str) -> str:
+    """Return a speed as Lichess spells it, or an exact clock as `clock_text` does."""
+    if "+" in text or "|" in text:
+        return clock_text(*read_clock(text), days=None)
+    for speed in SPEEDS:
+        if speed.casefold() == text.strip().casefold():
+            return speed
+    raise ValueError(f"{text!r} is not one of {', '.join(SPEEDS)}, or a clock such as 3+2")
+
+
+def speed_of_time_control(time_control: str) -> str:
+    return time_control if time_control in SPEEDS else speed_of(*read_clock(time_control))
 
 
 def offered(values: Sequence[int], unit: str) -> AfterValidator:
@@ -104,4 +119,6 @@ Users = Annotated[tuple[str, ...], AfterValidator(_user_ids), OneOrMore]
 Urls = Annotated[tuple[Annotated[str, AfterValidator(_url)], ...], OneOrMore]
 FoundPath = Annotated[Path, AfterValidator(_find)]
 Paths = Annotated[tuple[FoundPath, ...], OneOrMore]
-Variant = Annotated[str, one_of(*PLAYABLE_VARIANTS, *OTHER_VARIANTS)]
+Variant = Annotated[str, one_of(*VARIANTS)]
+TimeControl = Annotated[str, AfterValidator(read_time_control)]
+Mode = Annotated[str, one_of("casual", "rated")]

@@ -18,35 +18,35 @@ def spelt(key: str) -> str:
     return _SPELLINGS.get(key, key)
 
 
-def as_yaml(section: Section) -> str:
-    """Secrets are left out, and a feature that is off shows only its switches."""
+def as_yaml(section: Section | Mapping[str, Section]) -> str:
+    """Secrets are left out."""
     return yaml.dump(
         _plain(section), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=999
     )
 
 
 def as_inline_yaml(value: object) -> str:
-    return yaml.dump([_plain(value)], Dumper=_Dumper, width=999).strip()[1:-1]
+    return yaml.safe_dump([_plain(value)], default_flow_style=True, width=999).strip()[1:-1]
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Section):
-        shown = dict(value) if value.is_on or not value.switches else value.switches
-        return {spelt(key): _plain(getattr(value, key)) for key in shown if key not in SECRET_KEYS}
+        return _plain({key: inner for key, inner in value.shown.items() if key not in SECRET_KEYS})
     if isinstance(value, Mapping):
-        return {key: _plain(inner) for key, inner in value.items()}
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return {spelt(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, tuple | frozenset):
+        return [_plain(item) for item in (value if isinstance(value, tuple) else sorted(value))]
     if isinstance(value, float) and math.isfinite(value) and value.is_integer():
         return int(value)
     return str(value) if isinstance(value, Path) else value
 
 
 class _Dumper(yaml.SafeDumper):
-    """Writes a list on one line."""
+    """Writes a list of plain values on one line."""
 
     def represent_list(self, data: Any) -> yaml.SequenceNode:
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=True)
+        is_plain = not any(isinstance(item, dict) for item in data)
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=is_plain)
 
 
 _Dumper.add_representer(list, _Dumper.represent_list)

@@ -96,6 +96,15 @@ class ControlServer:
                 return outcome and {**vars(outcome), "site": daemon.config.url}
             case {"command": "stop_series", "name": name}:
                 return daemon.stop_series(name)
+            case {"command": "block", "name": name}:
+                daemon.block(name)
+                return None
+            case {"command": "unblock", "name": name}:
+                config = daemon.config
+                listed = name in (*config.challenge.block_list, *config.matchmaking.block_list)
+                return {"was_blocked": daemon.unblock(name), "is_in_config": listed}
+            case {"command": "resign", "game": game_id}:
+                return await daemon.resign(game_id)
             case {"command": "join", "entry": entry}:
                 return (await daemon.join_arena(ArenaEntry(**entry))).model_dump()
             case {"command": "leave"}:
@@ -109,11 +118,16 @@ class ControlServer:
         async with self._reloading:
             try:
                 loaded = await asyncio.to_thread(_load, self._config_path)
+                unplayed = await self._daemon.try_engines(loaded.config, loaded.assets)
             except SetupError as error:
                 log.warning("the settings stay as they were", faults=str(error))
                 raise SetupError(f"the settings stay as they were:\n{error}") from None
             fixed = self._daemon.reload(loaded.config, loaded.assets)
-        remarks = [*loaded.warnings, *(f"`{key}` changes only with a restart" for key in fixed)]
+        remarks = [
+            *loaded.warnings,
+            *unplayed,
+            *(f"`{key}` changes only with a restart" for key in fixed),
+        ]
         log.info("the settings are reloaded", warnings=remarks)
         return remarks
 

@@ -153,6 +153,7 @@ class ActiveGames:
         """Only the game's own stream tells whether the opponent is a bot."""
         self._slots[game.id] = Slot(game.opponent.id, game.opponent.is_bot, has_begun=True)
         self._arenas[game.id] = game.setup.tournament_id or self._arenas.get(game.id)
+        game.pairing = game.pairing._replace(arena=bool(self._arenas[game.id]))
         self.on_first_state(game, self._arenas[game.id])
 
     def _with_move_rate(self, game_id: str, slot: Slot) -> Slot:

@@ -30,6 +30,7 @@ from bot.daemon.reconciler import Reconciler
 from bot.daemon.recorder import Recorder
 from bot.daemon.reviews import Reviews
 from bot.engines.books import Books
+from bot.engines.external.launcher import Launcher
 from bot.engines.pool import EnginePool
 from bot.game.coach import Coach
 from bot.game.notes import GameNotes
@@ -61,6 +62,7 @@ class Dispatcher:
     clock: Clock
     store: Store
     pool: EnginePool
+    launcher: Launcher
     books: Books
     worker: SharedWorker
     report: Listener
@@ -90,8 +92,14 @@ class Dispatcher:
         self.arenas.review()
         self.on_change()
 
+    def block(self, user_id: str) -> None:
+        """A game that has begun is played out."""
+        self.store.people.block(user_id)
+        self.series.stop(user_id)
+        self._incoming.judge_again()
+
     def snapshot(self) -> Snapshot:
-        quotas, sessions = self._quotas, self._games.sessions.values()
+        quotas, sessions = self._quotas, self.games.sessions.values()
         return Snapshot(
             at=self.clock.wall(),
             account=self.account,
@@ -100,7 +108,7 @@ class Dispatcher:
             slots=self.config.current.challenge.concurrency,
             slots_taken=self._admission.slots().taken,
             games=tuple(filter(None, (session.view() for session in sessions))),
-            correspondence_waiting=len(self._games.correspondence),
+            correspondence_waiting=len(self.games.correspondence),
             queue=tuple(self._incoming.queue),
             declines=tuple(self._incoming.declines),
             outgoing=self._outgoing.unanswered,
@@ -112,7 +120,9 @@ class Dispatcher:
             lag_ms=self.client.lag.estimate_ms,
             stuck_games=self.pool.stuck_games(self.clock.now()),
             cut_off_games=tuple(session.id for session in sessions if session.is_cut_off),
-            just_ended=self._games.just_ended,
+            just_ended=self.games.just_ended,
+            engine_failures=tuple(self.launcher.failures),
+            blocked=tuple(sorted(self.store.people.blocked)),
         )
 
     def _build_games(self) -> None:
@@ -120,7 +130,7 @@ class Dispatcher:
         self._notes = GameNotes(store.games)
         self._recorder = Recorder(store, config, client, self._scope)
         coach = Coach(self.worker, self.pool.cores)
-        self._reviews = Reviews(coach, config, client, self._scope)
+        self._reviews = Reviews(coach, client, self._scope)
         make_session = partial(
             GameSession,
             account=self.account,
@@ -130,6 +140,7 @@ class Dispatcher:
             notes=self._notes,
             strengths=Strengths(self._notes, store.people, config),
             pool=self.pool,
+            launcher=self.launcher,
             books=self.books,
             coach=coach,
             after_goodbye=self._reviews.offer,
@@ -138,7 +149,7 @@ class Dispatcher:
             on_change=self.on_change,
             on_end=self._on_game_end,
         )
-        self._games = ActiveGames(
+        self.games = ActiveGames(
             make_session=make_session,
             correspondence=CorrespondenceQueue(store.games, config, client.rate_limit, clock),
             recorder=self._recorder,
@@ -149,16 +160,18 @@ class Dispatcher:
             on_first_state=self._on_first_state,
             on_change=self.on_change,
         )
-        self._reconciler = Reconciler(self._games, self._events, client, clock, self._on_list)
-        self._backfill = Backfill(self.account, self._games, store, client, clock)
+        self._reconciler = Reconciler(self.games, self._events, client, clock, self._on_list)
+        self._backfill = Backfill(self.account, self.games, store, client, clock)
 
     def _build_challenges(self) -> None:
         config, client, clock, store = self.config, self.client, self.clock, self.store
-        games, reconciler, events = self._games, self._reconciler, self._events
+        games, reconciler, events = self.games, self._reconciler, self._events
         scope, changed, api = self._scope, self.on_change, client.challenges
         self._quotas = quotas = Quotas(store.matchmaking, clock)
-        self.block_lists = block_lists = BlockLists(config, client.look_ups, changed)
-        admission = Admission(events, block_lists, quotas, client.rate_limit, clock)
+        self.block_lists = block_lists = BlockLists(
+            config, client.look_ups, store.people.blocked, changed
+        )
+        admission = Admission(config, events, block_lists, quotas, client.rate_limit, clock)
         self._admission = admission
         self._incoming: IncomingChallenges = IncomingChallenges(
             admission,
@@ -220,7 +233,7 @@ class Dispatcher:
             self.client.rate_limit.assume_busy_minute()
         # The list has the clocks, so the games of an earlier run open shortest first.
         await asyncio.wait([spawn(self._reconciler.reconcile())], timeout=FIRST_LIST_WAIT_S)
-        self._games.restore(self._remembered)
+        self.games.restore(self._remembered)
         spawn(self._events.follow())
         spawn(self.client.check_scope())
         spawn(self._reconciler.keep_reconciling())
@@ -236,7 +249,7 @@ class Dispatcher:
     @property
     def _has_or_may_get_games(self) -> bool:
         has_challenges = bool(self._incoming.slots() or self._outgoing.unanswered)
-        return self._games.is_playing or has_challenges or self.arenas.may_be_paired
+        return self.games.is_playing or has_challenges or self.arenas.may_be_paired
 
     def _start_what_is_due(self) -> float:
         """Start the operator's games first and matchmaking last. Return the seconds to wait."""
@@ -249,29 +262,29 @@ class Dispatcher:
         if self._admission.is_open:
             self._incoming.admit()
         if self._admission.mode != "draining":
-            self._games.open_next_correspondence()
-        self._matchmaker.note_games(self._games.holding_slots)
+            self.games.open_next_correspondence()
+        self._matchmaker.note_games(self.games.holding_slots)
         return min(
             LONGEST_SLEEP_S,
             self._matchmaker.start_if_due(),
-            self._games.correspondence.next_check_in_s,
-            self._games.next_free_slot_in_s,
+            self.games.correspondence.next_check_in_s,
+            self.games.next_free_slot_in_s,
         )
 
     def _dispatch(self, event: lichess.AccountEvent) -> None:
         match event:
             case lichess.ChallengeCreated() if event.challenge.challenger.id == self.account.id:
                 self._outgoing.note_echo(event.challenge)
-            case lichess.ChallengeCreated() if not self._games.knows(event.challenge.id):
+            case lichess.ChallengeCreated() if not self.games.knows(event.challenge.id):
                 self._incoming.receive(event)
             case lichess.ChallengeClosed():
                 self._incoming.drop(event.challenge.id)
                 self._outgoing.note_closed(event)
             case lichess.GameStart():
-                self._games.start(event.game)
+                self.games.start(event.game)
                 self._close_challenge(event.game.id)
             case lichess.GameFinish():
-                self._games.finish(event.game)
+                self.games.finish(event.game)
                 self._close_challenge(event.game.id)
         self.on_change()
 

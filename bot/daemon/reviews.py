@@ -10,7 +10,6 @@ import structlog
 
 from bot.client import Client, RequestError
 from bot.common.tasks import Scope
-from bot.config import LiveConfig
 from bot.game.chat import Chat
 from bot.game.coach import Coach
 from bot.lichess.events import ChatLine
@@ -32,7 +31,6 @@ LOCAL_PAUSE_S, LOCAL_LOOKS = 1, 3600
 @dataclass(eq=False)
 class Reviews:
     coach: Coach
-    config: LiveConfig
     client: Client
     scope: Scope
 
@@ -43,7 +41,7 @@ class Reviews:
 
     def offer(self, chat: Chat) -> None:
         game = chat.game
-        if not (game.opponent.is_person and game.is_playable and len(game.moves) >= 2):
+        if not (game.opponent.is_person and game.variant.has_usual_rules and len(game.moves) >= 2):
             return
         key = game.opponent.id or game.id
         oldest = next(iter(self._tasks)) if len(self._tasks) >= MOST_GAMES else key
@@ -67,7 +65,7 @@ class Reviews:
         longer = None
         is_long_enough = len(chat.game.moves) >= FEWEST_PLIES or chat.game.board.is_checkmate()
         try:
-            if self.config.current.greeting.turning_point and is_long_enough:
+            if chat.config.current.greeting.turning_point and is_long_enough:
                 turning_point, longer = await self._review(chat)
                 await _say(chat, turning_point)
             self._note_spoken(has_spoken)

@@ -1,6 +1,7 @@
-"""Looks moves up in opening books, in a thread, so that a slow disk holds up no game."""
+"""Looks moves up in books and tablebases, in a thread, so that a slow disk holds up no game."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -9,8 +10,9 @@ import chess
 import structlog
 
 import engine
-from bot.config.engine import PolyglotSettings
-from engine import Book, BookRules
+from bot.config.books import PolyglotSettings
+from bot.policy.online_moves import TablebaseMoves
+from engine import Book, BookRules, Tablebases
 
 log = structlog.get_logger()
 
@@ -36,6 +38,25 @@ class Books:
     async def shipped_move(self, board: chess.Board) -> chess.Move | None:
         rules = BookRules(max_depth=SHIPPED_BOOK_MOVES)
         return await self._look_up(board, self._shipped, rules)
+
+    async def table_moves(
+        self, board: chess.Board, tablebases: Tablebases, seconds: float
+    ) -> TablebaseMoves | None:
+        """Return the root moves for an external engine. The built-in one probes by itself."""
+        if board.occupied.bit_count() > tablebases.max_pieces:
+            return None
+        # The probe gives up early enough for what it has found by then to arrive in time.
+        loop, give_up_at = asyncio.get_running_loop(), time.monotonic() + seconds / 2
+        probing = loop.run_in_executor(
+            self._thread, tablebases.probe, board.copy(), lambda: time.monotonic() < give_up_at
+        )
+        try:
+            async with asyncio.timeout(seconds):
+                probe = await probing
+        except TimeoutError:
+            log.warning("the tablebases are too slow to read")
+            return None
+        return TablebaseMoves(tuple(probe.moves), probe.wdl) if probe else None
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

@@ -4,11 +4,12 @@ import asyncio
 import ctypes
 import platform
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cache, partial
 
 from bot.config import Assets
 from bot.engines.crash_frames import Suspect, call_in_named_frame
-from bot.engines.interface import ChessEngine, RunningSearch, SearchJob
+from bot.engines.interface import ChessEngine, SearchJob
 from bot.policy.capacity import Capacity
 from engine import SearchControl, SearchResult
 
@@ -18,7 +19,16 @@ STOP_AFTER_S = 0.2
 M_MMAP_THRESHOLD = -3
 
 
+@dataclass
+class RunningSearch:
+    game_id: str
+    due_at: float  # when its hard limit runs out, or when it was told to stop
+
+
 class BuiltinEngine(ChessEngine):
+    # This stays set after a cancelled `search` if the engine will not stop.
+    running: RunningSearch | None = None
+
     def __init__(self, capacity: Capacity, assets: Assets) -> None:
         _return_large_blocks()
         self.engine = assets.make_engine(capacity.hash_mb, capacity.threads)
@@ -42,6 +52,7 @@ class BuiltinEngine(ChessEngine):
             overdue.cancel()
 
     def new_game(self) -> None:
+        """Forget the last game, without blocking."""
         self._thread.submit(self.engine.new_game)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""What the bot needs from an engine. Games use no more than this."""
+"""What a game needs from an engine, whether built-in or external."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import chess
 
-from engine import Limits, SearchResult
+from engine import Clock, Limits, SearchResult
 
 
 @dataclass(frozen=True)
@@ -17,26 +17,15 @@ class SearchJob:
     limits: Limits
     due_at: float  # when the hard limit runs out
     preempted: asyncio.Event  # set to ask for the best move so far
-    on_iteration: Callable[[SearchResult], None]  # may be called in any thread
-
-
-@dataclass
-class RunningSearch:
-    game_id: str
-    due_at: float  # when its hard limit runs out, or when it was told to stop
+    on_iteration: Callable[[SearchResult], None] = lambda found: None  # may be called in any thread
+    their_clock: Clock | None = None
+    grace_s: float = 0  # An external engine is killed this long after it was asked for its move.
 
 
 class ChessEngine(ABC):
-    # This stays set after a cancelled `search` if the engine will not stop.
-    running: RunningSearch | None = None
-
     @abstractmethod
     async def search(self, job: SearchJob) -> SearchResult:
-        """Cancelling the call stops the search. After any error, the bot plays a fallback move."""
-
-    @abstractmethod
-    def new_game(self) -> None:
-        """Forget the last game, without blocking."""
+        """Cancelling the call stops the search."""
 
     @abstractmethod
     def close(self) -> None:

@@ -11,13 +11,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import NoReturn
 
 from bot.common.clock import Clock
 from bot.policy.timing import SHORTEST_SEARCH_MS
 
 # This is the due time of a search that nobody waits for. It gets only a core that is idle.
 NEVER_DUE = math.inf
-# Advice in a game comes after every move, a finished game's review after that, and pondering last.
+# These never hold up a move. First comes an external engine's search, which only marks its core as
+# taken. Then come advice in a game, a finished game's review, and pondering.
+EXTERNAL_SEARCH = sys.float_info.max / 4
 AFTER_ALL_MOVES = sys.float_info.max / 2
 AFTER_ALL_ADVICE = sys.float_info.max
 
@@ -34,7 +37,7 @@ class CoreLease:
 
     def yields_at(self, rival: "CoreLease") -> float:
         """It yields at once to a more urgent rival, and to any other when its own move is due."""
-        if self.due_at >= AFTER_ALL_MOVES:
+        if self.due_at >= EXTERNAL_SEARCH:
             return -math.inf if rival.due_at < self.due_at else math.inf
         earliest = self.granted_at + SHORTEST_SEARCH_MS / 1000
         return earliest if rival.due_at < self.due_at else max(earliest, self.due_at)
@@ -47,6 +50,11 @@ class CoreScheduler:
         self._waiting: list[CoreLease] = []
         self._running: list[CoreLease] = []
         self._review: asyncio.TimerHandle | None = None
+
+    @property
+    def has_idle_core(self) -> bool:
+        """A core on which an engine only ponders counts as idle."""
+        return sum(lease.due_at != NEVER_DUE for lease in self._running) < self._cores
 
     def resize(self, cores: int) -> None:
         self._cores = cores
@@ -64,9 +72,15 @@ class CoreScheduler:
             (self._running if lease.granted.is_set() else self._waiting).remove(lease)
             self._rebalance()
 
+    async def mark_one_as_taken(self) -> NoReturn:
+        """Run this beside an external engine's search, which the system schedules and not we."""
+        while True:
+            async with self.lease(EXTERNAL_SEARCH) as lease:
+                await lease.preempted.wait()
+
     def _rebalance(self) -> None:
         self._waiting.sort(key=_by_due)
-        wanted = sum(lease.due_at < AFTER_ALL_MOVES for lease in (*self._waiting, *self._running))
+        wanted = sum(lease.due_at < EXTERNAL_SEARCH for lease in (*self._waiting, *self._running))
         share = self._cores / max(self._cores, wanted)
         while self._waiting and len(self._running) < self._cores:
             lease = self._waiting.pop(0)

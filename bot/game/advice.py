@@ -34,6 +34,8 @@ class Advice:
         game, moves = self.game, self.game.moves
         if game.setup.rated:
             return [replies.NO_ANALYSIS]
+        if not game.variant.has_usual_rules:
+            return [replies.NO_COACH]
         if question != "why" and game.our_turn:
             return [replies.NOT_YOUR_TURN]
         moves = moves[:-1] if game.our_turn else moves

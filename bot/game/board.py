@@ -6,14 +6,17 @@ import chess
 
 import engine
 from bot.lichess.events import STANDARD_START
+from bot.lichess.variants import Variant
 
 
-def starting_board(variant: str, initial_fen: str) -> chess.Board:
-    """Outside standard chess the rooks may start anywhere, which takes a Chess960 board."""
-    fen = chess.STARTING_FEN if initial_fen == STANDARD_START else initial_fen
+def starting_board(variant: Variant, initial_fen: str) -> chess.Board:
+    """From Position gets a Chess960 board only if it needs one, which some engines refuse."""
+    fen = variant.board.starting_fen if initial_fen == STANDARD_START else initial_fen
+    if not variant.has_usual_rules:
+        return variant.board(fen)
     with suppress(engine.PositionError):
         board = engine.parse_fen(fen).board
-        board.chess960 |= variant != "standard"
+        board.chess960 |= variant.key == "chess960"
         return board
     # The engine will refuse this position, but the game has begun and the fallback can play it.
     return chess.Board(fen, chess960=True)

@@ -11,11 +11,12 @@ import engine
 from bot.client import Client, RequestError
 from bot.common.clock import Clock
 from bot.common.tasks import give_up_after
-from bot.config import LiveConfig
 from bot.config.greeting import fill_in
+from bot.engines.external.results import ExternalResult, has_score
 from bot.game.advice import Advice
 from bot.game.notes import GameNotes
 from bot.game.search import GameSearch
+from bot.game.settings import GameConfig
 from bot.game.state import Game
 from bot.game.strengths import Strengths
 from bot.lichess.events import Account, Challenge, ChatLine, Room
@@ -33,7 +34,7 @@ GOODBYE_S = 5.0
 class Chat:
     game: Game
     account: Account
-    config: LiveConfig
+    config: GameConfig
     client: Client
     clock: Clock
     notes: GameNotes
@@ -97,9 +98,11 @@ class Chat:
             case "wait":
                 return self._wait(line)
             case "name":
-                return replies.name(self.account.username, self.strengths.of(self.game))
+                return self._name()
             case "queue":
                 return replies.queue([waiting.challenger.label for waiting in self.queue()])
+            case "review" if not self.game.variant.has_usual_rules:
+                return replies.NO_COACH
             case "review":
                 is_asker = chat.is_from_opponent(line, self.game.opponent) and line.room == "player"
                 return (
@@ -111,8 +114,15 @@ class Chat:
                 return replies.ping(self.client.lag.estimate_ms)
         return replies.HELP
 
+    def _name(self) -> str:
+        strength = self.strengths.of(self.game)
+        external = self.config.is_external_at(strength) and self.search.external.declaration.name
+        return replies.name(self.account.username, strength, external or None)
+
     def _analysis(self, name: str) -> str:
         game, latest, found = self.game, self.search.latest, self.search.current_result()
+        if latest and latest.deepest and not has_score(latest.deepest):
+            return replies.NO_SCORE
         if not latest or not found:
             moves = self.notes.moves(game)
             return replies.no_search(moves[-1].source if moves else None)
@@ -122,12 +132,21 @@ class Chat:
             found = replace(found, lines=(max(found.lines, key=lambda line: line.score_cp),))
         if name == "eval":
             has_moved = not (game.our_turn or game.is_over)
-            return replies.evaluation(found, self.explain(game.board), has_moved, is_full)
+            return replies.evaluation(found, self._means(found), has_moved, is_full)
         return replies.line(latest.board, found)
+
+    def _means(self, found: engine.SearchResult) -> str:
+        if isinstance(found, ExternalResult):
+            return found.engine_name
+        return replies.own_means(
+            found, self.config.assets.evaluation, self.explain(self.game.board)
+        )
 
     def _strength(self, command: chat.Command, line: ChatLine) -> str:
         game, step = self.game, {"easier": easier, "harder": harder}.get(command.name)
         before = self.strengths.of(game)
+        if not self.strengths.can_differ(game):
+            return replies.ENGINE_IS_FIXED
         if not (step or command.argument):
             return replies.strength(before)
         if game.setup.rated or not chat.is_from_opponent(line, game.opponent):

@@ -28,6 +28,9 @@ class GameNotes:
     def played_strength(self, game_id: str) -> Strength | None:
         return self._of(game_id).played
 
+    def played_engine(self, game_id: str) -> str | None:
+        return self._of(game_id).engine
+
     def takebacks(self, game_id: str) -> int:
         return self._of(game_id).takebacks
 
@@ -57,11 +60,13 @@ class GameNotes:
         notes = self._of(game.id)
         self._save(game.id, replace(notes, takebacks=notes.takebacks + 1, moves=self.moves(game)))
 
-    def note_move(self, game: Game, played: MovePlayed, strength: Strength) -> None:
+    def note_move(self, game: Game, played: MovePlayed, strength: Strength, engine: str) -> None:
         moves, ply = list(self.moves(game)), played.ply
         ours = replace(_move_record(played.choice), think_ms=round(played.think_ms))
         moves[ply] = replace(ours, uci=moves[ply].uci, clock_ms=moves[ply].clock_ms)
-        self._save(game.id, replace(self._of(game.id), moves=tuple(moves), played=strength))
+        self._save(
+            game.id, replace(self._of(game.id), moves=tuple(moves), played=strength, engine=engine)
+        )
 
     def close(self, game_id: str) -> None:
         self._notes.pop(game_id, None)

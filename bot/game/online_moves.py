@@ -11,10 +11,10 @@ import chess
 import structlog
 
 from bot.client import RejectedError, RequestError
-from bot.client.look_ups import LookUpClient, OnlineSourceName
+from bot.client.look_ups import LookUpClient, OnlineSourceName, TablebaseVariant
 from bot.common.clock import Clock
-from bot.config import LiveConfig
 from bot.config.online import OnlineSettings, OnlineSource
+from bot.game.settings import GameConfig
 from bot.game.state import Game
 from bot.lichess.events import Account
 from bot.model.reports import Choice
@@ -25,13 +25,19 @@ T = TypeVar("T")
 # Each failure costs clock time, so after this many in a row the game does without that source.
 MOST_FAILURES = 3
 CLOUD_LINES = 5
+# Lichess's tablebases are listed by python-chess's names for their variants.
+TABLEBASES: dict[str, TablebaseVariant] = {
+    "chess": "standard",
+    "atomic": "atomic",
+    "antichess": "antichess",
+}
 
 
 @dataclass(eq=False)
 class OnlineMoves:
     game: Game
     account: Account
-    config: LiveConfig
+    config: GameConfig
     look_ups: LookUpClient
     clock: Clock
 
@@ -42,13 +48,16 @@ class OnlineMoves:
 
     async def endgame(self) -> online_moves.TablebaseMoves | None:
         board, rules = self.game.board, self._settings.online_egtb
+        if not (variant := TABLEBASES.get(str(board.uci_variant))):
+            return None
         pieces, local = board.occupied.bit_count(), self.config.assets.tablebases
-        is_in_range = (local.max_pieces if local else 0) < pieces <= rules.max_pieces
+        covered = local.max_pieces if local and variant == "standard" else 0
+        is_in_range = covered < pieces <= rules.max_pieces
         if not is_in_range or board.castling_rights or rules.source != "lichess":
             return None
         if not self._may_ask("tablebase", rules):
             return None
-        asking = self.look_ups.tablebase(board, self._tries)
+        asking = self.look_ups.tablebase(board, variant, self._tries)
         found = await self._ask("tablebase", asking, self._deadline())
         return online_moves.tablebase_moves(board, found) if found else None
 
@@ -57,7 +66,7 @@ class OnlineMoves:
         is_early = len(board.move_stack) < 2 * settings.max_depth
         has_hope = self._opening_misses < settings.max_out_of_book_moves
         # From Position is looked up as standard chess, whose FEN cannot state Chess960 castling.
-        is_odd = self.game.book_variant == "standard" and board.has_chess960_castling_rights()
+        is_odd = self.game.variant.played_as == "standard" and board.has_chess960_castling_rights()
         asks_cloud = self._may_ask("cloud", settings.lichess_cloud_analysis)
         asks_explorer = self._may_ask("explorer", settings.lichess_opening_explorer)
         if is_odd or not (is_early and has_hope and (asks_cloud or asks_explorer)):
@@ -73,15 +82,18 @@ class OnlineMoves:
     async def _cloud(self, board: chess.Board, deadline: float) -> list[Choice]:
         rules = self._settings.lichess_cloud_analysis
         lines = CLOUD_LINES if rules.move_quality == "good" else 1
-        asking = self.look_ups.cloud(board, self.game.book_variant, lines, self._tries)
+        asking = self.look_ups.cloud(board, self.game.variant.played_as, lines, self._tries)
         found = await self._ask("cloud", asking, deadline)
         return online_moves.cloud_choices(board, found, rules) if found else []
 
     async def _explorer(self, board: chess.Board, deadline: float) -> list[Choice]:
         rules = self._settings.lichess_opening_explorer
         player = rules.player_name or self.account.username
+        # The masters have played no other rules.
+        is_unplayed = rules.source == "masters" and not self.game.variant.has_usual_rules
+        source = "lichess" if is_unplayed else rules.source
         asking = self.look_ups.explorer(
-            board, self.game.book_variant, rules.source, player, self._tries
+            board, self.game.variant.played_as, source, player, self._tries
         )
         found = await self._ask("explorer", asking, deadline)
         return online_moves.explorer_choices(board, found, rules) if found else []

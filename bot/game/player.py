@@ -13,11 +13,11 @@ import structlog
 from bot.client import Client, RequestError
 from bot.common.clock import Clock
 from bot.common.tasks import KeyedTask, Scope
-from bot.config import LiveConfig
 from bot.game.delivery import MoveDelivery
 from bot.game.move_sources import MoveSources
 from bot.game.notes import GameNotes
 from bot.game.search import GameSearch
+from bot.game.settings import GameConfig
 from bot.game.state import Game
 from bot.game.stream import GameStream
 from bot.game.strengths import Strengths
@@ -33,7 +33,7 @@ from bot.policy.offers import (
     wants_draw,
     wants_to_resign,
 )
-from bot.policy.timing import human_think_ms, longest_pacing_ms, pause_ms
+from bot.policy.timing import external_pacing_ms, human_think_ms, longest_pacing_ms, pause_ms
 
 ASK_AGAIN_S = 5.0
 # The countdown is in whole seconds, so the first claim can come a moment early.
@@ -48,7 +48,7 @@ class BotPlayer:
     search: GameSearch
     notes: GameNotes
     strengths: Strengths
-    config: LiveConfig
+    config: GameConfig
     client: Client
     clock: Clock
     scope: Scope
@@ -76,6 +76,8 @@ class BotPlayer:
         """Call this after each event. A task that no longer suits the game is cancelled at once."""
         self._note_changes()
         game, is_live = self.game, self.game.is_confirmed and not is_over
+        if is_live and game.has_engine:
+            self.search.prepare(self.strengths.of(game))
         self._pondering.set(self.search.line_to_ponder() if is_live else None)
         self._action.set(next_action(game.situation(), self.config.current) if is_live else None)
         self._answer.set(self._answer_due() if is_live else None)
@@ -90,8 +92,8 @@ class BotPlayer:
         await self._wait_before_moving(choice, began_at)
         history = self._score_history(next_move=choice)
         settings = self.config.current.engine.draw_or_resign
-        if wants_to_resign(history, settings):
-            await self._try_to_resign()
+        if choice.resigns or wants_to_resign(history, settings):
+            await self._try_to_resign("substitute" if choice.resigns else "draw_or_resign")
         self._delivery = MoveDelivery(game, self.stream, self.client, self.clock, choice, began_at)
         # An offer that comes with a move also accepts the opponent's.
         is_draw_wanted = accepts_draw if game.offers.draw else wants_draw
@@ -126,7 +128,7 @@ class BotPlayer:
                     await self.clock.sleep_until(at)
                 self.on_park()
             case Resign():
-                self._log.warning("Zeitnot cannot play this variant")
+                self._log.warning("no engine here plays this variant")
                 await self._end_game("resign")
 
     def _note_changes(self) -> None:
@@ -136,7 +138,9 @@ class BotPlayer:
             self.notes.note_takeback(game)
         if self._delivery and (played := self._delivery.conclude()):
             self._delivery, self._last_moved_at = None, self.clock.now()
-            self.notes.note_move(game, played, self._moving_at)
+            self.notes.note_move(
+                game, played, self._moving_at, self.search.engine_label(self._moving_at)
+            )
             self._log_move(played)
             self.report(played)
 
@@ -146,6 +150,7 @@ class BotPlayer:
         if search := choice.search:
             score = choice.assessment.score_text
             found = {"score": score, "depth": search.depth, "nodes": search.nodes}
+            found |= {} if choice.source == "search" else {"source": choice.source}
         self._log.info(
             "move",
             ply=played.ply + 1,
@@ -171,7 +176,11 @@ class BotPlayer:
             wait_ms = max(wait_ms, human_ms - think_ms)
         if wait_ms:
             await asyncio.sleep(wait_ms / 1000)
-        await self.client.rate_limit.pace_move(longest_pacing_ms(move_clock, config) / 1000)
+        longest_ms, unused_ms = longest_pacing_ms(move_clock, config), 0.0
+        if self.config.is_external_at(self._moving_at):
+            spent_ms, lag_ms = think_ms + wait_ms, self.client.lag.estimate_ms
+            longest_ms, unused_ms = external_pacing_ms(move_clock, spent_ms, lag_ms, config)
+        await self.client.rate_limit.pace_move(longest_ms / 1000, unused_ms / 1000)
 
     def _answer_due(self) -> Answer | None:
         game, config = self.game, self.config.current
@@ -181,20 +190,25 @@ class BotPlayer:
         return answer_to(game.offers, history, game.our_turn, len(game.moves), takebacks, config)
 
     async def _send_answer(self, answer: Answer) -> None:
-        self._log.info("answering an offer", offer=answer.offer, yes=answer.yes)
+        rule = self._rule_behind("draw_or_resign") if answer.offer == "draw" else {}
+        self._log.info("answering an offer", offer=answer.offer, yes=answer.yes, **rule)
         try:
             await self.client.answer(self.game.id, answer.offer, answer.yes)
         except RequestError as error:
             self._log.warning("the answer failed", error=str(error))
 
-    async def _try_to_resign(self) -> None:
+    async def _try_to_resign(self, key: str) -> None:
         """If that works, the end of the game cancels this task. If not, the move is still due."""
-        self._log.info("ending the game", by="resign")
+        self._log.info("ending the game", by="resign", **self._rule_behind(key))
         urgency_s, lag_s = self.game.urgency_s(self.clock.now()), self.client.lag.estimate_s
         with suppress(TimeoutError, RequestError):
             async with asyncio.timeout(timeouts.move_timeout_s(urgency_s, lag_s)):
                 await self.client.end_game(self.game.id, "resign")
                 await asyncio.sleep(timeouts.echo_timeout_s(lag_s))
+
+    def _rule_behind(self, key: str) -> dict[str, str]:
+        rule = self.config.settings.rule_behind("engine", key)
+        return {"rule": rule} if rule else {}
 
     async def _abort(self) -> None:
         if await self._end_game("abort"):

@@ -16,10 +16,15 @@ def ending_of(game: Game, finish_event: GameSummary | None) -> Ending:
 
 
 def record_of(
-    game: Game, finish_event: GameSummary | None, account: str, strength: Strength, now: float
+    game: Game,
+    finish_event: GameSummary | None,
+    account: str,
+    strength: Strength,
+    engine: str,
+    now: float,
 ) -> GameRecord:
     ending, setup = ending_of(game, finish_event), game.setup
-    start = game.board.root().fen() if game.is_playable else setup.initial_fen
+    start = game.board.root().fen() if game.has_known_rules else setup.initial_fen
     return GameRecord(
         id=game.id,
         started_at=setup.created_at or now,
@@ -41,6 +46,7 @@ def record_of(
         arena=setup.tournament_id,
         level=strength.level,
         played_rating=strength.rating,
+        engine=engine,
         result=ending.result,
         status=ending.status,
         plies=len(game.moves),

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import chess
 
+from bot.common.clock import Clock
+from bot.engines.interface import ChessEngine, SearchJob
 from bot.model.strength import Strength
 from engine import Limits, SearchResult
 
@@ -61,6 +63,16 @@ class PositionSearches:
         results = [search.settled for search in self.each]
         results += [search.bound for search in self.each[-1:]]
         return max(filter(None, reversed(results)), key=lambda result: result.depth, default=None)
+
+    async def run(self, engine: ChessEngine, job: SearchJob, clock: Clock) -> None:
+        """Add one search, whose results count from the moment that it reports them."""
+        self.each.append(progress := Progress())
+        began_at = self.searching_since = clock.now()
+        try:
+            progress.settle(await engine.search(replace(job, on_iteration=progress.report)))
+        finally:
+            self.searched_s += clock.now() - began_at
+            self.searching_since = math.inf
 
     def spent_ms(self, now: float) -> float:
         return 1000 * (self.searched_s + max(0, now - self.searching_since))

@@ -15,16 +15,20 @@ from bot.common.clock import Clock
 from bot.common.tasks import Scope
 from bot.config import LiveConfig
 from bot.engines.books import Books
+from bot.engines.external.launcher import Launcher
 from bot.engines.pool import EnginePool
 from bot.game.advice import Advice
+from bot.game.builtin_search import BuiltinSearch
 from bot.game.chat import Chat
 from bot.game.coach import Coach
+from bot.game.external_search import ExternalSearch
 from bot.game.move_sources import MoveSources
 from bot.game.notes import GameNotes
 from bot.game.online_moves import OnlineMoves
 from bot.game.player import BotPlayer
 from bot.game.record import ending_of, record_of
 from bot.game.search import GameSearch
+from bot.game.settings import GameConfig
 from bot.game.state import Game
 from bot.game.stream import GameStream
 from bot.game.strengths import Strengths
@@ -70,6 +74,7 @@ class GameSession:
     notes: GameNotes
     strengths: Strengths
     pool: EnginePool
+    launcher: Launcher
     books: Books
     coach: Coach
     queue: Callable[[], Sequence[Challenge]]
@@ -136,12 +141,12 @@ class GameSession:
             end = await self._scope.run(self._follow_until_end())
         finally:
             if self._player:
-                self._player.search.release_engine()
+                self._player.search.release_engines()
         if end is not SessionEnd.FINISHED:
             return end
-        if not (self.game and self._chat):
+        if not (self.game and self._player and self._chat):
             return SessionEnd.UNREACHABLE
-        self._record(self.game)
+        self._record(self._player)
         if not (self._was_over_at_first and self.game.has_clock):
             await self._chat.say_goodbye()
             self.after_goodbye(self._chat)
@@ -172,12 +177,13 @@ class GameSession:
         if not self._player or self._was_over_at_first:
             return None
         game, now = self._player.game, self.clock.now()
+        strength = self.strengths.of(game)
         return GameView(
             id=self.id,
             color=game.color,
             opponent=game.opponent,
             setup=game.setup,
-            strength=self.strengths.of(game),
+            strength=strength,
             ply=len(game.moves),
             fen=game.board.fen(),
             last_move=game.moves[-1] if game.moves else None,
@@ -185,6 +191,8 @@ class GameSession:
             their_ms=round(game.remaining_ms(not game.color, now)),
             search=self._player.search.current_result(),
             connected=self.stream.is_connected,
+            engine=self._player.search.engine_label(strength),
+            rules=tuple(self._player.config.settings.rule_labels),
             ending=ending_of(game, self._finish_event) if self.is_over else None,
         )
 
@@ -209,21 +217,26 @@ class GameSession:
         game.source = self.source
         if not self._player:
             self._player, self._chat = self._build_parts(game)
-            self._begin(game, self._chat)
+            self._begin(self._player, self._chat)
+        game.has_engine = game.variant.has_usual_rules or self._player.config.is_declared
         self._player.update(self.is_over)
         if game.is_over:
             self.leave(SessionEnd.FINISHED)
         self.on_change()
 
     def _build_parts(self, game: Game) -> tuple[BotPlayer, Chat]:
-        config, client, clock, notes = self.config, self.client, self.clock, self.notes
-        strengths = self.strengths
-        search = GameSearch(game, config, clock, client.lag, self.pool)
+        client, clock, notes, pool = self.client, self.clock, self.notes, self.pool
+        config, strengths = GameConfig(self.config, game), self.strengths
+        builtin = BuiltinSearch(game, config, clock, client.lag, pool)
+        external = ExternalSearch(
+            game, config, clock, client.lag, pool.cores, self.launcher, self.report
+        )
+        search = GameSearch(game, config, clock, builtin, external, pool.correspondence_turn)
         online = OnlineMoves(game, self.account, config, client.look_ups, clock)
         player = BotPlayer(
             game=game,
             stream=self.stream,
-            sources=MoveSources(game, config, self.books, online),
+            sources=MoveSources(game, config, self.books, online, clock),
             search=search,
             notes=notes,
             strengths=strengths,
@@ -249,26 +262,36 @@ class GameSession:
             queue=self.queue,
         )
 
-    def _begin(self, game: Game, chat: Chat) -> None:
+    def _begin(self, player: BotPlayer, chat: Chat) -> None:
+        game = player.game
         self.on_first_state(game)
         self._was_over_at_first = game.is_over
         game.is_new = self.clock.wall() - (game.setup.created_at or 0) < NEW_FOR_S
         if game.is_over or not (game.has_clock or game.our_turn or game.is_new):
             return
-        color = chess.COLOR_NAMES[game.color]
-        self._log.info("playing", color=color, opponent=game.opponent.label, ply=len(game.moves))
+        rules = player.config.settings.rule_labels
+        self._log.info(
+            "playing",
+            color=chess.COLOR_NAMES[game.color],
+            opponent=game.opponent.label,
+            ply=len(game.moves),
+            engine=player.search.engine_label(self.strengths.of(game)),
+            **{"rules": rules} if rules else {},
+        )
         # With rated games in `challenge.modes`, the config has given this warning already.
-        is_unannounced = "rated" not in self.config.current.challenge.modes
+        is_unannounced = "rated" not in player.config.current.challenge.modes
         if game.setup.rated and is_unannounced and not self.strengths.of(game).is_full:
             self._log.warning("a quick loss in this rated game would look like sandbagging")
         we_have_moved = len(game.moves) >= (OPENING_PLIES if game.our_turn else 1)
         if not we_have_moved and self.notes.note_greeting(game.id):
             self._scope.spawn(chat.say_hello())
 
-    def _record(self, game: Game) -> None:
+    def _record(self, player: BotPlayer) -> None:
+        game = player.game
         strength = self.notes.played_strength(game.id) or self.strengths.of(game)
-        name = self.account.username
-        record = record_of(game, self._finish_event, name, strength, self.clock.wall())
+        name, engine = self.account.username, self.notes.played_engine(game.id)
+        engine = engine or player.search.engine_label(strength)
+        record = record_of(game, self._finish_event, name, strength, engine, self.clock.wall())
         self.on_end(record, self.notes.moves(game))
         self._log.info("game over", result=record.result, status=record.status)
         self.report(GameEnded(game.id, record.result, record.status))

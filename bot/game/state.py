@@ -4,11 +4,15 @@ import math
 
 import chess
 
+from bot.common.text import clock_text
+from bot.config import Pairing
 from bot.game.board import SyncedBoard, starting_board
-from bot.lichess.events import LIVE_STATUSES, GameFull, GameState, OpponentGone
-from bot.lichess.limits import DAY_S, PLAYABLE_VARIANTS
+from bot.lichess.events import LIVE_STATUSES, STANDARD_START, GameFull, GameState, OpponentGone
+from bot.lichess.limits import DAY_S
+from bot.lichess.variants import VARIANTS, variant_of
 from bot.policy.actions import OPENING_PLIES, Situation
 from bot.policy.offers import Offers
+from bot.policy.pairings import against
 from bot.policy.strength import can_play_for_odds, is_odds_position
 from bot.policy.timing import MoveClock
 
@@ -21,9 +25,12 @@ class Game:
         self.color = full.white.id == account_id
         self.opponent = full.black if self.color else full.white
         self.has_clock = full.initial_ms is not None
-        self.is_playable = full.variant in PLAYABLE_VARIANTS
-        board = (
-            starting_board(full.variant, full.initial_fen) if self.is_playable else chess.Board()
+        self.variant = variant_of(full.variant)
+        self.has_known_rules = full.variant in VARIANTS
+        self.has_engine = True  # one that plays this variant, as the session finds
+        self.pairing = self._describe()
+        board = starting_board(
+            self.variant, full.initial_fen if self.has_known_rules else STANDARD_START
         )
         self._began_with_odds = self.opponent.is_person and is_odds_position(board, self.color)
         self._board = SyncedBoard(board)
@@ -48,10 +55,19 @@ class Game:
     def board(self) -> chess.Board:
         return self._board.board
 
-    @property
-    def book_variant(self) -> str:
-        """Books and online sources treat a game from a position as standard chess."""
-        return "chess960" if self.setup.variant == "chess960" else "standard"
+    def _describe(self) -> Pairing:
+        setup = self.setup
+        initial_s = None if setup.initial_ms is None else setup.initial_ms / 1000
+        # A player who has gone berserk has no increment.
+        increment_ms = max(setup.state.white_increment_ms, setup.state.black_increment_ms)
+        return against(self.opponent)._replace(
+            speed=setup.speed,
+            clock=clock_text(initial_s, increment_ms / 1000, setup.days_per_turn),
+            variant=setup.variant,
+            color=chess.COLOR_NAMES[self.color],
+            mode="rated" if setup.rated else "casual",
+            arena=bool(setup.tournament_id),
+        )
 
     @property
     def gives_odds(self) -> bool:
@@ -94,7 +110,9 @@ class Game:
         """Raise `ValueError` if a live game's moves do not fit. The game is then unconfirmed."""
         is_live = state.status in LIVE_STATUSES
         try:
-            self._board.follow(state.moves if self.is_playable else "", may_diverge or not is_live)
+            self._board.follow(
+                state.moves if self.has_known_rules else "", may_diverge or not is_live
+            )
         except ValueError:
             if is_live:
                 self.is_confirmed = False
@@ -132,16 +150,19 @@ class Game:
         """Return how long we have before a failure of the network costs the game."""
         return self.remaining_ms(self.color, now) / 1000 if self.has_clock else math.inf
 
-    def move_clock(self, now: float) -> MoveClock:
-        remaining_ms = max(0, round(self.remaining_ms(self.color, now)))
-        return MoveClock(remaining_ms, self.increment_ms, self.has_clock, self.clock_runs)
+    def move_clock(self, now: float, color: chess.Color | None = None) -> MoveClock:
+        """Return our clock, unless a colour is given."""
+        color, state = self.color if color is None else color, self.state
+        remaining_ms = max(0, round(self.remaining_ms(color, now)))
+        increment_ms = state.white_increment_ms if color else state.black_increment_ms
+        return MoveClock(remaining_ms, increment_ms, self.has_clock, self.clock_runs)
 
     def situation(self) -> Situation:
         return Situation(
             moves=self.moves,
             changed_at=self.changed_at,
             is_over=self.is_over,
-            is_playable=self.is_playable,
+            is_playable=self.has_known_rules and self.has_engine,
             our_turn=self.our_turn,
             has_clock=self.has_clock,
             expects_reply=self._has_changed or self.is_new,

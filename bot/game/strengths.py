@@ -2,6 +2,7 @@
 
 from bot.config import LiveConfig
 from bot.game.notes import GameNotes
+from bot.game.settings import GameConfig
 from bot.game.state import Game
 from bot.model.strength import Strength
 from bot.policy.strength import configured_strength
@@ -15,10 +16,15 @@ class Strengths:
         self._config = config
 
     def of(self, game: Game) -> Strength:
-        is_rated, opponent = game.setup.rated, game.opponent
-        remembered = None if is_rated else self._people.chosen_strength(opponent.id)
-        configured = configured_strength(self._config.current.engine, opponent, is_rated)
-        return self._notes.chosen_strength(game.id) or remembered or configured
+        if not self.can_differ(game):
+            return Strength()
+        remembered = None if game.setup.rated else self._people.chosen_strength(game.opponent.id)
+        return self._notes.chosen_strength(game.id) or remembered or self._configured(game)
+
+    def can_differ(self, game: Game) -> bool:
+        """An opponent cannot put the built-in engine in the place of the operator's own."""
+        is_external = GameConfig(self._config, game).is_external_at(self._configured(game))
+        return game.variant.has_usual_rules and not is_external
 
     def choose(self, game: Game, strength: Strength | None) -> None:
         """Take the opponent's choice, for this game and later ones. None withdraws it."""
@@ -29,3 +35,6 @@ class Strengths:
             self._people.remember(person, strength)
         elif person:
             self._people.forget(person)
+
+    def _configured(self, game: Game) -> Strength:
+        return configured_strength(self._config.for_game(game.pairing).config.engine, game.pairing)

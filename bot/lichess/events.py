@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 
 from bot.common.text import clock_text
 from bot.lichess.limits import ID_PATTERN
+from bot.lichess.variants import variant_of
 
 Id = Annotated[str, Field(pattern=ID_PATTERN)]
 Variant = Annotated[str, Field(validation_alias=AliasPath("variant", "key"))]
@@ -52,7 +53,7 @@ class Account(Message):
 
     def rating(self, variant: str, speed: str) -> int | None:
         """Return None without a game at that speed or variant: Lichess shows a starting value."""
-        perf = self.perfs.get("chess960" if variant == "chess960" else speed)
+        perf = self.perfs.get(variant_of(variant).perf(speed))
         return perf.rating if perf and perf.games != 0 else None
 
 
@@ -100,6 +101,7 @@ class Challenge(Message):
     speed: str = ""
     time_control: TimeControl = Field(default_factory=TimeControl)
     initial_fen: str = STANDARD_START
+    final_color: str | None = None  # the challenger's, even if it was left to chance
     rematch_of: str | None = None
     decline_reason_key: str = "generic"  # in lower case
 

@@ -58,6 +58,7 @@ class ArenaDetails(Message):
         "standard", validation_alias=AliasChoices(AliasPath("variant", "key"), "variant")
     )
     clock: TimeControl = Field(default_factory=TimeControl)
+    rated: bool = True
     seconds_to_start: float = Field(default=0, ge=0, allow_inf_nan=False)
     seconds_to_finish: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     is_finished: bool = False

@@ -7,9 +7,9 @@ import chess
 import chess.pgn
 
 from bot.common.text import printable
+from bot.lichess.variants import variant_of
 from bot.model.records import GameRecord, MoveRecord
 
-_VARIANTS = {"standard": "Standard", "chess960": "Chess960", "fromPosition": "From Position"}
 # These are Lichess's words for the tag. Any other end is "Normal".
 _TERMINATIONS = {
     "started": "Unterminated",
@@ -36,9 +36,10 @@ def as_pgn(
         if value is not None:
             exporter.visit_header(tag, printable(" ".join(str(value).split())))
     exporter.end_headers()
-    # The moves of a variant that we do not play are not kept, and its FEN may not be readable.
+    # The moves of a variant that we do not know are not kept, and its FEN may not be readable.
     fen = record.initial_fen if moves else None
-    board = chess.Board(fen or chess.STARTING_FEN, chess960=record.variant != "standard")
+    kind = variant_of(record.variant).board
+    board = kind(fen or kind.starting_fen, chess960=record.variant != "standard")
     for ply, move in enumerate(moves):
         exporter.visit_move(board, played := chess.Move.from_uci(move.uci))
         board.push(played)
@@ -77,6 +78,7 @@ def _tags(record: GameRecord, site: str) -> list[tuple[str, object]]:
         *_for_each_side(record, "Title", "BOT", record.opponent_title or None),
         *_for_each_side(record, "RatingDiff", change, None),
         *_for_each_side(record, "PlayedRating", record.played_rating, None),
+        *_for_each_side(record, "Engine", record.engine, None),
         ("SetUp", record.initial_fen and "1"),
         ("FEN", record.initial_fen),
     ]
@@ -87,7 +89,7 @@ def _variant(record: GameRecord) -> str:
     fen = record.initial_fen if record.variant == "fromPosition" and record.plies else None
     if fen and chess.Board(fen, chess960=True).has_chess960_castling_rights():
         return "Chess960"
-    return _VARIANTS.get(record.variant, record.variant)
+    return variant_of(record.variant).name
 
 
 def _result(record: GameRecord) -> str:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Result = Literal["win", "loss", "draw", "aborted", "unknown"]
-Source = Literal["search", "forced", "fallback", "book", "cloud", "explorer", "tablebase"]
+Source = Literal[
+    "search", "forced", "fallback", "book", "cloud", "explorer", "tablebase", "substitute"
+]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class GameRecord:
     status: str  # Lichess's word for how it ended
     plies: int = 0
     played_rating: int | None = None  # of the person whom the bot imitated
+    engine: str | None = None  # its name and version
 
     def by_color(self, ours: object, theirs: object) -> tuple[object, object]:
         """Return the two values with White's first."""

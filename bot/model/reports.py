@@ -20,11 +20,12 @@ class Choice:
     source: Source
     assessment: Assessment = field(default_factory=Assessment)
     search: SearchResult | None = None
+    resigns: bool = False  # The move is then played only if the server does not take that.
 
 
 def assess(search: SearchResult) -> Assessment:
     score_cp = search.score_cp if search.mate_in is None else None
-    return Assessment(score_cp, search.mate_in, search.depth, search.table_result)
+    return Assessment(score_cp, search.mate_in, search.depth or None, search.table_result)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,17 @@ class GameEnded:
 
 
 @dataclass(frozen=True)
+class EngineFailed:
+    """An external engine gave no move, or ended unasked."""
+
+    at: float
+    game_id: str
+    engine: str
+    cause: str  # what it did, as in "exited with status 1"
+    outcome: str  # what the bot does about it
+
+
+@dataclass(frozen=True)
 class StreamLost:
     stream: StreamName
 
@@ -59,7 +71,7 @@ class Throttled:
     request: str
 
 
-Report = MovePlayed | GameEnded | StreamLost | Throttled
+Report = MovePlayed | GameEnded | EngineFailed | StreamLost | Throttled
 
 # A listener is called on the daemon's loop, so it must not block.
 Listener = Callable[[Report], None]

@@ -11,6 +11,7 @@ import chess
 from bot.lichess.events import Account, Challenge, GameFull, Player
 from bot.model.challenges import OutgoingChallenge
 from bot.model.records import Ending
+from bot.model.reports import EngineFailed
 from bot.model.strength import Strength
 from engine import SearchResult
 
@@ -31,6 +32,8 @@ class GameView:
     their_ms: int
     search: SearchResult | None  # of this position, or the one that found our last move
     connected: bool
+    engine: str
+    rules: tuple[str, ...]  # the labels of those that apply
     ending: Ending | None = None
 
 
@@ -40,6 +43,7 @@ class DeclinedChallenge:
     challenge: Challenge
     reason: str  # as told to the challenger
     cause: str  # a key of the config, or a few words
+    rule: str | None  # the label of the one that sets that key
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,8 @@ class Snapshot:
     stuck_games: tuple[str, ...]  # whose search has ignored its limit and the order to stop
     cut_off_games: tuple[str, ...] = ()  # whose stream or move has long been failing
     just_ended: tuple[GameView, ...] = ()  # no longer among `games`
+    engine_failures: tuple[EngineFailed, ...] = ()  # the latest ones, oldest first
+    blocked: tuple[str, ...] = ()  # by `zeitnot block`
 
     @property
     def problems(self) -> list[str]:

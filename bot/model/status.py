@@ -23,8 +23,20 @@ def as_status(snapshot: Snapshot) -> dict[str, object]:
         "correspondence_waiting": snapshot.correspondence_waiting,
         "queue": [_challenge(challenge) for challenge in snapshot.queue],
         "declines": [
-            _challenge(said.challenge) | {"at": said.at, "reason": said.reason, "cause": said.cause}
+            _challenge(said.challenge)
+            | {"at": said.at, "reason": said.reason, "cause": said.cause, "rule": said.rule}
             for said in snapshot.declines
+        ],
+        "blocked": list(snapshot.blocked),
+        "engine_failures": [
+            {
+                "at": one.at,
+                "game": one.game_id,
+                "engine": one.engine,
+                "cause": one.cause,
+                "outcome": one.outcome,
+            }
+            for one in snapshot.engine_failures
         ],
         "challenging": [_outgoing(challenge) for challenge in snapshot.outgoing],
         "series": [
@@ -47,6 +59,8 @@ def _game(view: GameView) -> dict[str, object]:
         "rated": view.setup.rated,
         "level": view.strength.level,
         "played_rating": view.strength.rating,
+        "engine": view.engine,
+        "rules": list(view.rules),
         "ply": view.ply,
         "fen": view.fen,
         "our_ms": view.our_ms,

@@ -55,6 +55,7 @@ def run_play(config: Path | None, port: int | None, opens_browser: bool) -> None
     if port is not None:
         environment[WEB_VARIABLES["port"]] = str(port)
     loaded = load_config(config, environment)
+    loaded = replace(loaded, assets=loaded.assets.without_rules())
     engine.processor_level()  # A missing kernel fails here, and not in the game.
     # A shell starts a background job with SIGINT ignored, and SIGTERM would skip the clean-up.
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -107,6 +108,7 @@ async def _serve(
         configure_logs(token, logging.ERROR)
         config = config_for_play(loaded.config, sandbox.url, token)
         daemon = Daemon(config, host, [metrics.record], loaded.assets)
+        await daemon.require_engines()
 
         def set_strength(strength: Strength) -> None:
             daemon.forget_chosen_strength(PERSON.id)

@@ -6,6 +6,8 @@ from bot.config import Config
 
 # The engine refuses more, and would then find no move at all.
 MOST_HASH_MB, MOST_THREADS = 65_536, 256
+# Beside an external engine, whose options those are, the built-in one needs little.
+SUBSTITUTE_HASH_MB = 16
 
 
 @dataclass(frozen=True)
@@ -28,4 +30,7 @@ def fit_capacity(config: Config, machine: Machine) -> Capacity:
     hash_tables = games + ("correspondence" in config.challenge.time_controls)
     hash_mb = max(1, min(wanted.hash, machine.memory_mb // 2 // hash_tables, MOST_HASH_MB))
     threads = max(1, min(wanted.threads, machine.cores // games, MOST_THREADS))
-    return Capacity(hash_mb, threads, searches=machine.cores // threads)
+    searches = machine.cores // threads
+    if config.engine.external:
+        return Capacity(min(hash_mb, SUBSTITUTE_HASH_MB), 1, searches)
+    return Capacity(hash_mb, threads, searches)

@@ -1,16 +1,18 @@
 """Which challenges to accept, and the reason to give for the others."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
 
 import engine
-from bot.config import ChallengeSettings
+from bot.config import ChallengeSettings, GameSettings, Pairing
+from bot.config.values import speed_of_time_control
 from bot.lichess.events import STANDARD_START, Challenge
-from bot.lichess.limits import PLAYABLE_VARIANTS, SPEEDS, speed_of
-from bot.lichess.responses import ArenaDetails
+from bot.lichess.limits import SPEEDS
+from bot.lichess.variants import variant_of
+from bot.policy.pairings import lack_of_engine, playable_variants
 
 # As on Lichess, `casual`, `rated` and `standard` name what we would accept instead.
 DeclineReason = Literal[
@@ -31,12 +33,14 @@ DeclineReason = Literal[
 class Decline(NamedTuple):
     reason: DeclineReason  # for the challenger
     cause: str  # for the operator: a key of the config, or a few words
+    rule: str | None = None  # the label of the one that sets that key
 
 
 @dataclass(frozen=True)
 class ChallengerStatus:
     """What the daemon knows of a challenger, beyond the challenge."""
 
+    is_blocked: bool = False  # by the operator's command
     is_blocked_online: bool = False
     games_and_challenges: int = 0  # games, and other challenges that wait
     recently_accepted: int = 0
@@ -44,38 +48,37 @@ class ChallengerStatus:
 
 
 def decline_for(
-    challenge: Challenge, status: ChallengerStatus, settings: ChallengeSettings
+    challenge: Challenge, game: Pairing, status: ChallengerStatus, settings: GameSettings
 ) -> Decline | None:
     """Return the first reason to decline. Lasting reasons come before temporary ones."""
-    declines = (
-        _opponent(challenge, status, settings),
-        _rating(challenge, settings),
-        _variant(challenge, settings),
-        _speed(challenge, settings),
-        _clock(challenge, settings),
-        _mode(challenge, settings),
-        _position(challenge),
-        _load(challenge, status, settings),
+    filters, playable = settings.config.challenge, playable_variants(settings, game)
+
+    def unless_waived(*declines: Iterator[Decline]) -> Iterable[Decline]:
+        return () if filters.always_accept else chain(*declines)
+
+    declines = chain(
+        [Decline("generic", "zeitnot block")] if status.is_blocked else [],
+        unless_waived(_opponent(challenge, status, filters)),
+        _slots(challenge, filters),
+        unless_waived(_rating(challenge, filters), _variant(challenge, filters, playable)),
+        _engine(challenge.variant, settings, playable),
+        _ultrabullet(challenge),
+        unless_waived(pace_declines(challenge, filters), _mode(challenge, filters)),
+        _position(challenge, settings, playable),
+        unless_waived(_load(challenge, status, filters)),
+        _quota(challenge, status),
     )
-    return next((decline for found in declines for decline in found), None)
+    decline = next(declines, None)
+    return decline and _with_rule(decline, settings)
 
 
-def reason_to_avoid_arena(arena: ArenaDetails, settings: ChallengeSettings) -> str | None:
-    """Say why the bot would decline a challenge with the arena's variant and clock."""
-    clock = arena.clock
-    if arena.variant not in PLAYABLE_VARIANTS:
-        return f"Zeitnot does not play {arena.variant}"
-    if arena.variant not in settings.variants:
-        return f"challenge.variants does not list {arena.variant}"
-    if clock.limit_s is None:
-        return None
-    speed = speed_of(clock.limit_s, clock.increment_s)
-    terms = f"its clock, {clock} ({speed}),"
-    if speed == "ultraBullet":
-        return f"{terms} is one that Lichess does not let bots play"
-    challenge = Challenge.model_construct(id="", speed=speed, time_control=clock)
-    decline = next(chain(_speed(challenge, settings), _clock(challenge, settings)), None)
-    return decline and f"{terms} is ruled out by challenge.{decline.cause}"
+def _with_rule(decline: Decline, settings: GameSettings) -> Decline:
+    rule = settings.rule_behind("challenge", *decline.cause.split(" and "))
+    return decline._replace(rule=decline.rule or rule)
+
+
+def pace_declines(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
+    return chain(_speed(challenge, settings), _clock(challenge, settings))
 
 
 def in_order(by_arrival: Iterable[Challenge], settings: ChallengeSettings) -> list[Challenge]:
@@ -102,10 +105,13 @@ def _opponent(
         yield Decline("generic", "allow_list")
     if challenger.is_bot and not settings.accept_bot:
         yield Decline("noBot", "accept_bot")
-    if challenger.is_bot and not settings.bot_slots:
-        yield Decline("noBot", "games_reserved_for_humans")
     if not challenger.is_bot and settings.only_bot:
         yield Decline("onlyBot", "only_bot")
+
+
+def _slots(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
+    if challenge.challenger.is_bot and not settings.bot_slots:
+        yield Decline("noBot", "games_reserved_for_humans")
 
 
 def _rating(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
@@ -122,19 +128,36 @@ def _rating(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decli
         yield Decline("generic", "rating_difference")
 
 
-def _variant(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
-    accepted = set(settings.variants).intersection(PLAYABLE_VARIANTS)
-    if challenge.variant not in accepted:
-        yield Decline("standard" if accepted == {"standard"} else "variant", "variants")
+def _variant(
+    challenge: Challenge, settings: ChallengeSettings, playable: Collection[str]
+) -> Iterator[Decline]:
+    if challenge.variant not in settings.variants:
+        yield Decline(_other_variant(settings, playable), "variants")
+
+
+def _engine(variant: str, settings: GameSettings, playable: Collection[str]) -> Iterator[Decline]:
+    if variant not in playable:
+        reason = _other_variant(settings.config.challenge, playable)
+        rule = settings.rule_behind("engine", "external", "dir", "name")
+        yield Decline(reason, lack_of_engine(settings, variant), rule)
+
+
+def _other_variant(settings: ChallengeSettings, playable: Collection[str]) -> DeclineReason:
+    return (
+        "standard" if set(settings.variants).intersection(playable) == {"standard"} else "variant"
+    )
+
+
+def _ultrabullet(challenge: Challenge) -> Iterator[Decline]:
+    if challenge.speed == "ultraBullet":
+        yield Decline("tooFast", "bots may not play ultraBullet")
 
 
 def _speed(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline]:
-    if challenge.speed == "ultraBullet":
-        yield Decline("tooFast", "bots may not play ultraBullet")
-    elif challenge.speed not in SPEEDS or not settings.time_controls:
+    if challenge.speed not in SPEEDS or not settings.time_controls:
         yield Decline("timeControl", "time_controls")
-    elif challenge.speed not in settings.time_controls:
-        ranks = [SPEEDS.index(speed) for speed in settings.time_controls]
+    elif {challenge.speed, str(challenge.time_control)}.isdisjoint(settings.time_controls):
+        ranks = [SPEEDS.index(speed_of_time_control(each)) for each in settings.time_controls]
         outside = _outside(SPEEDS.index(challenge.speed), min(ranks), max(ranks), "")
         yield Decline(outside.reason if outside else "timeControl", "time_controls")
 
@@ -167,14 +190,21 @@ def _mode(challenge: Challenge, settings: ChallengeSettings) -> Iterator[Decline
         yield Decline("casual" if challenge.rated else "rated", "modes")
 
 
-def _position(challenge: Challenge) -> Iterator[Decline]:
-    if challenge.initial_fen == STANDARD_START:
+def _position(
+    challenge: Challenge, settings: GameSettings, playable: Collection[str]
+) -> Iterator[Decline]:
+    """A challenge in Horde or Racing Kings carries a FEN too, which is that variant's own start."""
+    if challenge.initial_fen == STANDARD_START or not variant_of(challenge.variant).has_usual_rules:
         return
     try:
-        if engine.parse_fen(challenge.initial_fen).board.is_game_over():
-            yield Decline("generic", "the position is a finished game")
+        board = engine.parse_fen(challenge.initial_fen).board
     except engine.PositionError:
         yield Decline("generic", "the position is impossible")
+        return
+    if board.is_game_over():
+        yield Decline("generic", "the position is a finished game")
+    if board.chess960:
+        yield from _engine("chess960", settings, playable)
 
 
 def _load(
@@ -187,5 +217,8 @@ def _load(
     most, age_s = settings.max_recent_bot_challenges, settings.recent_bot_challenge_age
     if most is not None and age_s is not None and status.recently_accepted >= most:
         yield Decline("later", "max_recent_bot_challenges")
-    if not status.can_afford_bot:
+
+
+def _quota(challenge: Challenge, status: ChallengerStatus) -> Iterator[Decline]:
+    if challenge.challenger.is_bot and not status.can_afford_bot:
         yield Decline("later", "the day's games against bots are used up")

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 
 import chess
+import chess.variant
 
 _PAWNS = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
-_MATE = 1000
+_WIN = 1000
 
 
 def fallback_move(board: chess.Board, refused: Collection[chess.Move] = ()) -> chess.Move:
-    """Mates in one if it can, and otherwise keeps the most material after the best reply."""
+    """Wins in one if it can, and otherwise keeps the most material after the best reply."""
     board = board.copy(stack=False)
     legal = list(board.legal_moves)
     candidates = [move for move in legal if move not in refused] or legal
@@ -26,26 +27,33 @@ def _centralising(move: chess.Move) -> int:
 def _worth(board: chess.Board, move: chess.Move) -> int:
     gain = _gain(board, move)
     board.push(move)
-    losses = [_threat(board, reply) for reply in board.legal_moves]
-    is_mate = not losses and board.is_check()
+    # The mask leaves out drops, which take nothing and can be hundreds.
+    losses = [_threat(board, reply) for reply in board.generate_legal_moves(board.occupied)]
+    won = _won_by_last_move(board)
     board.pop()
-    return _MATE if is_mate else gain - max(losses, default=gain)
+    return won * _WIN if won else gain - max(losses, default=gain)
 
 
 def _threat(board: chess.Board, reply: chess.Move) -> int:
     gain = _gain(board, reply)
     at_risk = _value(board.piece_type_at(reply.from_square))
     board.push(reply)
-    is_mate = board.is_checkmate()
+    won = _won_by_last_move(board)
     if board.is_attacked_by(board.turn, reply.to_square):
         gain -= at_risk
     board.pop()
-    return _MATE if is_mate else gain
+    return won * _WIN if won else gain
+
+
+def _won_by_last_move(board: chess.Board) -> int:
+    """Return 1 if it has won the game, -1 if it has lost it, and otherwise 0."""
+    return (board.is_variant_loss() or board.is_checkmate()) - board.is_variant_win()
 
 
 def _gain(board: chess.Board, move: chess.Move) -> int:
     taken = (board.piece_type_at(move.to_square) or chess.PAWN) if board.is_capture(move) else None
-    return _value(taken) + _value(move.promotion)
+    gain = _value(taken) + _value(move.promotion)
+    return -gain if isinstance(board, chess.variant.AntichessBoard) else gain
 
 
 def _value(piece: chess.PieceType | None) -> int:

@@ -35,10 +35,12 @@ class Candidates:
 
     me: Account
     bots: Sequence[Account]
-    blocked: Collection[str]  # by the online lists
+    blocked: Collection[str]  # by the online lists, or by the operator's command
     cool_downs: Mapping[str, Collection[CoolDown]]
     slots: Slots
     casual_only: Collection[str] = ()  # bots that are offered no rated game
+    # This tells whether the engine for a game against that bot knows the variant.
+    can_play: Callable[[GameTerms, Account], bool] = lambda terms, bot: True
 
 
 def next_challenge_at(idle_at: float, tried_at: float, games: Quota, challenges: Quota) -> float:
@@ -129,6 +131,7 @@ def _most_eligible(
         if (rating := bot.rating(terms.variant, terms.speed)) is not None
         and bot.id not in excluded
         and is_in_window(rating)
+        and candidates.can_play(terms, bot)
     }
     eligibilities = {
         bot_id: eligibility(

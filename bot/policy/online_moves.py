@@ -40,7 +40,7 @@ class TablebaseMoves:
     """The moves that keep a tablebase's result (WDL), best first."""
 
     moves: tuple[chess.Move, ...]
-    wdl: int
+    wdl: int | None  # None if the moves are known and the result is not
 
 
 def look_up_time_s(remaining_s: float) -> float:

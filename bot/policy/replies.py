@@ -17,6 +17,9 @@ HELP = (
 NO_ANALYSIS = "I keep my analysis to myself in a rated game."
 NO_OPINION = "I cannot judge this position."
 STRENGTH_IS_FIXED = "Only my opponent can change my strength, and only in a casual game."
+ENGINE_IS_FIXED = "The engine that I play with has only one strength."
+NO_SCORE = "My engine gave no score for its last move."
+NO_COACH = "I can explain only standard chess and Chess960."
 NO_SUCH_STRENGTH = (
     f"Give a rating from {RATINGS[0]} to {RATINGS[-1]}, as in !rating 1500, or a level from 1 to"
     f" {FULL_STRENGTH}, which is full strength. With !rating auto I forget your choice."
@@ -35,12 +38,13 @@ _UNSEARCHED_MOVES: dict[Source | None, str] = {
     "book": "came from my opening book",
     "cloud": "came from Lichess's cloud analysis",
     "explorer": "came from Lichess's opening explorer",
-    "tablebase": "came from Lichess's tablebase",
+    "tablebase": "came from a tablebase",
 }
 
 
-def name(account: str, playing_at: Strength) -> str:
-    return f"I am {account}, run by Zeitnot {engine.__version__}. {strength(playing_at)}"
+def name(account: str, playing_at: Strength, external_engine: str | None) -> str:
+    how = f"I play with {external_engine}." if external_engine else strength(playing_at)
+    return f"I am {account}, run by Zeitnot {engine.__version__}. {how}"
 
 
 def strength(playing_at: Strength) -> str:
@@ -82,9 +86,14 @@ def no_search(last_source: Source | None) -> str:
     return f"{reason}I have no search of this position."
 
 
-def evaluation(
-    found: SearchResult, explanation: Explanation, has_moved: bool, is_full: bool
-) -> str:
+def own_means(found: SearchResult, plays_by: str, explanation: Explanation) -> str:
+    """Name what the built-in engine's score rests on."""
+    if found.table_result is not None:
+        return "my tablebases"
+    return f"my {_EVALUATIONS['classical' if explanation.network.is_replaced else plays_by]}"
+
+
+def evaluation(found: SearchResult, means: str, has_moved: bool, is_full: bool) -> str:
     """`has_moved` tells that the search's move is on the board, and so no longer part of a mate."""
     if found.mate_in is None:
         verdict = f"I make it {found.score_cp / 100:+.2f} pawns for me"
@@ -92,9 +101,7 @@ def evaluation(
         verdict = f"I mate in {found.mate_in - has_moved}"
     else:
         verdict = f"My opponent can mate in {-found.mate_in}"
-    plays_by = "classical" if explanation.network.is_replaced else explanation.plays_by
-    means = _EVALUATIONS[plays_by] if found.table_result is None else "endgame tables"
-    search = f"a search to depth {found.depth} with my {means}"
+    search = f"a search to depth {found.depth} with {means}" if found.depth else f"that of {means}"
     if not is_full:
         return f"{verdict}, by {search}. I choose my moves as people do, though."
     return f"{verdict}. That is the number I play by: {search}."

@@ -2,8 +2,8 @@
 
 import chess
 
+from bot.config import Pairing
 from bot.config.engine import EngineSettings
-from bot.lichess.events import Player
 from bot.model.strength import Strength
 from engine import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
 
@@ -15,12 +15,12 @@ UNRATED = 1500
 FEWEST_PIECES_FOR_ODDS = 2
 
 
-def configured_strength(settings: EngineSettings, opponent: Player, is_rated: bool) -> Strength:
-    if isinstance(settings.rating, int):
-        return Strength.of_rating(settings.rating)
-    if settings.rating == "opponent" and opponent.is_person and not is_rated:
-        return Strength.of_rating(opponent.rating or UNRATED)
-    return Strength.of_level(settings.level)
+def configured_strength(settings: EngineSettings, game: Pairing) -> Strength:
+    if isinstance(rating := settings.rating_in_effect, int):
+        return Strength.of_rating(rating)
+    if rating == "opponent" and (game.opponent, game.mode) == ("human", "casual"):
+        return Strength.of_rating(game.rating or UNRATED)
+    return Strength.of_level(settings.level_in_effect)
 
 
 def read_strength(text: str) -> Strength | None:

@@ -81,8 +81,8 @@ def is_harmless_twice(board: chess.Board, move: chess.Move) -> bool:
     """Return whether a second copy of `move` must be illegal a turn later.
 
     That is so if its starting square is then empty. Only castling in Chess960 can leave a piece
-    there: after g1h1 the king is still on g1.
+    there: after g1h1 the king is still on g1. A drop has no such square, and can be legal again.
     """
     after = board.copy(stack=False)
     after.push(move)
-    return after.piece_at(move.from_square) is None
+    return not move.drop and after.piece_at(move.from_square) is None

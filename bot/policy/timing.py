@@ -2,17 +2,20 @@
 
 import math
 import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import engine
 from bot.config import Config
+from bot.policy.slots import move_rate
 
 # A first move costs no clock, but somebody is waiting, and an arena allows as little as 16 s.
 FIRST_MOVE_MS = 2000
 ASSUMED_LAG_MS = 100
 LAG_MARGIN_MS = 10
 SHORTEST_SEARCH_MS = 5
+# `Limits` refuses more.
+MOST_DEPTH = 100
 # A search that starts later than this has waited for a core.
 PROMPT_START_MS = 20
 # On a ponder hit after this many times the usual thinking time, the move is played at once.
@@ -37,6 +40,16 @@ HUMAN_SPREAD = 0.5
 # fixed time and the lag of so many moves.
 HUMAN_LONGEST_MS, HUMAN_LARGEST_SHARE = 20_000, 1 / 15
 HUMAN_RESERVE_MS, HUMAN_RESERVE_MOVES = 5000, 60
+# An external engine is asked for its move after this share of its clock and the increment, but no
+# later than the second share. With a fixed time for the move, it is asked after this factor of it.
+EXTERNAL_SHARE, EXTERNAL_LARGEST_SHARE, EXTERNAL_FIXED_FACTOR = 1 / 4, 1 / 2, 1.25
+MOST_HALVINGS = 2
+# It then has this share of the clock to answer, within these bounds.
+GRACE_SHARE, LEAST_GRACE_MS, MOST_GRACE_MS = 1 / 30, 50, 2000
+# It does not know of the lag, so that of this many moves is kept from it.
+EXTERNAL_RESERVE_MOVES = 60
+# For a first move, an engine that is still starting is waited for this long.
+FIRST_WAIT_MS = 8000
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,16 @@ class Allowance:
     hard_ms: float
 
 
+@dataclass(frozen=True)
+class ExternalAllowance:
+    """An external engine manages its own time. The last two only tell when it has hung."""
+
+    limits: engine.Limits
+    their_clock: engine.Clock | None
+    hard_ms: float
+    grace_ms: float
+
+
 def estimate_lag_ms(samples_ms: Sequence[float]) -> int:
     """Take the upper quartile: most moves cost less, and one stalled request does not move it."""
     if len(samples_ms) < 2:
@@ -64,8 +87,7 @@ def estimate_lag_ms(samples_ms: Sequence[float]) -> int:
 
 
 def allow_time(clock: MoveClock, lag_ms: int, config: Config) -> Allowance:
-    # The reserve never takes more than three quarters of the clock.
-    usable_ms = max(clock.remaining_ms - config.move_overhead, clock.remaining_ms // 4, 1)
+    usable_ms = _usable_ms(clock, config)
     if not clock.is_real_time:
         fixed_ms = min(config.correspondence.move_time * 1000, usable_ms / 2)
         return fixed_time(fixed_ms if clock.is_running else min(fixed_ms, FIRST_MOVE_MS))
@@ -74,6 +96,50 @@ def allow_time(clock: MoveClock, lag_ms: int, config: Config) -> Allowance:
     if not clock.is_running:
         return fixed_time(min(budget.soft_ms, FIRST_MOVE_MS))
     return Allowance(engine.Limits(clock=engine_clock), budget.soft_ms, budget.hard_ms)
+
+
+def allow_external_time(
+    clock: MoveClock, theirs: MoveClock, lag_ms: int, overruns: int, config: Config
+) -> ExternalAllowance:
+    """Each time that it has run past `hard_ms` in the game halves the share that it gets next."""
+    usable_ms = _usable_ms(clock, config, lag_reserve_ms(clock, lag_ms))
+    usual = allow_time(clock, lag_ms, config)
+    grace_ms = min(max(usable_ms * GRACE_SHARE, LEAST_GRACE_MS), MOST_GRACE_MS)
+    if not usual.limits.clock:
+        return ExternalAllowance(
+            usual.limits, None, usual.hard_ms * EXTERNAL_FIXED_FACTOR, grace_ms
+        )
+    our_ms = max(usable_ms - lag_ms, 1)
+    return ExternalAllowance(
+        engine.Limits(clock=engine.Clock(our_ms, clock.increment_ms)),
+        engine.Clock(max(theirs.remaining_ms - lag_ms, 1), theirs.increment_ms),
+        min(
+            our_ms * EXTERNAL_SHARE / 2 ** min(overruns, MOST_HALVINGS) + clock.increment_ms,
+            our_ms * EXTERNAL_LARGEST_SHARE,
+        ),
+        grace_ms,
+    )
+
+
+def lag_reserve_ms(clock: MoveClock, lag_ms: int) -> int:
+    """Return what an external engine must leave for later lag that the increment will not cover."""
+    return EXTERNAL_RESERVE_MOVES * max(0, lag_ms - clock.increment_ms)
+
+
+def start_wait_ms(clock: MoveClock, lag_ms: int, config: Config) -> float:
+    """Return how long a move waits for an external engine that is still starting."""
+    if not clock.is_real_time:
+        return clock.remaining_ms / 2
+    return allow_time(clock, lag_ms, config).soft_ms if clock.is_running else FIRST_WAIT_MS
+
+
+def with_go_limits(limits: engine.Limits, go: Mapping[str, int]) -> engine.Limits:
+    """Add the config's `go_commands`."""
+    times_ms = [ms for ms in (limits.move_time_ms, go.get("movetime")) if ms is not None]
+    depth = min(go["depth"], MOST_DEPTH) if "depth" in go else None
+    return replace(
+        limits, depth=depth, nodes=go.get("nodes"), move_time_ms=min(times_ms, default=None)
+    )
 
 
 def fixed_time(wanted_ms: float) -> Allowance:
@@ -94,6 +160,16 @@ def share_of(allowance: Allowance, share: float, waited_ms: float) -> Allowance:
 def longest_pacing_ms(clock: MoveClock, config: Config) -> float:
     """Return how long a move that is ready may wait for the limit on requests."""
     return min(_spare_ms(clock, config) * PACING_SHARE, LONGEST_PACING_MS)
+
+
+def external_pacing_ms(
+    clock: MoveClock, think_ms: float, lag_ms: int, config: Config
+) -> tuple[float, float]:
+    """Return the longest wait, and what is left of the time that admission expects of a move."""
+    remaining_ms = clock.remaining_ms - lag_reserve_ms(clock, lag_ms)
+    usual_ms = 60_000 / move_rate(clock.remaining_ms / 1000, clock.increment_ms / 1000)
+    unused_ms = usual_ms - think_ms if clock.is_real_time else 0
+    return longest_pacing_ms(replace(clock, remaining_ms=remaining_ms), config), unused_ms
 
 
 def pause_ms(clock: MoveClock, ply: int, think_ms: float, idle_ms: float, config: Config) -> float:
@@ -118,6 +194,13 @@ def human_think_ms(
     )
     pace = min(1, (ply + 4) / (HUMAN_OPENING_PLIES + 4))
     return float(min(usual_ms * factor * pace, spare_ms * HUMAN_LARGEST_SHARE, HUMAN_LONGEST_MS))
+
+
+def _usable_ms(clock: MoveClock, config: Config, more_reserve_ms: int = 0) -> int:
+    """The reserve never takes more than three quarters of the clock."""
+    return max(
+        clock.remaining_ms - config.move_overhead - more_reserve_ms, clock.remaining_ms // 4, 1
+    )
 
 
 def _spare_ms(clock: MoveClock, config: Config) -> int:

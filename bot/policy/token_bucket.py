@@ -16,5 +16,5 @@ class TokenBucket:
     def available_at(self) -> float:
         return self.full_at - (self.burst - 1) * self.interval_s
 
-    def used_at(self, moment: float) -> "TokenBucket":
-        return replace(self, full_at=max(self.full_at, moment) + self.interval_s)
+    def used_at(self, moment: float, uses: float = 1) -> "TokenBucket":
+        return replace(self, full_at=max(self.full_at, moment) + uses * self.interval_s)

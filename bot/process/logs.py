@@ -16,7 +16,7 @@ _HIDDEN = "(the token)"
 def configure_logs(token: str, level: int = logging.INFO) -> None:
     def hide_token(_logger: Any, _method: str, line: Any) -> str:
         """We never log the token, but a server or proxy may quote it back in an error."""
-        return str(line).replace(token, _HIDDEN)
+        return str(line).replace(token, _HIDDEN) if token else str(line)
 
     processors = [structlog.processors.add_log_level, *_renderers(), hide_token]
     structlog.configure(

@@ -9,6 +9,7 @@ from typing import Literal
 from bot.model.records import GameRecord, MoveRecord
 from bot.store.schema import (
     FILE_NAME,
+    FIRST_VERSION_WITH_ENGINES,
     FIRST_VERSION_WITH_GAMES,
     game_from,
     migrate,
@@ -16,7 +17,7 @@ from bot.store.schema import (
     version_of,
 )
 
-Grouping = Literal["speed", "opponent", "variant", "color", "day", "month"]
+Grouping = Literal["speed", "opponent", "variant", "color", "day", "month", "level", "engine"]
 
 _GROUPS: dict[Grouping | None, str] = {
     None: "'all'",
@@ -26,7 +27,11 @@ _GROUPS: dict[Grouping | None, str] = {
     "color": "color",
     "day": "date(ended_at, 'unixepoch', 'localtime')",
     "month": "strftime('%Y-%m', ended_at, 'unixepoch', 'localtime')",
+    "level": "coalesce(CAST(level AS TEXT), 'unknown')",
+    # Games were recorded without an engine while there was only one.
+    "engine": "coalesce(engine, 'Zeitnot')",
 }
+_ORDERS: dict[Grouping | None, str] = {"day": "1", "month": "1", "level": "level"}
 
 
 @dataclass(frozen=True)
@@ -93,13 +98,15 @@ class Archive:
         return [move_from(row) for row in rows]
 
     def totals(self, selection: Selection, by: Grouping | None = None) -> list[Totals]:
-        """Local days and months come in their order, and other groups with the most played last."""
+        """Levels, local days and months come in order, and other groups by their games."""
         condition, values = selection.as_sql()
         sums = ", ".join(f"sum(result = '{result}')" for result in ("win", "draw", "loss"))
         # Grouping sorts every row, even by a constant.
-        grouping = f"GROUP BY 1 ORDER BY {1 if by in ('day', 'month') else 2}" if by else ""
+        grouping = f"GROUP BY 1 ORDER BY {_ORDERS.get(by, 2)}" if by else ""
+        is_too_old = by == "engine" and version_of(self._db) < FIRST_VERSION_WITH_ENGINES
+        group = "'Zeitnot'" if is_too_old else _GROUPS[by]
         rows = self._db.execute(
-            f"SELECT {_GROUPS[by]}, count(*), {sums}, coalesce(sum(rating_change), 0) FROM games"
+            f"SELECT {group}, count(*), {sums}, coalesce(sum(rating_change), 0) FROM games"
             f" WHERE {condition} {grouping}",
             values,
         )
@@ -109,7 +116,7 @@ class Archive:
         """Return the perf, time and rating after each step's last rated game, oldest first."""
         condition, values = selection.as_sql()
         rows = self._db.execute(
-            "SELECT iif(variant = 'chess960', variant, speed), max(ended_at),"
+            "SELECT iif(variant IN ('standard', 'fromPosition'), speed, variant), max(ended_at),"
             " rating + coalesce(rating_change, 0) FROM games"
             f" WHERE rated AND rating IS NOT NULL AND {condition}"
             " GROUP BY 1, CAST(ended_at / ? AS INTEGER) ORDER BY 2",

@@ -32,6 +32,7 @@ class Notes:
     takebacks: int = 0
     moves: tuple[MoveRecord, ...] = ()
     played: Strength | None = None  # at which our last move was made
+    engine: str | None = None  # that was playing then
 
 
 class GameStore:
@@ -66,9 +67,9 @@ class GameStore:
 
     def save_notes(self, game_id: str, notes: Notes, from_ply: int) -> None:
         chosen, played = (each and each.number for each in (notes.chosen, notes.played))
-        values = [game_id, chosen, notes.takebacks, played]
+        values = [game_id, chosen, notes.takebacks, played, notes.engine]
         self._db.write_unless_behind(
-            ("REPLACE INTO game_notes VALUES (?, ?, ?, ?)", values),
+            ("REPLACE INTO game_notes VALUES (?, ?, ?, ?, ?)", values),
             *_replacing_moves(game_id, notes.moves, from_ply),
         )
 
@@ -124,9 +125,9 @@ class GameStore:
 
 
 def _notes_from(row: sqlite3.Row, moves: Sequence[MoveRecord]) -> Notes:
-    """On a full disk the file cannot be upgraded, and may lack the column `played`."""
+    """On a full disk the file cannot be upgraded, and may lack the later columns."""
     chosen, played = (Strength.of_number(dict(row).get(name)) for name in ("level", "played"))
-    return Notes(chosen, row["takebacks"], tuple(moves), played)
+    return Notes(chosen, row["takebacks"], tuple(moves), played, dict(row).get("engine"))
 
 
 def _awaiting(game_id: str, awaits: Awaited | None) -> Statement:

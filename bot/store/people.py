@@ -1,4 +1,4 @@
-"""Stores the strength that each person has asked for."""
+"""Stores the strength that each person has asked for, and who is blocked."""
 
 from bot.model.strength import Strength
 from bot.store.database import Database
@@ -13,6 +13,15 @@ class PeopleStore:
         self._db = db
         rows = db.read("SELECT * FROM people ORDER BY rowid")
         self._chosen = {row["id"]: Strength.of_number(row["strength"]) for row in rows}
+        self.blocked = {row["id"] for row in db.read("SELECT id FROM blocked")}
+
+    def block(self, user_id: str) -> None:
+        self.blocked.add(user_id)
+        self._db.write(("REPLACE INTO blocked VALUES (?)", [user_id]))
+
+    def unblock(self, user_id: str) -> None:
+        self.blocked.discard(user_id)
+        self._db.write(("DELETE FROM blocked WHERE id = ?", [user_id]))
 
     def chosen_strength(self, user_id: str) -> Strength | None:
         return self._chosen.get(user_id)

@@ -66,8 +66,14 @@ _MIGRATIONS = (
     ALTER TABLE games ADD COLUMN played_rating INTEGER;
     CREATE TABLE people (id TEXT PRIMARY KEY, strength INTEGER NOT NULL);
     """,
+    """
+    ALTER TABLE game_notes ADD COLUMN engine TEXT;
+    ALTER TABLE games ADD COLUMN engine TEXT;
+    CREATE TABLE blocked (id TEXT PRIMARY KEY);
+    """,
 )
 FIRST_VERSION_WITH_GAMES = 2
+FIRST_VERSION_WITH_ENGINES = 5
 
 
 def version_of(db: sqlite3.Connection) -> int:

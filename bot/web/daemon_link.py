@@ -42,5 +42,10 @@ class DaemonLink:
             snapshot = await self.snapshot()
         except TimeoutError:
             return False
-        threads = fit_capacity(self.daemon.config, self._machine).threads
+        config = self.daemon.config
+        threads = (
+            config.engine.uci_options.threads
+            if config.engine.external
+            else fit_capacity(config, self._machine).threads
+        )
         return not snapshot or len(snapshot.games) * threads < self._machine.cores

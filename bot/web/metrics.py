@@ -16,7 +16,7 @@ from prometheus_client import (
 )
 
 from bot.model.records import Source
-from bot.model.reports import GameEnded, MovePlayed, Report, StreamLost, Throttled
+from bot.model.reports import EngineFailed, GameEnded, MovePlayed, Report, StreamLost, Throttled
 from bot.model.snapshot import Snapshot
 from bot.web.daemon_link import DaemonLink
 
@@ -48,6 +48,7 @@ class Metrics:
         self._moves = self._counter("moves", "Moves played.", "source")
         self._reconnections = self._counter("reconnections", "Streams opened again.", "stream")
         self._throttled = self._counter("rate_limited", "Answers with status 429.")
+        self._engine_failures = self._counter("engine_failures", "Of external engines.")
         self._think = self._histogram("think", "From a position's arrival to sending the move.")
         self._latency = self._histogram("move_latency", "From sending a move to its echo.")
         self._lag = self._histogram("lag", "What the server charged beyond the thinking.")
@@ -66,6 +67,8 @@ class Metrics:
                 self._record_move(report)
             case GameEnded():
                 self._games.labels(report.result).inc()
+            case EngineFailed():
+                self._engine_failures.inc()
             case StreamLost():
                 self._reconnections.labels(report.stream).inc()
             case Throttled():

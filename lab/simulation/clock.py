@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from bot.common.clock import Clock
+from lab.simulation.children import Children
 from lab.simulation.threads import Workers
 
 T = TypeVar("T")
@@ -17,6 +18,8 @@ T = TypeVar("T")
 EPOCH = 1_800_000_000.0
 # Linux delivers on loopback before `send` returns. Other systems need a moment.
 _DELIVERY_S = 0.0 if sys.platform == "linux" else 0.002
+# A child does not say when it goes to sleep, so it is looked at this often.
+_CHILD_POLL_S = 0.001
 
 
 class SimulatedClock(Clock):
@@ -45,9 +48,10 @@ class SimulatedClock(Clock):
 
 
 class _JumpingSelector(selectors.DefaultSelector):
-    def __init__(self, workers: Workers, skip: Callable[[float], None]) -> None:
+    def __init__(self, workers: Workers, children: Children, skip: Callable[[float], None]) -> None:
         super().__init__()
         self._workers = workers
+        self._children = children
         self._skip = skip
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
@@ -56,6 +60,8 @@ class _JumpingSelector(selectors.DefaultSelector):
         if timeout is None or not self._workers.are_idle():
             # A worker wakes the loop when it finishes, and when it begins to wait.
             return super().select(None)
+        if not self._children.are_idle():
+            return super().select(_CHILD_POLL_S)
         # The sockets are polled after the workers, so that what those sent before going idle shows.
         ready = super().select(_DELIVERY_S)
         if not ready and self._workers.are_idle():
@@ -66,8 +72,9 @@ class _JumpingSelector(selectors.DefaultSelector):
 class _JumpingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self.workers = Workers(on_waiting=self._wake)
+        self._children = Children()
         self._now = 0.0
-        super().__init__(_JumpingSelector(self.workers, self.skip))
+        super().__init__(_JumpingSelector(self.workers, self._children, self.skip))
         self.skip(0)
 
     def time(self) -> float:
@@ -95,6 +102,11 @@ class _JumpingLoop(asyncio.SelectorEventLoop):
         # This is added second, so that the result is on its way before the job stops counting.
         running.add_done_callback(self._job_done)
         return result
+
+    async def subprocess_exec(self, *arguments: Any, **options: Any) -> Any:
+        transport, protocol = await super().subprocess_exec(*arguments, **options)
+        self._children.add(transport)
+        return transport, protocol
 
     def _job_done(self, _: object) -> None:
         self.workers.count(-1)

@@ -15,11 +15,13 @@ DEPTH = 3
 class SimulatedEngine(BuiltinEngine):
     """A real but shallow search, which then takes the simulated time that a full one would."""
 
+    depth = DEPTH
+
     def __init__(self, capacity: Capacity, assets: Assets) -> None:
         super().__init__(replace(capacity, hash_mb=1, threads=1), assets)
 
     async def search(self, job: SearchJob) -> engine.SearchResult:
-        shallow = replace(job.limits, depth=DEPTH, clock=None, move_time_ms=None)
+        shallow = replace(job.limits, depth=self.depth, clock=None, move_time_ms=None)
         result = await super().search(replace(job, limits=shallow))
         clock, move_time_ms = job.limits.clock, job.limits.move_time_ms
         think_ms = engine.allot_time(clock).soft_ms if clock else move_time_ms or 0

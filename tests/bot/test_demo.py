@@ -7,6 +7,7 @@ import chess
 
 from bot.cli.demo import demonstrate
 from bot.cli.demo_display import LiveBoard
+from bot.config import load_config
 from bot.sandbox import Terms
 from bot.sandbox.series import BOT
 from engine import Engine, Limits
@@ -16,7 +17,7 @@ from tests.bot.stage import ANN
 async def test_without_a_terminal_it_prints_plain_lines_and_each_result(stage, capsys, monkeypatch):
     monkeypatch.setattr("bot.cli.demo.configure_logs", lambda *_: None)
     stage.think_for_as_long_as_allowed()
-    await demonstrate(stage.host, games=2)
+    await demonstrate(stage.host, games=2, loaded=load_config(None, {}))
     output = capsys.readouterr().out
     assert re.search(
         r"(?m)^\d+\. \S+ +0:\d\d\.\d 0:\d\d\.\d  score [+-]\d\.\d\d  depth \d+$", output

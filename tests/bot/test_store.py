@@ -116,8 +116,8 @@ def test_a_released_file_is_upgraded_whole_but_for_its_crashed_positions(tmp_pat
         assert [cool_down.bot for cool_down in store.matchmaking.cool_downs()] == ["deaf"]
     after = rows_of(path)
     assert (len(before.pop("crashed_positions")), after["crashed_positions"]) == (1, [])
-    for widened in ("cool_downs", "game_notes", "games"):
-        after[widened] = [row[:-1] for row in after[widened]]
+    for widened, columns in {"cool_downs": 1, "game_notes": 2, "games": 2}.items():
+        after[widened] = [row[:-columns] for row in after[widened]]
     assert {table: after[table] for table in before} == before
 
 

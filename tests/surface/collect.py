@@ -9,6 +9,7 @@ import pkgutil
 import random
 import re
 import subprocess
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -22,6 +23,7 @@ import engine
 import lab
 from bot.config import Config
 from bot.config.loader import WEB_VARIABLES
+from bot.config.rules import Rule
 from bot.config.section import subsections
 from bot.config.writer import SECRET_KEYS, as_inline_yaml, spelt
 from bot.play.page import play_page
@@ -34,6 +36,7 @@ from bot.web.pages import page_routes
 from engine.eval.terms import all_terms
 from lab.benchmarking.rig import ZEITNOT, run_on_a_rig
 from lab.simulation import ME
+from tests.bot.external import Scripted
 
 ROOT = Path(__file__).parents[2]
 # Only the engine's own modules use these, and docs/library.md leaves them out.
@@ -93,6 +96,9 @@ def _arguments(function):
 
 def commands():
     group = typer.main.get_command(bot.cli.app)
+    yield from tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"].keys() - {
+        "zeitnot"
+    }
     yield _usage("zeitnot", group)
     yield from (_usage(f"zeitnot {name}", command) for name, command in group.commands.items())
 
@@ -129,6 +135,7 @@ def config_keys(section=Config, prefix=""):
             default = "" if key in SECRET_KEYS else as_inline_yaml(field.default)
             yield f"{prefix}{spelt(key)}: {default}".strip()
     yield from (f"{prefix}{old} is {new}" for old, new in section.old_names.items())
+    yield from config_keys(Rule, "rules.") if section is Config else ()
 
 
 def variables():
@@ -182,7 +189,9 @@ async def _json_outputs(rig):
     residents = Residents(rig.site, SparringPartner(think_s=100, rng=random.Random(0)))
     residents.add(User("Rival", "BOT"))
     residents.add(User("Silent", "BOT"), Temper.IGNORES)
-    await rig.start(abort_time=600, challenge={"concurrency": 2})
+    failing = Scripted(rig.folder).settings({"always": "exit"})
+    rules = [{"engine": {"ponder": False}}, {"when": {"name": "ann"}, "engine": failing}]
+    await rig.start(abort_time=600, challenge={"concurrency": 2}, rules=rules)
 
     def start(*arguments):
         pipe = asyncio.subprocess.PIPE
@@ -197,6 +206,7 @@ async def _json_outputs(rig):
     await rig.until(lambda: game.moves)
     game.end("resign", winner=True)
     await rig.until(lambda: rig.logged("game over"))
+    await zeitnot("block", "Di")
     await zeitnot("challenge", "Rival", "--games", "2")
     waiting = await start("challenge", "Silent")
     try:

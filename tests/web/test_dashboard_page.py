@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from bot.sandbox import Fault, Terms, User
 from bot.web.dashboard.history import PAGE_OF_GAMES
 from lab.simulation import ME
+from tests.bot.external import Scripted
 from tests.web.page_helpers import MARKUP, button, click_again, expect_board, expect_to_fit_a_phone
 from tests.web.running_bot import past_game
 
@@ -167,3 +168,21 @@ def test_the_secret_leads_to_the_page_that_was_asked_for(running_bot, page, cons
     expect(page.locator("#moves button")).to_have_text(["d4"])
     assert SECRET not in running_bot.rig.output + str(page.context.cookies())
     console[:] = [error for error in console if "401 (Unauthorized)" not in error]
+
+
+@pytest.mark.slow
+def test_an_external_engine_its_rule_and_its_failures_are_shown(running_bot, page):
+    engine = Scripted(running_bot.rig.folder).settings({"on-3": "exit", "name": MARKUP})
+    rules = [{"name": MARKUP, "when": {"speed": "rapid"}, "challenge": {"modes": "casual"}}]
+    running_bot.start(engine=engine, rules=rules, move_overhead=10**6)
+    page.goto(running_bot.url)
+    game = running_bot.game_against(ANN, Terms(limit_s=600))
+    play_a_move(running_bot, game, "e2e3")
+    expect(page.locator(".thought")).to_have_text("+0.25 for the bot, depth 7")
+    expect(page.locator(".game")).to_contain_text(f"rule 1 ({MARKUP})")
+    expect(page.get_by_text("Engine failures")).to_be_hidden()
+    play_a_move(running_bot, game, "g1f3")
+    expect(page.locator("#failures")).to_contain_text("exited with status 1: out of ideas")
+    running_bot.do(running_bot.site.challenge, ANN, ME, Terms(limit_s=600, rated=True))
+    expect(page.locator("#declines")).to_contain_text("Casual only: modes, by rule 1")
+    expect_to_fit_a_phone(page)

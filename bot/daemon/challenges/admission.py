@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.client.rate_limit import RateLimiter
 from bot.common.clock import Clock
+from bot.config import LiveConfig
 from bot.daemon.challenges.block_lists import BlockLists
 from bot.daemon.challenges.quotas import Quotas
 from bot.daemon.event_stream import EventStream
@@ -14,6 +15,7 @@ from bot.policy.slots import Slot, Slots
 
 @dataclass(eq=False)
 class Admission:
+    config: LiveConfig
     events: EventStream
     block_lists: BlockLists
     quotas: Quotas
@@ -30,7 +32,7 @@ class Admission:
         """Whether the bot wants games, may ask for them, and would hear that one has started."""
         is_current = self.events.current_from <= self.clock.now() + 1e-6
         is_ready = is_current and self.block_lists.are_ready and self.rate_limit.has_room
-        return self.mode == "playing" and is_ready
+        return self.mode == "playing" and is_ready and not self.config.untried_programs
 
     def slots(self) -> Slots:
         """Slots are counted afresh each time, so there is no counter that could leak one."""

@@ -23,7 +23,7 @@ from bot.daemon.challenges.admission import Admission
 from bot.daemon.reconciler import Reconciler
 from bot.lichess.events import TimeControl
 from bot.lichess.responses import ArenaDetails
-from bot.policy.challenges import reason_to_avoid_arena
+from bot.policy.arenas import reason_to_avoid_arena
 from bot.policy.slots import Slot, move_rate
 from bot.policy.timeouts import back_off_s
 from bot.store.schedule import ArenaEntry
@@ -193,13 +193,13 @@ class ArenaPlayer:
                 await asyncio.sleep(DETAILS_RETRY_S)
 
     def _learn(self, details: ArenaDetails, age_s: float = 0) -> None:
-        now, settings = self.clock.now() - age_s, self.config.current.challenge
+        now = self.clock.now() - age_s
         self._details, self._starts_at = details, now + details.seconds_to_start
         if details.seconds_to_finish is not None:
             self._ends_at = now + details.seconds_to_finish + LAST_PAIRING_S
         if details.is_finished:
             self._is_over.set()
-        elif not self.is_leaving and (reason := reason_to_avoid_arena(details, settings)):
+        elif not self.is_leaving and (reason := reason_to_avoid_arena(details, self.config)):
             self._give_up(reason)
         self._needs_review.set()
 

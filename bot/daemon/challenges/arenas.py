@@ -15,7 +15,7 @@ from bot.config import LiveConfig
 from bot.daemon.challenges.arena_player import ArenaPlayer
 from bot.lichess.responses import ArenaDetails
 from bot.model.records import GameRecord
-from bot.policy.challenges import reason_to_avoid_arena
+from bot.policy.arenas import reason_to_avoid_arena
 from bot.policy.slots import Slot
 from bot.store.schedule import ArenaEntry, ScheduleStore
 
@@ -109,7 +109,7 @@ class Arenas:
     def _require_playable(self, entry: ArenaEntry, details: ArenaDetails) -> None:
         if details.is_finished:
             raise SetupError(f"the arena {entry.id} is over")
-        if reason := reason_to_avoid_arena(details, self.config.current.challenge):
+        if reason := reason_to_avoid_arena(details, self.config):
             raise SetupError(f"the bot would not play in the arena {entry.id}: {reason}")
 
     async def _enter(self, entry: ArenaEntry, details: ArenaDetails) -> None:

@@ -1,7 +1,10 @@
-"""The block lists that other sites serve. One that cannot be fetched keeps its last names."""
+"""The operator's own blocks, and the lists that other sites serve.
+
+A list that cannot be fetched keeps its last names.
+"""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import NoReturn
 from urllib.parse import urlsplit
@@ -12,7 +15,7 @@ from bot.client import RequestError
 from bot.client.look_ups import LookUpClient
 from bot.common.tasks import wait_at_most
 from bot.config import LiveConfig
-from bot.config.values import user_id
+from bot.lichess.limits import user_id
 from engine.text_files import decode_text
 
 log = structlog.get_logger()
@@ -25,6 +28,7 @@ RETRY_S = 300.0
 class BlockLists:
     config: LiveConfig
     look_ups: LookUpClient
+    by_operator: Collection[str]
     on_change: Callable[[], None]
 
     def __post_init__(self) -> None:
@@ -51,7 +55,10 @@ class BlockLists:
     def _urls(self) -> set[str]:
         challenge, matchmaking = self.config.current.challenge, self.config.current.matchmaking
         more = matchmaking.online_block_list if matchmaking.is_on else ()
-        return {*challenge.online_block_list, *more}
+        of_rules = (
+            rule.challenge.get("online_block_list") or () for rule in self.config.current.rules
+        )
+        return {*challenge.online_block_list, *more}.union(*of_rules)
 
     async def _fetch(self, url: str) -> bool:
         try:

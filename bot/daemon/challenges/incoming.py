@@ -21,6 +21,7 @@ from bot.game.notes import GameNotes
 from bot.lichess.events import Challenge, ChallengeCreated
 from bot.model.snapshot import DeclinedChallenge
 from bot.policy.challenges import ChallengerStatus, Decline, DeclineReason, decline_for, in_order
+from bot.policy.pairings import pairing_of
 from bot.policy.slots import Slot, move_rate
 
 log = structlog.get_logger()
@@ -129,6 +130,12 @@ class IncomingChallenges:
             else:
                 self._reserve(challenge)
 
+    def judge_again(self) -> None:
+        """Decline at once what would no longer be accepted when its turn comes."""
+        for challenge in self.queue:
+            if (decline := self._reason_to_decline(challenge)) and decline.reason != "later":
+                self._decline(challenge, decline)
+
     def decline_all(self) -> None:
         if self._presence_check:
             self._presence_check.cancel()
@@ -162,18 +169,20 @@ class IncomingChallenges:
         self.on_change()
 
     def _reason_to_decline(self, challenge: Challenge) -> Decline | None:
-        settings, slots = self.config.current.challenge, self.admission.slots()
-        user = challenge.challenger.id
+        game, user, slots = pairing_of(challenge), challenge.challenger.id, self.admission.slots()
+        game_settings = self.config.for_game(game)
+        settings = game_settings.config.challenge
         others = (entry.challenge for entry in self._queue.values())
         waiting = sum(other.challenger.id == user and other.id != challenge.id for other in others)
         since = self.clock.now() - (settings.recent_bot_challenge_age or 0)
         status = ChallengerStatus(
+            is_blocked=user in self.block_lists.by_operator,
             is_blocked_online=self.block_lists.blocks(user, settings.online_block_list),
             games_and_challenges=slots.games_with(user) + waiting if user else 0,
             recently_accepted=sum(bot == user and at > since for bot, at in self._bots_accepted),
             can_afford_bot=slots.can_afford_bot,
         )
-        return decline_for(challenge, status, settings)
+        return decline_for(challenge, game, status, game_settings)
 
     def _cannot_queue(self, event: ChallengeCreated) -> Decline | None:
         if not event.bot_compatible:
@@ -191,7 +200,9 @@ class IncomingChallenges:
         self._track(self._reservations, challenge, self._accept(challenge))
 
     async def _accept(self, challenge: Challenge) -> None:
-        log.info("accepting", game=challenge.id, challenger=challenge.challenger.label)
+        rules = self.config.for_game(pairing_of(challenge)).rule_labels
+        named = {"rules": rules} if rules else {}
+        log.info("accepting", game=challenge.id, challenger=challenge.challenger.label, **named)
         try:
             await self.api.accept(challenge.id, lambda: self.admission.mode == "playing")
         except RequestError as error:
@@ -209,8 +220,8 @@ class IncomingChallenges:
     def _decline(self, challenge: Challenge, decline: Decline) -> None:
         self._queue.pop(challenge.id, None)
         self.declines.append(DeclinedChallenge(self.clock.wall(), challenge, *decline))
-        challenger = challenge.challenger.label
-        log.info("declining", game=challenge.id, challenger=challenger, **decline._asdict())
+        why = {key: value for key, value in decline._asdict().items() if value}
+        log.info("declining", game=challenge.id, challenger=challenge.challenger.label, **why)
         if len(self._declining) < MAX_PENDING_DECLINES:
             self._track(self._declining, challenge, self._send_decline(challenge, decline.reason))
 

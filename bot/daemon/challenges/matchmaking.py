@@ -5,6 +5,7 @@ import math
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 import structlog
 
@@ -22,6 +23,7 @@ from bot.model.challenges import OutgoingChallenge
 from bot.policy.boosting import opponents_to_avoid
 from bot.policy.cool_downs import CoolDown, cool_downs_after
 from bot.policy.matchmaking import Candidates, may_challenge, next_challenge_at, pick_challenge
+from bot.policy.pairings import can_offer
 from bot.store.matchmaking import MatchmakingStore
 
 log = structlog.get_logger()
@@ -115,6 +117,7 @@ class Matchmaker:
         if config.matchmaking.include_challenge_block_list:
             urls += config.challenge.online_block_list
         blocked = {bot.id for bot in bots if self.block_lists.blocks(bot.id, urls)}
+        blocked.update(self.block_lists.by_operator)
         now = self.clock.wall()
         self._learn(
             [old.bounded(now) for old in self._cool_downs.values() if old.bounded(now) != old]
@@ -123,7 +126,8 @@ class Matchmaker:
         for cool_down in self._cool_downs.values():
             by_bot[cool_down.bot].append(cool_down)
         casual_only = opponents_to_avoid(self.recorder.latest, now)
-        return Candidates(me, bots, blocked, by_bot, self.admission.slots(), casual_only)
+        can_play = partial(can_offer, self.config)
+        return Candidates(me, bots, blocked, by_bot, self.admission.slots(), casual_only, can_play)
 
     def _learn(self, learnt: list[CoolDown]) -> None:
         now = self.clock.wall()

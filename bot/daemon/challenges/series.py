@@ -20,6 +20,7 @@ from bot.lichess.limits import DAY_S, ID_PATTERN
 from bot.model.challenges import GameTerms, OutgoingChallenge
 from bot.model.snapshot import SeriesView
 from bot.policy.cool_downs import Outcome
+from bot.policy.pairings import can_offer
 from bot.store.schedule import ScheduleStore, Series
 
 _OTHER_COLOR = {"white": "black", "black": "white"}
@@ -51,6 +52,8 @@ class SeriesRunner:
         user = await self._find(name)
         if user.id in self._series:
             raise SetupError(f"a series against {user.username} is under way; end it with --stop")
+        if not can_offer(self.config, terms, user):
+            raise SetupError(f"the engine for that game does not play {terms.variant}")
         if games > 1 and terms.color == "random":
             terms = replace(terms, color=random.choice(list(_OTHER_COLOR)))
         series = self._series[user.id] = Series(

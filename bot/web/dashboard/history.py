@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from bot.common.text import clock_text
 from bot.lichess.limits import DAY_S
+from bot.lichess.variants import VARIANTS, variant_of
 from bot.model.pgn import as_pgn
 from bot.model.records import GameRecord
 from bot.store.archive import Archive, Selection, Totals
@@ -32,6 +33,7 @@ def results(archive: Archive, now: float, days: int) -> Json:
     return {
         "periods": list(map(asdict, totals)),
         "ratings": ratings,
+        "variant_names": {key: variant.name for key, variant in VARIANTS.items()},
         "utc_offset": utc_offset,
     }
 
@@ -71,4 +73,5 @@ def _game(game: GameRecord) -> Json:
         "status": game.status,
         "rating_change": game.rating_change,
         "plies": game.plies,
+        "can_explain": variant_of(game.variant).has_usual_rules,
     }

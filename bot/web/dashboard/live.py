@@ -7,6 +7,7 @@ import chess
 from bot.analysis.positions import score_of
 from bot.common.text import clock_text
 from bot.lichess.events import Challenge, Player
+from bot.lichess.variants import variant_of
 from bot.model.snapshot import DeclinedChallenge, GameView, Snapshot
 from bot.model.status import as_status
 from bot.policy.actions import OPENING_PLIES
@@ -37,10 +38,10 @@ def live_view(snapshot: Snapshot, site: str) -> Json:
 
 
 def terms_of(clock: str, is_rated: bool, variant: str) -> str:
-    names = {"standard": "", "chess960": "Chess960", "fromPosition": "From Position"}
+    name = "" if variant == "standard" else variant_of(variant).name
     minutes, *increment = clock.partition("+")
     clock = "".join([_FRACTIONS.get(minutes, minutes), *increment])
-    parts = (clock, "Rated" if is_rated else "Casual", names.get(variant, variant))
+    parts = (clock, "Rated" if is_rated else "Casual", name)
     return " · ".join(filter(None, parts))
 
 
@@ -65,6 +66,9 @@ def _game(game: GameView) -> Json:
         "clock_runs": game.ply >= OPENING_PLIES and not game.ending,
         "score": search and score_of(search.lines[0], is_ours=True),
         "depth": search and search.depth,
+        "engine": game.engine,
+        "rules": game.rules,
+        "can_explain": variant_of(setup.variant).has_usual_rules,
         "connected": game.connected,
         "ending": game.ending and asdict(game.ending),
     }
@@ -76,5 +80,5 @@ def _challenge(challenge: Challenge) -> Json:
 
 
 def _decline(decline: DeclinedChallenge) -> Json:
-    why = {"at": decline.at, "reason": decline.reason, "cause": decline.cause}
+    why = {"at": decline.at, "reason": decline.reason, "cause": decline.cause, "rule": decline.rule}
     return _challenge(decline.challenge) | why

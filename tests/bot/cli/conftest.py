@@ -36,7 +36,8 @@ def zeitnot(tmp_path, monkeypatch, capsys):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("getpass.getpass", input)
-    monkeypatch.setattr("bot.cli.setting_up.configure_logs", lambda *_: None)
+    for module in ("setting_up", "check_command"):
+        monkeypatch.setattr(f"bot.cli.{module}.configure_logs", lambda *_: None)
 
     def run(*arguments, piped="", typed=None):
         monkeypatch.setattr(sys, "argv", ["zeitnot", *map(str, arguments)])

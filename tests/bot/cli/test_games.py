@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import shutil
 import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import chess.pgn
 import pytest
@@ -143,3 +145,24 @@ def test_a_damaged_file_is_named_and_left_alone(zeitnot, folder):
 def test_a_name_in_another_encoding_matches_nothing(zeitnot, folder):
     ran = zeitnot("games", "--opponent", "Ren\udce9")
     assert (ran.status, ran.out) == (0, "No game matches.\n")
+
+
+def test_sums_by_level_and_by_engine(zeitnot, folder):
+    with closing(Store(folder)) as store:
+        for number, (level, engine) in enumerate(
+            [(10, "Mine #1"), (9, "Mine #2"), (10, "Mine #1")]
+        ):
+            store.games.record(replace(FIRST, id=f"more{number}", level=level, engine=engine), [])
+
+    def sums(by):
+        lines = zeitnot("games", "--by", by, "--format", "json").out.splitlines()
+        return [(row["group"], row["games"]) for row in map(json.loads, lines)]
+
+    assert sums("level") == [("unknown", 4), ("9", 1), ("10", 2)]
+    assert sums("engine") == [("Mine #2", 1), ("Mine #1", 2), ("Zeitnot", 4)]
+
+
+def test_sums_by_engine_work_on_a_file_that_no_newer_bot_has_opened(zeitnot):
+    (folder := data_folder() / "example.test" / "zeitnot").mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "data" / "state-2.sqlite", folder / "state.sqlite")
+    assert zeitnot("games", "--by", "engine").out.splitlines()[1].startswith("Zeitnot ")

@@ -14,6 +14,7 @@ from bot.control import protocol
 from bot.sandbox import Residents, SparringPartner, Temper, Terms, User
 from bot.store.data_dir import data_folder
 from lab.simulation import ME
+from tests.bot.external import Scripted
 from tests.bot.stage import ANN, BLITZ
 
 
@@ -110,3 +111,37 @@ def test_of_two_running_bots_one_must_be_chosen_however_deep_their_folders_lie(z
         ran = zeitnot("pause")
     assert ran.status == 2
     assert re.search("choose with --account: .*/one, .*/two", ran.err)
+
+
+async def test_block_unblock_resign_and_a_reload_with_a_broken_engine(stage, command):
+    scripted = Scripted(stage.folder)
+    settings = {"abort_time": 600, "challenge": {"block_list": ["bob"]}}
+    await stage.start(engine=scripted.settings({"on-0": "exit"}), move_overhead=10**6, **settings)
+    game = stage.site.start_game(ME, ANN, Terms(30))
+    await stage.until(lambda: stage.logged("move"))
+    assert (await command("block", "https://lichess.org/@/Cy/all")).out.startswith("cy is blocked.")
+    shown = (await command("status")).out
+    for line in (
+        "Blocked +cy$",
+        "Games .*; Scripted 1 #",
+        f"Engine failed +\\d+ s ago in {game.id}, Scripted 1 exited with status 1: out of ideas;"
+        " the built-in engine plays this move$",
+    ):
+        assert re.search(f"(?m)^{line}", shown)
+    metrics = (await stage.get("/metrics"))[1]
+    assert 'zeitnot_moves_total{source="substitute"} 1' in metrics
+    assert "zeitnot_engine_failures_total 1" in metrics
+
+    assert (await command("unblock", "@Cy")).out == "cy is unblocked.\n"
+    assert "`block_list` in the config has that name" in (await command("unblock", "Bob")).err
+    assert (await command("block", "two words")).status == 2
+    stage.configure(engine=scripted.settings(uci_options={"Contempt": 1}), **settings)
+    kept = await command("reload")
+    assert (kept.status, "stay as they were" in kept.err, "no option Contempt" in kept.err) == (
+        2,
+        True,
+        True,
+    )
+    assert (await command("resign", "nosuchid")).status == 2
+    ran = await command("resign", f"{stage.sandbox.url}/{game.id}/white#1")
+    assert (ran.out, game.status) == (f"Aborted {game.id}.\n", "aborted")

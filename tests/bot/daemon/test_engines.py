@@ -130,11 +130,14 @@ from bot.config import Assets, Config, LiveConfig
 from bot.engines.books import Books
 from bot.engines.builtin import BuiltinEngine
 from bot.engines.pool import EnginePool
-from bot.game.search_progress import SearchOptions
+from bot.game.builtin_search import BuiltinSearch
+from bot.game.external_search import ExternalSearch
 from bot.game.search import GameSearch
+from bot.game.search_progress import SearchOptions
+from bot.game.settings import GameConfig
 from bot.game.state import Game
 from bot.lichess.events import GameFull
-from bot.policy.capacity import Capacity
+from bot.policy.capacity import Machine
 
 def note_file(event, details):
     if event == "open" and threading.current_thread() is threading.main_thread():
@@ -142,14 +145,16 @@ def note_file(event, details):
 
 async def main():
     clock, books, config = Clock(), Books(), LiveConfig(Config(), Assets())
-    pool = EnginePool(BuiltinEngine, frozenset(), clock)
-    pool.configure(Capacity(1, 1, 1), config.assets)
+    pool = EnginePool(BuiltinEngine, Machine(1, 2), frozenset(), clock)
+    pool.configure(config.current, config.assets)
     state = {"moves": "", "wtime": 2000, "btime": 2000}
     full = GameFull.model_validate({"id": "game", "clock": {"initial": 2000}, "state": state})
     sys.addaudithook(note_file)
     game = Game(full, "", clock.now())
     await books.shipped_move(game.board)
-    search = GameSearch(game, config, clock, LagMeter(), pool)
+    parts = game, GameConfig(config, game), clock
+    external = ExternalSearch(*parts, LagMeter(), pool.cores, None, print)
+    search = GameSearch(*parts, BuiltinSearch(*parts, LagMeter(), pool), external, None)
     print((await search.best_move(SearchOptions())).source)
 
 asyncio.run(main())

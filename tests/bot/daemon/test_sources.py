@@ -89,7 +89,7 @@ async def test_local_tablebases_decide_an_ending_and_a_certain_loss_is_resigned(
 
 
 @pytest.mark.parametrize(
-    ("has_tables", "means"), [(True, "endgame tables"), (False, "classical evaluation")]
+    ("has_tables", "means"), [(True, "tablebases"), (False, "classical evaluation")]
 )
 async def test_the_chat_names_what_decides_an_ending(stage, outside_data, has_tables, means):
     tables = {"SyzygyPath": str(outside_data("syzygy"))} if has_tables else {}

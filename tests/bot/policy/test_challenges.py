@@ -1,8 +1,9 @@
 import pytest
 
-from bot.config import ChallengeSettings
+from bot.config import Assets, ChallengeSettings, Config, LiveConfig
 from bot.lichess.events import Challenge
 from bot.policy.challenges import ChallengerStatus, decline_for
+from bot.policy.pairings import pairing_of
 
 BOT = {"challenger": {"id": "rival", "title": "BOT"}}
 DAYS = {"speed": "correspondence", "timeControl": {"type": "correspondence", "daysPerTurn": 3}}
@@ -53,6 +54,12 @@ def from_position(fen):
         (BULLET, {"bullet_requires_increment": True}, None),
         ({"rated": True}, {"modes": ["casual"]}, "casual"),
         ({"rated": False}, {"modes": ["rated"]}, "rated"),
+        ({}, {"time_controls": ["rapid", "3 + 2"]}, None),
+        ({}, {"time_controls": ["3+0", "5+3"]}, "timeControl"),
+        ({}, {"time_controls": ["10+0"]}, "tooFast"),
+        ({}, {"always_accept": True, "allow_list": ["bob"], "max_rating": 9, "modes": []}, None),
+        ({"variant": {"key": "atomic"}}, {"always_accept": True}, "variant"),
+        ({"speed": "ultraBullet"}, {"always_accept": True}, "tooFast"),
         (from_position("rk5r/8/8/8/8/8/8/RK5R w KQkq - 0 1"), {}, None),
         (from_position("4k3/8/8/8/8/8/8/4RK2 w - - 0 1"), {}, "generic"),
         (from_position("P3k3/8/8/8/8/8/8/4K3 w - - 0 1"), {}, "generic"),
@@ -69,5 +76,8 @@ def test_each_filter_declines_with_its_own_reason(offer, settings, reason):
         "timeControl": {"type": "clock", "limit": 180, "increment": 2},
     }
     challenge = Challenge.model_validate(usual | offer)
-    decline = decline_for(challenge, ChallengerStatus(), ChallengeSettings(**settings))
+    game, config = pairing_of(challenge), Config(challenge=ChallengeSettings(**settings))
+    decline = decline_for(
+        challenge, game, ChallengerStatus(), LiveConfig(config, Assets()).for_game(game)
+    )
     assert (decline and decline.reason) == reason

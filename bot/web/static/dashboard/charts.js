@@ -6,7 +6,7 @@ import { keep, place } from "./place.js";
 import { dateText, zoneText } from "./times.js";
 
 const RESULTS = { wins: "win", draws: "draw", losses: "loss" };
-const PERFS = ["bullet", "blitz", "rapid", "classical", "correspondence", "chess960"];
+const SPEEDS = ["bullet", "blitz", "rapid", "classical", "correspondence"];
 const DAY = { day: "numeric", month: "short" };
 const MONTH = { month: "short", year: "numeric" };
 
@@ -61,8 +61,8 @@ function resultsChart(periods, utcOffset) {
   });
 }
 
-function ratingChart(ratings) {
-  const perfs = PERFS.filter((perf) => ratings[perf]);
+function ratingChart(ratings, names) {
+  const perfs = [...new Set([...SPEEDS, ...Object.keys(ratings)])].filter((perf) => ratings[perf]);
   if (!perfs.length) return h("p.empty", "No rated game in this period.");
   const points = perfs.flatMap((perf) => ratings[perf]);
   const [moments, values] = [0, 1].map((index) => points.map((point) => point[index]));
@@ -79,16 +79,18 @@ function ratingChart(ratings) {
   ];
   const view = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true };
   return chart({
-    legend: perfs.map((perf) => key(perf, `${capital(perf)} `, h("b", ratings[perf].at(-1)[1]))),
+    legend: perfs.map((perf) =>
+      key(perf, `${names[perf] ?? capital(perf)} `, h("b", ratings[perf].at(-1)[1])),
+    ),
     scale: [high, (high + low) / 2, low],
     ends: [first, last].map((moment) => dateText(moment, DAY)),
     plot: svg("svg.plot", view, perfs.map(curve)),
   });
 }
 
-function show({ periods, ratings, utc_offset: utcOffset, refusal }) {
+function show({ periods, ratings, variant_names: names, utc_offset: utcOffset, refusal }) {
   if (refusal) fill(byId("charts"), h("p.empty", sentence(refusal)));
-  else fill(byId("charts"), resultsChart(periods, utcOffset), ratingChart(ratings));
+  else fill(byId("charts"), resultsChart(periods, utcOffset), ratingChart(ratings, names));
 }
 
 /** `ask` is for each new connection, and `show` for each answer. */

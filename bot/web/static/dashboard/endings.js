@@ -3,6 +3,7 @@
 const RESULTS = { win: "Won", loss: "Lost", draw: "Drawn", aborted: "Aborted" };
 const CAUSES = {
   mate: "by checkmate",
+  variantEnd: "by the variant's rule",
   resign: "by resignation",
   outoftime: "on time",
   timeout: "by abandonment",

@@ -12,13 +12,17 @@ function remarkOn({ ending, connected, score, depth }) {
     return h(`b.${ending.result}`, `${resultWord(ending.result)} ${causeOf(ending.status)}`.trim());
   }
   if (!connected) return h("span.loss", "The game's stream is down");
-  if (!score) return h("span.dim", "No search of this position");
-  return [h("b", scoreText(score)), h("span.dim", ` for the bot, depth ${depth}`)];
+  if (!score) return h("span.dim", "No score for this position");
+  return [
+    h("b", scoreText(score)),
+    h("span.dim", ` for the bot${depth ? `, depth ${depth}` : ""}`),
+  ];
 }
 
 class LiveGame {
   #clocks = { ours: new Clock(), theirs: new Clock() };
   #thought = h("span.thought");
+  #means = h("span.dim");
   #explain = h("a", { href: "/explain" }, "Explain");
   #board;
   #fen;
@@ -33,6 +37,7 @@ class LiveGame {
       h("p", playerName(bot), this.#clocks.ours.element),
       h("p", this.#thought, this.#explain),
       h("p", h("span.dim", terms), site.startsWith("https:") && watch),
+      h("p", this.#means),
     );
     byId("games").append(this.element);
     this.#board = new Board(board);
@@ -44,6 +49,8 @@ class LiveGame {
     if (step.fen !== this.#fen) this.#board.show(step);
     this.#fen = step.fen;
     this.#explain.search = new URLSearchParams({ fen: step.fen, color });
+    this.#explain.hidden = !game.can_explain;
+    refill(this.#means, [game.engine, ...game.rules].join(" · "));
     this.#clocks.ours.set(ours, runs && turnOf(step) === color);
     this.#clocks.theirs.set(theirs, runs && turnOf(step) !== color);
     refill(this.#thought, remarkOn(game));

@@ -30,7 +30,8 @@ function record(game, isFrozen) {
     h("span.aside.dim", dateText(at, WHEN)),
   ];
   const link = { href, title: "Open in Explain", onclick: () => keep({ opened: id }) };
-  const row = plies && !isFrozen ? h("a.record", link, cells) : h("div.record", cells);
+  const row =
+    plies && game.can_explain && !isFrozen ? h("a.record", link, cells) : h("div.record", cells);
   return h("li", { key: id }, row);
 }
 

@@ -1,7 +1,7 @@
 // The daemon's health, quotas and challenges.
 
 import { byId, h, refill } from "../shared/dom.js";
-import { count } from "../shared/format.js";
+import { count, sentence } from "../shared/format.js";
 import { playerName } from "../shared/player.js";
 import { fromNow } from "./times.js";
 
@@ -49,6 +49,7 @@ function plans({
 
 /** A cause is a key of the config, or a few words. */
 const causeText = (cause) => (cause.includes(" ") ? cause : h("code", cause));
+const byRule = ({ rule }) => rule && `, by ${rule}`;
 
 function showList(id, items, none) {
   refill(byId(id), items.length ? items : h("li.empty", none));
@@ -61,6 +62,15 @@ const challenge = ({ player, terms }, aside, detail) =>
     h("span.aside", aside),
     h("span.dim", terms),
     h("span.aside.dim", detail),
+  );
+
+const failure = ({ at, game, engine, cause, outcome }, now) =>
+  h(
+    "li",
+    h("span", `${engine} ${cause}`),
+    h("span.aside.dim", fromNow(at, now)),
+    h("span.dim", sentence(outcome)),
+    h("span.aside.dim", game),
   );
 
 export function showSummary(live) {
@@ -91,8 +101,11 @@ export function showSummary(live) {
   const declined = (one) =>
     challenge(
       one,
-      [REASONS[one.reason] ?? one.reason, ": ", causeText(one.cause)],
+      [REASONS[one.reason] ?? one.reason, ": ", causeText(one.cause), byRule(one)],
       fromNow(one.at, at),
     );
   showList("declines", live.declines.map(declined), "No challenge has been declined.");
+  const failures = live.engine_failures.toReversed().map((one) => failure(one, at));
+  showList("failures", failures);
+  byId("failures").parentElement.hidden = !failures.length;
 }
