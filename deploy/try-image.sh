@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Builds the Dockerfile and plays a sandbox game from the image, without a container engine.
-# Needs root, buildah and debootstrap. Set BASE to an image's name to skip the debootstrap.
+# Builds the Dockerfile and plays two sandbox games from the image, without a container engine.
+# Needs root, buildah, debootstrap and Debian's stockfish.
+# Set BASE to an image's name to skip the debootstrap.
 set -euo pipefail
 script=$(realpath "$0")
 cd "$(dirname "$script")/.."
-for tool in buildah debootstrap; do
+PATH=$PATH:/usr/games
+for tool in buildah debootstrap stockfish; do
     command -v $tool >/dev/null || { echo "$tool is missing: apt-get install $tool" >&2; exit 2; }
 done
 
@@ -66,35 +68,46 @@ read -ra health_check <<<"$(inspect '{{range slice .Docker.Config.Healthcheck.Te
 say "checking for a compiler, and for root"
 buildah run "$container" -- sh -c '! command -v cc && ! command -v gcc && [ "$(id -u)" != 0 ]'
 
-say "playing"
-timeout --verbose --foreground --signal KILL $limit .venv/bin/zeitnot sandbox >"$work/sandbox.log" &
-sandbox=$!
-await '^token: ' "$work/sandbox.log" $sandbox
-grep '^url: http://127.0.0.1:' "$work/sandbox.log" >"$work/config.yml"
-sed -n 's/^token: //p' "$work/sandbox.log" >"$work/token"
 install --directory --owner 10001 "$work/data"
-chmod a+r "$work/config.yml" "$work/token"
 # With chroot isolation, the container shares this script's loopback and its process ids.
 port=$(.venv/bin/python -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
 options=(--env "ZEITNOT_WEB_PORT=$port" --env LICHESS_BOT_TOKEN_FILE=/run/secrets/token
     --volume "$work/token:/run/secrets/token:ro" --volume "$work/data:/data"
     --volume "$work/config.yml:/etc/zeitnot/config.yml:ro")
-buildah run "${options[@]}" "$container" -- sh -c 'echo $$ >/data/pid; exec "$@"' - \
-    "${entrypoint[@]}" "${arguments[@]}" 2>"$work/daemon.log" &
-running=$!
-await '"event": "starting"' "$work/daemon.log" $running
-daemon=$(cat "$work/data/pid")
-await '"event": "move"' "$work/daemon.log" $running
-buildah run "${options[@]}" "$container" -- "${health_check[@]}"
-buildah run "${options[@]}" "$container" -- zeitnot status | grep Sparring
 
-say "stopping it in mid-game, with SIGTERM to the entry point"
-kill -TERM "$daemon"
-wait $running
-wait $sandbox
-grep --extended-regexp '^# Zeitnot - Sparring (1-0|0-1|1/2-1/2)' "$work/sandbox.log"
-grep --quiet '"event": "game over"' "$work/daemon.log"
+play() { # The engine's name, and a line for the config.
+    rm -f "$work/sandbox.log" "$work/daemon.log"
+    timeout --verbose --foreground --signal KILL $limit .venv/bin/zeitnot sandbox >"$work/sandbox.log" &
+    sandbox=$!
+    await '^token: ' "$work/sandbox.log" $sandbox
+    { grep '^url: http://127.0.0.1:' "$work/sandbox.log"; echo "$2"; } >"$work/config.yml"
+    sed -n 's/^token: //p' "$work/sandbox.log" >"$work/token"
+    chmod a+r "$work/config.yml" "$work/token"
+    buildah run "${options[@]}" "$container" -- sh -c 'echo $$ >/data/pid; exec "$@"' - \
+        "${entrypoint[@]}" "${arguments[@]}" 2>"$work/daemon.log" &
+    running=$!
+    await '"event": "starting"' "$work/daemon.log" $running
+    daemon=$(cat "$work/data/pid")
+    await '"event": "move"' "$work/daemon.log" $running
+    buildah run "${options[@]}" "$container" -- "${health_check[@]}"
+    buildah run "${options[@]}" "$container" -- zeitnot status | grep "Sparring.*; $1"
+
+    say "stopping it in mid-game, with SIGTERM to the entry point"
+    kill -TERM "$daemon"
+    wait $running
+    wait $sandbox
+    grep --extended-regexp '^# Zeitnot - Sparring (1-0|0-1|1/2-1/2)' "$work/sandbox.log"
+    grep --quiet '"event": "game over"' "$work/daemon.log"
+    if grep '"event": "the engine failed"' "$work/daemon.log"; then exit 1; fi
+}
+
+say "playing"
+play Zeitnot ""
 test -s "$work"/data/zeitnot/127.0.0.1/zeitnot/state.sqlite
+
+say "playing with an engine that is mounted"
+options+=(--volume "$(dirname "$(command -v stockfish)"):/engines:ro")
+play Stockfish "engine: {external: true, dir: /engines, name: stockfish}"
 
 say "checking that the health check can fail"
 if buildah run "${options[@]}" "$container" -- "${health_check[@]}" 2>/dev/null; then exit 1; fi

@@ -1,6 +1,7 @@
 """The daemon's benchmarks: `zeitnot run` as a real process, against the sandbox, in real time."""
 
 import random
+import shutil
 import statistics
 import sys
 from collections import Counter
@@ -23,6 +24,14 @@ OPPONENT = User("Sparring")
 SLOW_OPPONENT_S = 2.5
 # Black's king can only go to and fro while the rooks keep to the seventh rank and the f-file.
 FORCED_MOVES = Terms(600, variant="fromPosition", fen="7k/R7/8/8/8/8/8/K4R2 b - - 0 1")
+# No piece can pass the pawns, so the game goes on however badly it is played.
+LOCKED = Terms(
+    600, variant="fromPosition", fen="2b1k3/8/8/1p1p1p1p/pPpPpPpP/P1P1P1P1/8/2B1K3 b - - 0 1"
+)
+INSTANT_ENGINE = """
+def choose_move(board, limits):
+    return limits.root_moves[board.ply() % len(limits.root_moves)]
+"""
 
 
 async def start_up(rig: Rig, runs: int = 11) -> list[Figure]:
@@ -43,9 +52,41 @@ async def reply(rig: Rig, games: int = 5) -> list[Figure]:
             if program == ZEITNOT:
                 await rig.get("/healthz")
             game = rig.site.start_game(OPPONENT, ME, FORCED_MOVES)
-            times_ms[program] += await _time_forced_replies(rig, game)
+            times_ms[program] += await _time_replies(rig, game, _waiting_moves)
             await _stop(rig)
     return [_beside_peer("only legal reply", times_ms[ZEITNOT], times_ms[BARE_BOT], 4, "ms")]
+
+
+async def external(rig: Rig, games: int = 6) -> list[Figure]:
+    """Each engine searches one node, or none, so that only the way to it and back is timed."""
+    if not shutil.which("stockfish"):
+        raise LabError("`external` needs stockfish in PATH")
+    (instant := rig.folder / "instant.py").write_text(INSTANT_ENGINE)
+    at_once = {"uci_options": {"go_commands": {"depth": 1, "nodes": 1}}, "shipped_book": False}
+    engines = {
+        "built-in": at_once,
+        "Stockfish": at_once | {"external": True, "name": "stockfish"},
+        "a Python function": {"external": True, "protocol": "python", "name": str(instant)},
+    }
+    times_ms: dict[str, list[float]] = {name: [] for name in engines}
+    for _ in range(games):
+        for name, settings in engines.items():
+            await rig.start(engine=settings)
+            await rig.get("/healthz")
+            game = rig.site.start_game(OPPONENT, ME, LOCKED)
+            times_ms[name] += await _time_replies(rig, game, _any_moves)
+            await _stop(rig)
+    ours_ms, *others_ms = map(statistics.median, times_ms.values())
+    return [
+        Figure(
+            f"reply with {name}, beyond the built-in's",
+            median - ours_ms,
+            2,
+            "ms",
+            f"{median:.2f} against {ours_ms:.2f} ms, medians of {len(times_ms[name])}",
+        )
+        for name, median in zip(list(engines)[1:], others_ms, strict=True)
+    ]
 
 
 def _beside_peer(
@@ -72,13 +113,15 @@ async def _stop(rig: Rig) -> None:
     await rig.exit_status()
 
 
-async def _time_forced_replies(rig: Rig, game: Game) -> list[float]:
+async def _time_replies(
+    rig: Rig, game: Game, choices: Callable[[chess.Board], list[chess.Move]]
+) -> list[float]:
     rng = random.Random(len(rig.site.rooms))
     times_ms: list[float] = []
     game.claims_repetition = False
     await rig.until(lambda: game.moves)
     while len(times_ms) < 40 and not game.is_over:
-        move = rng.choice(_waiting_moves(game.board))
+        move = rng.choice(choices(game.board))
         began_at = rig.clock.now()
         game.move(OPPONENT, move.uci())
         await rig.until(lambda: not game.is_turn_of(ME))
@@ -86,6 +129,10 @@ async def _time_forced_replies(rig: Rig, game: Game) -> list[float]:
         times_ms += [(at - began_at) * 1000 for at in arrivals if at > began_at]
     game.end("draw")
     return times_ms
+
+
+def _any_moves(board: chess.Board) -> list[chess.Move]:
+    return list(board.legal_moves)
 
 
 def _waiting_moves(board: chess.Board) -> list[chess.Move]:
@@ -181,6 +228,7 @@ Benchmark = Callable[[Rig], Awaitable[list[Figure]]]
 BENCHMARKS: dict[str, Benchmark] = {
     "start-up": start_up,
     "reply": reply,
+    "external": external,
     "crowd": crowd,
     "lag": lag,
     "requests": requests,

@@ -7,13 +7,17 @@ from dataclasses import replace
 import chess
 
 from bot.config import Assets
+from bot.engines.external.engine import ExternalEngine
+from bot.engines.external.results import ExternalResult
 from bot.engines.interface import SearchJob
+from bot.model.reports import EngineFailed, Report
 from bot.policy.capacity import Capacity
 from bot.sandbox import Game
 from bot.sandbox.server import Call
 from engine import SearchResult
 from lab.simulation import ME, SimulatedEngine, World
 from lab.soak.fault_injector import Disruption
+from lab.soak.faulty_engine import DEPTH as FAULTY_DEPTH
 from lab.soak.records import Ending
 
 # After a fault, this long without another is time enough to recover and move.
@@ -75,20 +79,38 @@ class Audit:
         self.played: dict[str, Ending] = {}
         world.site.on_game_start.append(self._on_start)
         world.sandbox.on_answer.append(self._on_answer)
-        world.host = replace(world.host, make_engine=self._make_engine)
+        world.listeners.append(self._on_report)
+        self._watch_engines()
 
-    def _make_engine(self, capacity: Capacity, assets: Assets) -> SimulatedEngine:
-        found, is_live = self._found, self._turn_began.__contains__
+    def _watch_engines(self) -> None:
+        note = self._note_result
 
-        class RecordingEngine(SimulatedEngine):
+        class Builtin(SimulatedEngine):
+            def __init__(self, capacity: Capacity, assets: Assets) -> None:
+                super().__init__(capacity, assets)
+                # A substitute is no weaker than the engine that it stands in for.
+                self.depth = FAULTY_DEPTH if assets.program else self.depth
+
             async def search(self, job: SearchJob) -> SearchResult:
-                result = await super().search(job)
-                if is_live(job.game_id):
-                    move = chess.Move.from_uci(job.board.uci(result.move, chess960=True))
-                    found[job.game_id].add((job.board.board_fen(), move))
+                note(job, result := await super().search(job))
                 return result
 
-        return RecordingEngine(capacity, assets)
+        class External(ExternalEngine):
+            async def search(self, job: SearchJob) -> ExternalResult:
+                note(job, result := await super().search(job))
+                return result
+
+        self._world.host = replace(self._world.host, make_engine=Builtin, external_engine=External)
+
+    def _note_result(self, job: SearchJob, result: SearchResult) -> None:
+        if job.game_id in self._turn_began:
+            move = chess.Move.from_uci(job.board.uci(result.move, chess960=True))
+            self._found[job.game_id].add((job.board.board_fen(), move))
+
+    def _on_report(self, report: Report) -> None:
+        if isinstance(report, EngineFailed):
+            kinds = {"died": "deaths", "gave": "hangs", "answered": "illegal moves"}
+            self.counts[f"engine {kinds.get(report.cause.split()[0], report.cause)}"] += 1
 
     def _on_start(self, game: Game) -> None:
         timed = [g for g in self._world.site.games_of(ME) if g.terms.limit_s is not None]
@@ -115,7 +137,10 @@ class Audit:
         is_our_flag = (
             game.status in ("outoftime", "noStart") and game.players[game.board.turn] == ME
         )
-        self.endings["our flag" if is_our_flag else game.status] += 1
+        is_lost = game.winner == (not game.color_of(ME))
+        self.endings["our flag" if is_our_flag else f"{'lost by ' * is_lost}{game.status}"] += 1
+        if is_lost and game.status == "resign":
+            self.violations.append(f"{game.id} was resigned")
         if is_our_flag:
             self._judge_flag(game, began_at)
 

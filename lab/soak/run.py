@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import random
 import threading
 import time
@@ -10,7 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NoReturn
+from typing import Literal, NoReturn
+from unittest import mock
 
 import psutil
 import structlog
@@ -22,6 +24,8 @@ from lab.soak.fault_injector import FaultInjector
 from lab.soak.operator import Operator
 from lab.soak.opponents import ANN, Opponents
 from lab.soak.records import faults_in_records
+
+Faults = Literal["host", "engine", "both"]
 
 CONCURRENCY = 4
 SETTINGS: dict[str, object] = {
@@ -37,7 +41,15 @@ SETTINGS: dict[str, object] = {
     "pgn_file_grouping": "all",
     "greeting": {"hello": "Hello {opponent}", "goodbye": "Thanks"},
 }
+FAULTY_ENGINE = {
+    "external": True,
+    "protocol": "python",
+    "name": str(Path(__file__).with_name("faulty_engine.py")),
+}
+# The engine's processes inherit this variable, by which they can be found even as orphans.
+MARK = "SOAK_PROCESS"
 GAMES_PER_RESTART = 10
+STEADY_ROUND_TRIP_S = 0.1
 # An idle daemon keeps its engines' threads, its store's, its stream's and a few warm connections.
 MOST_IDLE_THREADS = 4 * CONCURRENCY + 4
 MOST_GROWTH_MB = 5.0
@@ -48,13 +60,32 @@ class Usage:
     threads: int
     sockets: int
     memory_mb: float
+    processes: int = 0  # of external engines
 
     @classmethod
     def now(cls) -> "Usage":
         gc.collect()
         process = psutil.Process()
         sockets = len(process.net_connections("tcp"))
-        return cls(threading.active_count(), sockets, process.memory_info().rss / 2**20)
+        return cls(
+            threading.active_count(),
+            sockets,
+            process.memory_info().rss / 2**20,
+            _engine_processes(),
+        )
+
+
+def _engine_processes() -> int:
+    """Count the engines and what they have started, and the shells that watch over their groups."""
+    me, found = os.getpid(), psutil.process_iter(["environ", "name", "ppid", "cmdline"])
+    return sum(
+        (info["ppid"] == me and info["name"] == "sh")
+        or (
+            (info["environ"] or {}).get(MARK) == str(me)
+            and "bot.analysis.worker" not in info["cmdline"]
+        )
+        for info in (process.info for process in found)
+    )
 
 
 @dataclass
@@ -68,14 +99,19 @@ class Findings:
     busiest_minute: int = 0  # in requests
 
 
-def soak(games: int, seed: int, on_progress: Callable[[int], None] = lambda _: None) -> Findings:
+def soak(
+    games: int,
+    seed: int,
+    on_progress: Callable[[int], None] = lambda _: None,
+    faults: Faults = "host",
+) -> Findings:
     """The daemon and the sandbox share this process, so a leak in either shows."""
     random.seed(seed)
     findings = Findings(usage={"before": Usage.now()})
     _collect_errors(findings.violations)
     clock = SimulatedClock()
-    with TemporaryDirectory() as folder:
-        run = _Soak(World(clock, Path(folder)), random.Random(seed), findings)
+    with TemporaryDirectory() as folder, mock.patch.dict(os.environ, {MARK: str(os.getpid())}):
+        run = _Soak(World(clock, Path(folder)), random.Random(seed), findings, faults)
         clock.run(run.play(games, on_progress))
     structlog.reset_defaults()
     findings.usage["after"] = _once_threads_have_ended(findings.usage["before"])
@@ -88,6 +124,8 @@ def leaks(usage: dict[str, Usage]) -> list[str]:
     excesses = {
         "threads outlived the daemon": after.threads - before.threads,
         "sockets outlived the daemon": after.sockets - before.sockets,
+        "processes outlived the daemon": after.processes,
+        "processes too many in the idle daemon": idle.processes,
         "threads too many in the idle daemon": idle.threads - before.threads - MOST_IDLE_THREADS,
         "sockets too many in the idle daemon": idle.sockets
         - before.sockets
@@ -98,7 +136,9 @@ def leaks(usage: dict[str, Usage]) -> list[str]:
 
 
 class _Soak:
-    def __init__(self, world: World, rng: random.Random, findings: Findings) -> None:
+    def __init__(
+        self, world: World, rng: random.Random, findings: Findings, faults: Faults
+    ) -> None:
         self._world = world
         self._rng = rng
         self._findings = findings
@@ -107,6 +147,8 @@ class _Soak:
         self._operator = Operator(world, rng, ANN)
         self._pgn_file = world.host.data_folder / "pgn" / f"{ME.name} games.pgn"
         self._settings = SETTINGS | {"pgn_directory": str(self._pgn_file.parent)}
+        self._settings |= {} if faults == "host" else {"engine": FAULTY_ENGINE}
+        self._host_fails = faults != "engine"
         self._audit = Audit(
             world, CONCURRENCY, self._injector.disruptions_of, self._operator.unstored_arenas
         )
@@ -119,29 +161,38 @@ class _Soak:
         async with self._world:
             # A token's very first login takes a proxy's refusal for a mistake in `url`.
             await self._world.start(**self._settings)
-            self._injector.fail_requests()
             scope.spawn(self._opponents.challenge(games))
             scope.spawn(self._opponents.act_in_games())
-            scope.spawn(self._injector.break_streams())
-            scope.spawn(self._injector.disrupt_network())
-            scope.spawn(self._injector.suspend())
             scope.spawn(self._operator.give_commands())
-            filling = scope.spawn(self._injector.fill_disk(self._pgn_file))
-            await scope.run(self._restart_and_finish(games, filling.cancel))
+            await scope.run(self._restart_and_finish(games, self._inject_faults(scope)))
         folder = self._world.daemon.folder
         assert folder is not None
         findings.violations += faults_in_records(self._audit.played, folder, self._pgn_file)
         findings.busiest_minute = self._world.site.limits.busiest_minute
         findings.violations += self._audit.violations
-        findings.excused_flags = self._audit.excused_flags
+        (findings.excused_flags if self._host_fails else findings.violations).extend(
+            self._audit.excused_flags
+        )
         findings.counts = self._audit.counts + self._injector.counts + self._operator.counts
         findings.endings, findings.simulated_s = self._audit.endings, self._world.clock.now()
+
+    def _inject_faults(self, scope: Scope) -> Callable[[], object]:
+        """Return the function that stops the filling of the disk."""
+        if not self._host_fails:
+            self._world.faults.round_trip_s = STEADY_ROUND_TRIP_S
+            return lambda: None
+        self._injector.fail_requests()
+        scope.spawn(self._injector.break_streams())
+        scope.spawn(self._injector.disrupt_network())
+        scope.spawn(self._injector.suspend())
+        return scope.spawn(self._injector.fill_disk(self._pgn_file)).cancel
 
     async def _restart_and_finish(
         self, games: int, stop_filling_disk: Callable[[], object]
     ) -> None:
         """Restarts would hide a leak, so one daemon plays the whole second half."""
-        for started in range(GAMES_PER_RESTART // 2, games // 2, GAMES_PER_RESTART):
+        restarts = range(GAMES_PER_RESTART // 2, games // 2, GAMES_PER_RESTART)
+        for started in restarts if self._host_fails else ():
             await self._until_started(started)
             await asyncio.sleep(self._rng.uniform(0, 20))
             await self._injector.restart(self._settings)

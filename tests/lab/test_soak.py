@@ -1,5 +1,6 @@
 import pytest
 
+from bot.engines.external.process_group import ProcessGroup
 from bot.game.board import SyncedBoard
 from bot.game.search import GameSearch
 from lab.soak.audit import left_time_to_move
@@ -14,6 +15,27 @@ def test_a_short_soak_finds_no_violation():
     assert found.endings.total() >= 24
     assert min(found.counts[kind] for kind in ("moves", "failed requests", "broken streams")) > 10
     assert found.counts["kills"] == 1
+
+
+@pytest.mark.slow
+def test_a_short_soak_with_a_faulty_engine_finds_no_violation():
+    found = soak(games=8, seed=1, faults="engine")
+    assert found.violations == []
+    assert sum(count for kind, count in found.counts.items() if kind.startswith("engine")) > 0
+    assert found.usage["after"].processes == 0
+
+
+@pytest.mark.slow
+def test_the_soak_catches_a_process_that_is_left(monkeypatch):
+    groups = []
+    monkeypatch.setattr(ProcessGroup, "kill", lambda self: groups.append(self))
+    try:
+        found = soak(games=1, seed=1, faults="engine")
+    finally:
+        monkeypatch.undo()
+        for group in groups:
+            group.kill()
+    assert any("processes outlived the daemon" in line for line in found.violations)
 
 
 @pytest.mark.slow
