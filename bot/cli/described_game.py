@@ -10,6 +10,7 @@ from bot.lichess.events import Challenge, Player, TimeControl
 from bot.lichess.limits import read_clock, user_id
 from bot.lichess.variants import VARIANTS
 
+USUAL_DAYS = 3
 # A speed stands for one of its clocks, since a rule or a filter may ask for the exact one.
 USUAL_CLOCKS = {
     "ultraBullet": "0.25+0",
@@ -17,9 +18,8 @@ USUAL_CLOCKS = {
     "blitz": "5+0",
     "rapid": "10+0",
     "classical": "30+0",
-    "correspondence": "3 days",
+    "correspondence": f"{USUAL_DAYS} days",
 }
-USUAL_DAYS = 3
 
 _WORDS: dict[str, dict[str, Any]] = {
     **{kind: {"opponent": kind} for kind in ("human", "bot")},

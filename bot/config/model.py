@@ -78,6 +78,11 @@ class Config(Section):
     def runs_external_engine(self) -> bool:
         return self.engine.external or any(rule.engine.get("external") for rule in self.rules)
 
+    def every_listed(self, key: str) -> list[str]:
+        """Return each entry that this list of `challenge` has, in the section or in any rule."""
+        lists = [getattr(self.challenge, key), *(rule.challenge.get(key) for rule in self.rules)]
+        return list(dict.fromkeys(entry for each in lists for entry in each or ()))
+
     def rules_for(self, game: Pairing) -> tuple[int, ...]:
         """Return the indexes of the rules that apply, in order."""
         return tuple(index for index, rule in enumerate(self.rules) if rule.when.hold_for(game))

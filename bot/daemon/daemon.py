@@ -16,7 +16,7 @@ from bot.common.errors import CommandError, SetupError
 from bot.config import Assets, Config, LiveConfig
 from bot.daemon.dispatcher import Dispatcher
 from bot.daemon.login import log_in
-from bot.daemon.resigning import Ending, resign
+from bot.daemon.resigning import WayOut, resign
 from bot.engines.books import Books
 from bot.engines.builtin import BuiltinEngine
 from bot.engines.external.engine import ExternalEngine
@@ -178,7 +178,7 @@ class Daemon:
             people.unblock(user_id)
         return was_blocked
 
-    async def resign(self, game_id: str) -> Ending:
+    async def resign(self, game_id: str) -> WayOut:
         dispatcher = self._running()
         return await resign(game_id, dispatcher.games, dispatcher.client)
 

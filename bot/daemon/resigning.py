@@ -12,16 +12,16 @@ from bot.policy.actions import OPENING_PLIES
 
 LONGEST_TRY_S = 30.0
 
-Ending = Literal["abort", "resign"]
+WayOut = Literal["abort", "resign"]
 
 
-async def resign(game_id: str, games: ActiveGames, client: Client) -> Ending:
+async def resign(game_id: str, games: ActiveGames, client: Client) -> WayOut:
     """Abort the game if the server allows that, and otherwise resign it. Return which it was."""
     if not games.is_running(game_id):
         raise SetupError(f"the bot is playing no game {game_id}; `zeitnot status` lists its games")
     # The moves of a correspondence game are not known while its stream is closed.
     game = session.game if (session := games.sessions.get(game_id)) else None
-    ways: list[Ending] = (
+    ways: list[WayOut] = (
         ["resign"] if game and len(game.moves) >= OPENING_PLIES else ["abort", "resign"]
     )
     for way in ways:

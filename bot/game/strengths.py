@@ -16,15 +16,13 @@ class Strengths:
         self._config = config
 
     def of(self, game: Game) -> Strength:
-        if not self.can_differ(game):
+        if not (configured := self._adjustable(game)):
             return Strength()
         remembered = None if game.setup.rated else self._people.chosen_strength(game.opponent.id)
-        return self._notes.chosen_strength(game.id) or remembered or self._configured(game)
+        return self._notes.chosen_strength(game.id) or remembered or configured
 
     def can_differ(self, game: Game) -> bool:
-        """An opponent cannot put the built-in engine in the place of the operator's own."""
-        is_external = GameConfig(self._config, game).is_external_at(self._configured(game))
-        return game.variant.has_usual_rules and not is_external
+        return self._adjustable(game) is not None
 
     def choose(self, game: Game, strength: Strength | None) -> None:
         """Take the opponent's choice, for this game and later ones. None withdraws it."""
@@ -36,5 +34,9 @@ class Strengths:
         elif person:
             self._people.forget(person)
 
-    def _configured(self, game: Game) -> Strength:
-        return configured_strength(self._config.for_game(game.pairing).config.engine, game.pairing)
+    def _adjustable(self, game: Game) -> Strength | None:
+        """Return the configured strength, or None where the operator's own engine must play."""
+        config = GameConfig(self._config, game)
+        configured = configured_strength(config.current.engine, game.pairing)
+        is_builtin = game.variant.has_usual_rules and not config.is_external_at(configured)
+        return configured if is_builtin else None

@@ -55,15 +55,10 @@ def undeclared_variants(config: LiveConfig) -> list[str]:
     playable = {variant for each in config.declarations.values() for variant in each.variants}
     if not all(each.program for each in (assets, *assets.by_rules.values())):
         playable.update(BUILTIN_VARIANTS)
-    lists = [
-        current.challenge.variants,
-        *(rule.challenge.get("variants") for rule in current.rules),
-    ]
-    listed = dict.fromkeys(variant for each in lists for variant in each or ())
     names = " or ".join(dict.fromkeys(each.name for each in config.declarations.values()))
     return [
         f"challenge.variants lists {variant}, which is not declared by {names}"
-        for variant in listed
+        for variant in current.every_listed("variants")
         if variant not in playable
     ]
 

@@ -53,12 +53,9 @@ class BlockLists:
             await wait_at_most(REFRESH_S if all(fetched) else RETRY_S, self._is_stale)
 
     def _urls(self) -> set[str]:
-        challenge, matchmaking = self.config.current.challenge, self.config.current.matchmaking
-        more = matchmaking.online_block_list if matchmaking.is_on else ()
-        of_rules = (
-            rule.challenge.get("online_block_list") or () for rule in self.config.current.rules
-        )
-        return {*challenge.online_block_list, *more}.union(*of_rules)
+        config = self.config.current
+        more = config.matchmaking.online_block_list if config.matchmaking.is_on else ()
+        return {*config.every_listed("online_block_list"), *more}
 
     async def _fetch(self, url: str) -> bool:
         try:
