@@ -10,6 +10,8 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
         ca-certificates gcc libc6-dev python3-dev python3-venv
 COPY . /src
+# The image may run on another processor than the one that builds it.
+ENV ZEITNOT_BUILDS=all
 RUN python3 -m venv /opt/zeitnot \
     && /opt/zeitnot/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
     && /opt/zeitnot/bin/pip uninstall --yes pip setuptools

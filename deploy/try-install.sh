@@ -10,6 +10,8 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 git clone --quiet "$checkout" source
 mkdir empty
+# With every build compiled, their benches can be compared.
+export ZEITNOT_BUILDS=all
 
 for way in "$@"; do
     case $way in

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
-    "board.fen": ["ParsedFen", "check_position", "parse_fen"],
+    "board.fen": ["ParsedFen", "parse_fen"],
     "board.notation": ["parse_move"],
+    "board.validation": ["check_position"],
     "book": ["Book", "BookRules", "risks_draw"],
     "coach.review": ["Review"],
     "coach.reviewed_move": ["ReviewedMove"],
@@ -33,9 +34,9 @@ _NAMES_BY_MODULE = {
 
 if TYPE_CHECKING:
     from engine.board.fen import ParsedFen as ParsedFen
-    from engine.board.fen import check_position as check_position
     from engine.board.fen import parse_fen as parse_fen
     from engine.board.notation import parse_move as parse_move
+    from engine.board.validation import check_position as check_position
     from engine.book import Book as Book
     from engine.book import BookRules as BookRules
     from engine.book import risks_draw as risks_draw

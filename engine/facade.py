@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import chess
 
-from engine.board.encoding import PACKED_POSITION, decode_move, encode_game, encode_position
+from engine.board.encoding import decode_move, encode_game, encode_position
 from engine.board.fen import parse_fen
 from engine.errors import InputError, NoLegalMoveError, require_range
-from engine.eval.network import Network
+from engine.eval.network import Network, shipped_network
 from engine.eval.selection import Evaluation, choose_evaluation
 from engine.eval.weights import Weights
 from engine.explanation.explanation import Explanation, SearchOpinion
@@ -21,15 +21,17 @@ from engine.explanation.rows import break_down
 from engine.explanation.verdicts import clamp_to_wdl, tablebase_verdict
 from engine.human.opponent import play_like_a_person
 from engine.human.predictor import HumanPredictor
+from engine.human.variant_levels import play_by_scores
 from engine.levels import RATINGS
 from engine.limits import Limits
-from engine.native.loader import kernel
+from engine.native.loader import kernel, kernel_for
 from engine.results import SearchResult
 from engine.search.deepening import RootMoveGroups
 from engine.search.threads import SearchThreads, shipped_margins
 from engine.search.time_manager import TimeManager
 from engine.search_control import SearchControl
 from engine.tablebases import RootProbe, Tablebases
+from engine.variants import STANDARD, Variant, require_standard, variant_of
 
 if TYPE_CHECKING:
     import chess.pgn
@@ -50,7 +52,9 @@ class Engine:
     """A chess engine with its own transposition table.
 
     Engines in different threads search in parallel. `choose_evaluation` gives the rule for which
-    evaluation is used. `seed` makes the moves of a rating or a level repeatable.
+    evaluation is used in standard chess. A `chess.variant` board is played by its variant's shipped
+    network, unless `network` is for that variant. `seed` makes the moves of a rating or a level
+    repeatable.
     """
 
     def __init__(
@@ -73,27 +77,39 @@ class Engine:
         self._hash_mb = hash_mb
         self._thread_count = threads
         self._weights = weights or Weights.load()
-        self._network = network or Network.load()
+        self._network = network
         self._tablebases = tablebases
         self._rng = random.Random(seed)
         self._searching = threading.Lock()
         # These two are for the UCI front end and the lab, and are not part of the public API.
         # Other margins take effect at the next `new_game`.
         self.margins = shipped_margins(self._evaluation)
-        self.search_threads = self._new_threads()
+        self.search_threads = self._new_threads(STANDARD)
         self._odds_in_table: tuple[chess.Color, int] | None = None
 
     def new_game(self) -> None:
         """Clear the histories and the transposition table, whose memory goes back to the system."""
         with self._searching:
-            self.search_threads = self._new_threads()
+            self.search_threads = self._new_threads(self.search_threads.variant)
 
-    def _new_threads(self) -> SearchThreads:
+    def _network_for(self, variant: Variant) -> Network:
+        is_given = self._network and self._network.variant == variant.name
+        return self._network if self._network and is_given else shipped_network(variant)
+
+    def _new_threads(self, variant: Variant) -> SearchThreads:
         weights, network = self._weights, None
-        if self._evaluation == "network":
+        margins = self.margins if variant.is_standard else shipped_margins("network", variant)
+        if self._evaluation == "network" or not variant.is_standard:
             # The weights then score only the known endings, which a user's file must not break.
-            weights, network = Weights.load(), self._network
-        return SearchThreads(self._hash_mb, self._thread_count, weights, network, self.margins)
+            weights, network = Weights.load(), self._network_for(variant)
+        return SearchThreads(self._hash_mb, self._thread_count, weights, network, margins)
+
+    def prepare_for(self, variant: Variant) -> None:
+        """Do now what a first search would have to. This is not part of the public API."""
+        with self._searching:
+            if variant is not self.search_threads.variant:
+                self.search_threads = self._new_threads(variant)
+            self.search_threads.prefault_tt()
 
     @cached_property
     def _predictor(self) -> HumanPredictor:
@@ -105,9 +121,10 @@ class Engine:
         Nothing is searched, so it sees no capture, check or mate. Raises `PositionError` for an
         impossible position.
         """
-        packed, network = encode_position(board), self._network
-        if self._evaluation == "network":
-            probe = kernel.NnueProbe(Weights.load().packed, network.parameters, network.width)
+        packed, variant = encode_position(board), variant_of(board)
+        if self._evaluation == "network" or not variant.is_standard:
+            network, new_probe = self._network_for(variant), kernel_for(variant.name).NnueProbe
+            probe = new_probe(Weights.load().packed, network.parameters, network.width)
             probe.set_position(packed)
             return probe.score()
         tracer = kernel.Tracer(self._weights.packed)
@@ -122,6 +139,7 @@ class Engine:
         if rating is None:
             raise InputError("`human_moves` needs a rating")
         require_range("rating", rating, RATINGS[0], RATINGS[-1])
+        require_standard(board, "people's moves")
         with self._searching:
             chances = self._predictor.chances(board, rating)
         likeliest_first = sorted(chances.items(), key=lambda item: -item[1])
@@ -138,22 +156,27 @@ class Engine:
         """Find a move, which is legal however early the search is stopped.
 
         The board's move stack is used to detect repetitions. Raises `PositionError` for an
-        impossible position, and `NoLegalMoveError` for checkmate or stalemate. If this engine is
+        impossible position, and `NoLegalMoveError` if no move is legal. If this engine is
         already searching, the call waits for that search to end.
         """
         game = encode_game(board)
         moves = _root_moves(board, game, limits.root_moves)
+        is_standard = variant_of(board).is_standard
+        if limits.rating:
+            require_standard(board, "ratings, unlike levels,")
         with self._searching:
             control = control or SearchControl()
             time_manager = TimeManager(limits, control)
-            self._set_game(board, game, limits.gives_odds and not limits.imitated_rating)
+            self._set_game(
+                board, game, limits.gives_odds and is_standard and not limits.imitated_rating
+            )
             if rating := limits.imitated_rating:
                 result = self._imitate(board, moves, rating, limits, control)
                 if on_iteration:
                     on_iteration(result)
                 return result
             probe = None
-            if self._tablebases:
+            if self._tablebases and is_standard:
                 probe = self._tablebases.probe(board, time_manager.has_time_for_tablebases)
             groups = self._group_by_wdl(board, moves, probe, limits, control) if probe else [moves]
             report = on_iteration and (lambda found: on_iteration(_with_wdl_scores(found, probe)))
@@ -164,8 +187,9 @@ class Engine:
         """When giving odds, the stored scores hold only for one side and its material."""
         pieces = board.occupied_co[board.turn] & ~board.pawns
         odds = (board.turn, pieces.bit_count()) if gives_odds else None
-        if odds != self._odds_in_table:
-            self.search_threads, self._odds_in_table = self._new_threads(), odds
+        variant = variant_of(board)
+        if odds != self._odds_in_table or variant is not self.search_threads.variant:
+            self.search_threads, self._odds_in_table = self._new_threads(variant), odds
         self.search_threads.set_game(game, gives_odds)
 
     def _imitate(
@@ -176,12 +200,16 @@ class Engine:
         limits: Limits,
         control: SearchControl,
     ) -> SearchResult:
-        def search(root_moves: list[int], lines: int, nodes: int) -> SearchResult:
-            time_manager = TimeManager(Limits(limits.depth, nodes, lines=lines), control)
+        def search(root_moves: list[int], short: Limits) -> SearchResult:
+            time_manager = TimeManager(
+                replace(short, depth=min(short.max_depth, limits.max_depth)), control
+            )
             return self.search_threads.search(
                 [root_moves], time_manager, board.chess960, use_helpers=False
             )
 
+        if not variant_of(board).is_standard:
+            return play_by_scores(moves, limits, self._rng, search)
         chances = self._predictor.chances(board, rating)
         return play_like_a_person(
             {move: chances[move] for move in moves}, limits, self._rng, search
@@ -223,8 +251,9 @@ class Engine:
 
     def explain(self, board: chess.Board, *, search: bool = True) -> Explanation:
         """Explain the static evaluation term by term, and add the result of a short search."""
+        require_standard(board, "explanations")
         breakdown = break_down(board, self._weights)
-        network = network_opinion_of(self._network, board, breakdown.total)
+        network = network_opinion_of(self._network_for(STANDARD), board, breakdown.total)
         game_over = _game_over(board)
         opinion = wdl = None
         if search and not game_over:
@@ -275,12 +304,16 @@ def _with_wdl_scores(result: SearchResult, probe: RootProbe | None) -> SearchRes
 def _game_over(board: chess.Board) -> str | None:
     if any(board.legal_moves):
         return None
+    if board.is_variant_win() or board.is_variant_loss():
+        return f"won by {'White' if board.turn == board.is_variant_win() else 'Black'}"
+    if board.is_variant_draw():
+        return "drawn"
     return "checkmate" if board.is_check() else "stalemate"
 
 
 def _root_moves(board: chess.Board, game: bytearray, wanted: tuple[chess.Move, ...]) -> list[int]:
     """Sort the root moves by SEE, since a search that is stopped at once plays the first."""
-    rules = kernel.Rules(game[: PACKED_POSITION.size])
+    rules = kernel_for(variant_of(board).name).Rules(game)
     moves = rules.moves()
     if not moves:
         raise NoLegalMoveError(f"there is no legal move: the position is {_game_over(board)}")

@@ -9,3 +9,7 @@ LEVEL_RATINGS = MappingProxyType(
 # This level draws its moves as the highest rating does, but a short search overrules their errors.
 CHECKED_LEVEL = 9
 FULL_STRENGTH = 10
+
+
+def nearest_level(rating: int) -> int:
+    return min(LEVEL_RATINGS, key=lambda level: abs(LEVEL_RATINGS[level] - rating))

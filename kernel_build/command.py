@@ -1,5 +1,6 @@
 """The setuptools command that compiles the kernel for each processor level."""
 
+import gc
 import os
 import platform
 import shlex
@@ -7,13 +8,15 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, PlatformError
 
-from engine.native.builds import builds_for, source_digest
+from engine.native.builds import VARIANT_NAMES, builds_for, module_name, source_digest
 from kernel_build.source import KernelSourceError, Origin
 from kernel_build.translate import translate
 from kernel_build.unit import Unit, join_kernel
@@ -63,6 +66,17 @@ def portable_builds() -> list[str]:
     return ["v1", "v3_without_pext", "v3", "v4"] if is_x86 else ["plain"]
 
 
+def installed_builds() -> list[str]:
+    """An install may be moved to a lesser processor, so the build for any comes with the host's."""
+    match os.environ.get("ZEITNOT_BUILDS", ""):
+        case "":
+            return list(dict.fromkeys([host_build(), portable_builds()[0]]))
+        case "all":
+            return portable_builds()
+        case other:
+            raise PlatformError(f"ZEITNOT_BUILDS is {other!r}: set it to `all`, or leave it unset")
+
+
 def host_build() -> str:
     """The one build that a checkout needs, by asking the compiler about this processor."""
     if portable_builds() == ["plain"]:
@@ -79,10 +93,10 @@ def compiler() -> list[str]:
     return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")
 
 
-def extension(name: str) -> Extension:
-    flags = COMMON_FLAGS + BUILD_FLAGS.get(name, [])
+def extension(build: str, variant: str = "chess") -> Extension:
+    flags = COMMON_FLAGS + BUILD_FLAGS.get(build, [])
     return Extension(
-        f"{PACKAGE}.{name}",
+        f"{PACKAGE}.{module_name(build, variant)}",
         sources=[],
         include_dirs=[str(KERNEL)],
         extra_compile_args=flags,
@@ -97,10 +111,18 @@ def require_build_tools() -> None:
         raise PlatformError(MISSING_TOOLS.format(missing="Python's C headers are missing"))
 
 
+def kernel_as_c(variant: str, folder: Path) -> str:
+    unit = join_kernel(KERNEL, VARIANT_NAMES.index(variant))
+    stamped = Unit(f"{unit.text}SOURCE_DIGEST = {source_digest(KERNEL)!r}\n", unit.origins)
+    return translate(stamped, folder / f"kernel_{variant}.pyx")
+
+
 class BuildKernel(build_ext):
-    """Builds every level for a wheel, and the host's in a checkout, unless `--builds` says."""
+    """Builds every variant, for the host alone in a checkout, unless `--builds` says otherwise."""
 
     builds: str | None
+    # The variant that each module plays, by the module's name.
+    variants: dict[str, str]
 
     def initialize_options(self) -> None:
         super().initialize_options()
@@ -109,19 +131,23 @@ class BuildKernel(build_ext):
     def finalize_options(self) -> None:
         require_build_tools()
         in_checkout = self.inplace or self.editable_mode
-        names = [host_build()] if in_checkout else portable_builds()
         if self.builds:
-            names = self.builds.split(",")
-        self.distribution.ext_modules = [extension(name) for name in ["processor", *names]]
+            builds = self.builds.split(",")
+        else:
+            builds = [host_build()] if in_checkout else installed_builds()
+        wanted = [(build, variant) for variant in VARIANT_NAMES for build in builds]
+        self.variants = {module_name(*each): each[1] for each in wanted}
+        self.distribution.ext_modules = [extension(*each) for each in [*wanted, ("processor",)]]
         self.parallel = self.force = True
         super().finalize_options()
 
     def run(self) -> None:
         folder = Path(self.build_temp)
         try:
-            unit = join_kernel(KERNEL)
-            stamped = Unit(f"{unit.text}SOURCE_DIGEST = {source_digest(KERNEL)!r}\n", unit.origins)
-            kernel = translate(stamped, folder / "kernel.pyx")
+            # Cython makes little garbage, and looking for it takes a good part of its time.
+            with ProcessPoolExecutor(initializer=gc.disable) as pool:
+                codes = pool.map(kernel_as_c, VARIANT_NAMES, repeat(folder))
+                kernels = dict(zip(VARIANT_NAMES, codes, strict=True))
         except KernelSourceError as error:
             raise CompileError(str(error)) from None
         processor = Unit(PROCESSOR_MODULE, [Origin(Path(__file__), 1)])
@@ -131,6 +157,8 @@ class BuildKernel(build_ext):
             if name == "processor":
                 source.write_text(translate(processor, folder / "processor.pyx"))
             else:
-                source.write_text(kernel.replace("PyInit_kernel", f"PyInit_{name}"))
+                variant = self.variants[name]
+                code = kernels[variant].replace(f"PyInit_kernel_{variant}", f"PyInit_{name}")
+                source.write_text(code)
             module.sources = [str(source)]
         super().run()

@@ -68,8 +68,9 @@ class _Rewriter(ast.NodeTransformer):
                 return ast.Name(f"memcpy({target}, {source}, sizeof({target}[0]))")
             case "clear", [target]:
                 return ast.Name(f"memset({target}, 0, sizeof({target}[0]))")
-            case "assign", [target, fields]:
-                return ast.Name(f"{target}[0] = {fields}")
+            case "assign", [_, target, numbers]:
+                fields = self.scope.int_fields(node.args[0])
+                return ast.Name(f"_assign(<int*>{target}, {fields!r}, {numbers})")
             case "squares", _:
                 raise RefusalError(node, "squares() can only be the iterable of a for loop")
             case name, _ if name == "array" or name in self.scope.structs:

@@ -51,7 +51,8 @@ def lower_exported_function(function: ast.FunctionDef, scope: Scope) -> list[Lin
     if function.args.defaults or function.args.kwonlyargs:
         raise RefusalError(function, "an exported function takes plain positional parameters only")
     parameters = [f"{scope.find_type(p.annotation) or ''} {p.arg}" for p in function.args.args]
-    header = f"def {function.name}({','.join(parameters)}):"
+    # Code that parses keyword arguments would take a good part of the time to compile.
+    header = f"def {function.name}({','.join(parameters)}{', /' * bool(parameters)}):"
     return [Line(function.lineno, header), *_Body(scope, in_kernel=False).lower(function)]
 
 

@@ -14,7 +14,9 @@ class Scope:
         self.numbers: dict[str, CType] = {
             name: dialect.c_type(getattr(dialect, name)) for name in NUMBER_TYPES
         }
-        self.structs: set[str] = set()
+        # Each struct has the declarations of its fields.
+        self.structs: dict[str, list[str]] = {}
+        self.classes: set[str] = set()
         self.values: dict[str, int] = {}
         self.literals: dict[str, str] = {}
         self._origins: dict[str, Origin] = {}
@@ -40,6 +42,13 @@ class Scope:
             return annotation.id
         raise RefusalError(annotation, f"{ast.unparse(annotation)} is not a kernel number type")
 
+    def int_fields(self, struct: ast.expr) -> tuple[str, ...]:
+        """Return the names of a struct's fields, which must all be `Int` or an alias of it."""
+        fields = [field.split() for field in self.structs.get(ast.unparse(struct), [])]
+        if not fields or any(self.numbers.get(each[0]) != self.numbers["Int"] for each in fields):
+            raise RefusalError(struct, f"{ast.unparse(struct)} is not a struct of Int fields")
+        return tuple(each[1] for each in fields)
+
     def literal(self, type_name: str, expression: ast.expr) -> str:
         """Write a constant as a literal of its declared type, so that C gives it that width."""
         value, values = self.evaluate(expression), self.numbers[type_name].values
@@ -53,7 +62,7 @@ class Scope:
         match annotation:
             case ast.Name(id="bool"):
                 return "bint"
-            case ast.Name(id=name) if name in self.numbers:
+            case ast.Name(id=name) if name in self.numbers or name in self.classes:
                 return name
             case ast.Name(id=name) if name in self.structs:
                 return f"{name}*"

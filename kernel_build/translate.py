@@ -13,6 +13,7 @@ from kernel_build.unit import Unit
 
 DIRECTIVES = {
     "auto_pickle": False,
+    "binding": False,
     "boundscheck": False,
     "cdivision": True,
     "infer_types": True,

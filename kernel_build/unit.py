@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.kernel.board.variant import STANDARD
 from kernel_build.expressions import lower
 from kernel_build.functions import (
     Line,
@@ -24,7 +25,9 @@ from kernel_build.source import (
     read_module,
     read_modules,
 )
+from kernel_build.specialise import specialise
 
+STANDARD_API = "standard_api"
 # Modules that kernel files may import for their annotations, which the build drops.
 ANNOTATION_MODULES = ("__future__", "collections.abc", "typing")
 
@@ -37,6 +40,9 @@ cdef void* _address(object buffer) except NULL:
     cdef void* address = lent.buf
     PyBuffer_Release(&lent)
     return address
+cdef _assign(int* fields, tuple names, dict numbers):
+    for index in range(len(names)):
+        fields[index] = numbers[names[index]]
 """
 
 
@@ -49,11 +55,14 @@ class Unit:
         return self.origins[min(line, len(self.origins)) - 1]
 
 
-def join_kernel(folder: Path) -> Unit:
+def join_kernel(folder: Path, variant: int = STANDARD) -> Unit:
     scope = Scope()
     intrinsics = read_module(folder / f"{INTRINSICS}.py")
     lines: list[tuple[Origin, str]] = []
-    for module in [intrinsics, *read_modules(folder)]:
+    modules = [
+        m for m in read_modules(folder) if variant == STANDARD or m.path.stem != STANDARD_API
+    ]
+    for module in [intrinsics, *specialise(modules, variant)]:
         lowering = _lower_intrinsics if module is intrinsics else _lower_module
         try:
             lines += [(Origin(module.path, at), text) for at, text in lowering(module, scope)]
@@ -90,7 +99,7 @@ def _lower_definition(node: ast.stmt, scope: Scope) -> list[Line]:
         return [Line(node.lineno, f"cdef {storage}")]
     match node:
         case ast.ImportFrom() if node.level or node.module in ANNOTATION_MODULES:
-            if node.module is None or any(alias.asname for alias in node.names):
+            if node.module is None or any(a.asname not in (None, a.name) for a in node.names):
                 raise RefusalError(node, "kernel files share one namespace: import names as is")
             return []
         case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
@@ -100,10 +109,12 @@ def _lower_definition(node: ast.stmt, scope: Scope) -> list[Line]:
         case ast.FunctionDef(decorator_list=[ast.Name(id="exported")]):
             return lower_exported_function(node, scope)
         case ast.ClassDef(decorator_list=[ast.Name(id="struct")], bases=[]):
-            scope.structs.add(node.name)
+            scope.structs[node.name] = []
             fields = [_lower_field(field, scope) for field in without_docstring(node.body)]
+            scope.structs[node.name] = [field.text for field in fields]
             return [Line(node.lineno, f"cdef struct {node.name}:"), *indented(fields)]
         case ast.ClassDef(decorator_list=[ast.Name(id="exported")], bases=[]):
+            scope.classes.add(node.name)
             return [Line(node.lineno, f"cdef class {node.name}:"), *indented(_members(node, scope))]
         case ast.Expr(value=ast.Call(args=[])):
             return [Line(node.lineno, lower(node, scope))]
@@ -127,6 +138,10 @@ def _lower_named(name: str, node: ast.AnnAssign, value: ast.expr, scope: Scope) 
             item_type = scope.number_type(item)
             literals = ", ".join(scope.literal(item_type, each) for each in items)
             return [f"cdef {item_type}[{len(items)}] {name} = [{literals}]"]
+        case ast.Subscript(ast.Name("Final"), ast.Name("bool")), _:
+            scope.values[name] = scope.evaluate(value)
+            scope.literals[name] = str(bool(scope.values[name]))
+            return []
         case ast.Subscript(ast.Name("Final"), number_type), _:
             scope.literals[name] = scope.literal(scope.number_type(number_type), value)
             scope.values[name] = scope.evaluate(value)

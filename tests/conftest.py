@@ -23,6 +23,7 @@ DATA_SOURCES = {
     "suites": "Win at Chess, ECM-GCP and a zugzwang suite, as the engine Viridithas keeps them",
     "syzygy": "Ronald de Man's Syzygy tablebases: all of three and four pieces, WDL and DTZ",
     "human": "games as Lichess exports them, with its analysis (CC0)",
+    "variants": "games of each variant, as Lichess exports them (CC0)",
     "../configs": "sample config files, which have no public source",
 }
 

@@ -8,6 +8,7 @@ import chess
 from bot.common.clock import Clock
 from bot.sandbox import rules
 from bot.sandbox.chess_clock import ChessClock
+from bot.sandbox.endings import automatic_ending, cannot_win
 from bot.sandbox.model import RefusalError, Terms, User
 
 ARENA_FIRST_MOVE_S = 30.0
@@ -92,7 +93,11 @@ class Game:
             self.announce()
         elif (not color) in self.draw_offers:
             self.end("draw")
-        elif ply - last_ply >= PLIES_BETWEEN_DRAW_OFFERS:
+        elif ply - last_ply < PLIES_BETWEEN_DRAW_OFFERS:
+            return
+        elif cannot_win(self.board, not color):
+            self.end("insufficientMaterialClaim")
+        else:
             self._draw_offered_at_ply[color] = ply
             self.draw_offers.add(color)
             self.announce()
@@ -148,7 +153,7 @@ class Game:
         self.moves.append(rules.usual_spelling(self.board, move) if is_usual else move.uci())
         self.clock.complete_move()
         self.board.push(move)
-        if ending := rules.automatic_ending(self.board):
+        if ending := automatic_ending(self.board):
             self.end(*ending)
             return
         self._start_turn()
@@ -177,7 +182,7 @@ class Game:
         other = not self.board.turn
         if self.clock.running is None:
             self.end("noStart", other)
-        elif self.board.has_insufficient_material(other) or other in self.draw_offers:
+        elif cannot_win(self.board, other) or other in self.draw_offers:
             self.end("outoftime")
         else:
             self.end("outoftime", other)

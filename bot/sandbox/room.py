@@ -6,6 +6,7 @@ import re
 
 from bot.common.clock import Clock
 from bot.sandbox import wire
+from bot.sandbox.endings import cannot_win
 from bot.sandbox.faults import Break
 from bot.sandbox.feed import Feed
 from bot.sandbox.game import Game
@@ -60,7 +61,7 @@ class Room:
             what = "the win" if victory else "draw"
             raise RefusalError(f"You cannot claim {what} on this game")
         if not game.is_turn_of(user):
-            can_win = victory and not game.board.has_insufficient_material(color)
+            can_win = victory and not cannot_win(game.board, color)
             game.end("timeout", color if can_win else None)
 
     def say(self, user: User, room: str, text: str) -> None:

@@ -9,6 +9,7 @@ import chess
 
 from bot.sandbox.game import Game
 from bot.sandbox.model import Challenge, Terms, User
+from bot.sandbox.rules import BOARDS
 from bot.sandbox.site import Site
 from bot.sandbox.sparring import SparringPartner
 
@@ -19,10 +20,11 @@ CLOCKS = (
     *(Terms(600), Terms(600, 5), Terms(900, 10), Terms(1800), Terms(1800, 20)),
     *(Terms(None, days=1), Terms(None, days=14)),
 )
+VARIANTS = ("standard", "chess960", *BOARDS)
 RETRY_S = 1.0
 # This is the pause after a "later", or after more declines than there are kinds of challenge.
 SLOW_RETRY_S = 10.0
-QUICK_RETRIES = len(CLOCKS) + 3
+QUICK_RETRIES = len(CLOCKS) + len(VARIANTS) + 1
 
 
 async def series(
@@ -60,8 +62,8 @@ def _counteroffer(user: User, terms: Terms, reason: str | None) -> tuple[User, T
         case "rated" | "casual":
             return user, replace(terms, rated=reason == "rated")
         case "standard" | "variant":
-            other = "chess960" if terms.variant == "standard" else "standard"
-            return user, replace(terms, variant=other)
+            following = VARIANTS[(VARIANTS.index(terms.variant) + 1) % len(VARIANTS)]
+            return user, replace(terms, variant="standard" if reason == "standard" else following)
         case "onlyBot" | "noBot":
             return replace(user, title="BOT" if reason == "onlyBot" else None), terms
     # "Too slow" may mean the increment alone, so every clock gets its turn.
@@ -89,7 +91,12 @@ def describe_result(game: Game) -> str:
     if game.status == "aborted":
         return f"{white} - {black}: aborted"
     score = {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}[game.winner]
-    reasons = {"mate": "checkmate", "outoftime": "time", "resign": "resignation"}
+    reasons = {
+        "mate": "checkmate",
+        "outoftime": "time",
+        "resign": "resignation",
+        "variantEnd": "the variant's rule",
+    }
     how = f"by {reasons.get(game.status, game.status)}"
     outcome = "drawn" if game.winner is None else f"{game.players[game.winner].name} wins {how}"
     return f"{white} - {black} {score}: {outcome} after {(len(game.moves) + 1) // 2} moves"

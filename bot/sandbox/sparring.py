@@ -35,9 +35,8 @@ class SparringPartner:
         self._abandoned.add(game)
 
     def choose(self, board: chess.Board) -> chess.Move:
-        # A random first move makes the games differ. The engine knows only the usual rules.
-        is_unsearched = len(board.move_stack) < 2 or board.uci_variant != "chess"
-        if is_unsearched or self.rng.random() < self.slip_rate:
+        # A random first move makes the games differ.
+        if len(board.move_stack) < 2 or self.rng.random() < self.slip_rate:
             return self.rng.choice(list(board.legal_moves))
         return self.brain.search(board, self.limits).move
 

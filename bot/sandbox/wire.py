@@ -4,7 +4,7 @@ import chess
 
 from bot.sandbox.game import Game
 from bot.sandbox.model import Challenge, Json, Terms, User
-from bot.sandbox.rules import BOARDS
+from bot.sandbox.rules import BOARDS, starting_board
 
 _STATUS_IDS = {
     "started": 20,
@@ -18,6 +18,7 @@ _STATUS_IDS = {
     "cheat": 36,
     "noStart": 37,
     "unknownFinish": 38,
+    "insufficientMaterialClaim": 39,
     "variantEnd": 60,
 }
 
@@ -51,6 +52,8 @@ def challenge(offer: Challenge) -> Json:
     }
     if terms.fen:
         fields["initialFen"] = terms.fen
+    elif terms.variant in ("horde", "racingKings"):
+        fields["initialFen"] = starting_board(terms).fen()
     if offer.rematch_of:
         fields["rematchOf"] = offer.rematch_of
     if offer.decline_reason:

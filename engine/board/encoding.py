@@ -3,14 +3,52 @@
 import struct
 
 import chess
+import chess.variant
 
-from engine.board.fen import check_position
-from engine.kernel.board.moves import from_square, is_castling, promotion_of, to_square
-from engine.kernel.board.types import FIFTY_MOVES
+from engine.board.validation import check_position, promoted_pieces
+from engine.kernel.board.counters import CHECKS_GIVEN, counter_field
+from engine.kernel.board.moves import (
+    DROP,
+    FLAG_MASK,
+    KING_PROMOTION,
+    NOISY,
+    dropped_type,
+    from_square,
+    is_castling,
+    promotion_of,
+    to_square,
+)
+from engine.kernel.board.types import BLACK, CRAZYHOUSE_REPETITION_PLIES, FIFTY_MOVES, WHITE
 from engine.kernel.human.recent_moves import RECENT_FIELDS, RECENT_MOVES
 
 # The words that `engine.kernel.board.packed_position` reads.
 PACKED_POSITION = struct.Struct("=11Q")
+# A variant's position has these two more: its counters, and its promoted pieces.
+PACKED_EXTRAS = struct.Struct("=2Q")
+
+
+def _counter(colour: chess.Color, counter: int, count: int) -> int:
+    field = counter_field(WHITE if colour == chess.WHITE else BLACK, counter)
+    return field & ~(field << count)
+
+
+def _pack_extras(board: chess.Board) -> bytes:
+    if isinstance(board, chess.variant.CrazyhouseBoard):
+        pockets = (
+            _counter(colour, piece_type, board.pockets[colour].count(piece_type))
+            for colour in chess.COLORS
+            for piece_type in range(chess.PAWN, chess.KING)
+        )
+        return PACKED_EXTRAS.pack(sum(pockets), promoted_pieces(board))
+    if isinstance(board, chess.variant.ThreeCheckBoard):
+        given = (_counter(c, CHECKS_GIVEN, 3 - board.remaining_checks[c]) for c in chess.COLORS)
+        return PACKED_EXTRAS.pack(sum(given), 0)
+    return b"" if board.uci_variant == "chess" else PACKED_EXTRAS.pack(0, 0)
+
+
+def _halfmove_clock(board: chess.Board) -> int:
+    has_fifty_move_rule = board.uci_variant != "crazyhouse"
+    return max(0, min(board.halfmove_clock, FIFTY_MOVES)) if has_fifty_move_rule else 0
 
 
 def _pack(board: chess.Board) -> bytes:
@@ -26,8 +64,8 @@ def _pack(board: chess.Board) -> bytes:
         board.turn == chess.BLACK,
         board.clean_castling_rights(),
         board.ep_square if can_take else 0,
-        max(0, min(board.halfmove_clock, FIFTY_MOVES)),
-    )
+        _halfmove_clock(board),
+    ) + _pack_extras(board)
 
 
 def encode_position(board: chess.Board) -> bytearray:
@@ -51,7 +89,10 @@ def encode_without(board: chess.Board, square: chess.Square) -> bytearray:
 def encode_game(board: chess.Board) -> bytearray:
     """Pack the position, and then the earlier ones that it could repeat, latest first."""
     packed_positions = encode_position(board)
-    earlier = board.copy(stack=max(0, min(board.halfmove_clock, FIFTY_MOVES)))
+    is_crazyhouse = board.uci_variant == "crazyhouse"
+    earlier = board.copy(
+        stack=CRAZYHOUSE_REPETITION_PLIES if is_crazyhouse else _halfmove_clock(board)
+    )
     while earlier.move_stack and earlier.pop() != chess.Move.null():
         packed_positions += _pack(earlier)
     return packed_positions
@@ -75,6 +116,10 @@ def encode_recent_moves(board: chess.Board) -> bytearray:
 
 def decode_move(move: int, chess960: bool) -> chess.Move:
     origin, target = from_square(move), to_square(move)
+    if move & (FLAG_MASK | NOISY) == DROP:
+        return chess.Move(target, target, drop=dropped_type(move))
+    if move & (FLAG_MASK | NOISY) == KING_PROMOTION:
+        return chess.Move(origin, target, chess.KING)
     if is_castling(move) and not chess960:
         target = origin + 2 if target > origin else origin - 2
     return chess.Move(origin, target, promotion_of(move) or None)

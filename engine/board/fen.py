@@ -1,13 +1,15 @@
-"""Reads FENs as people paste them, and keeps impossible positions away from the kernel."""
+"""Reads FENs as people paste them, in Lichess's and python-chess's forms for each variant."""
 
 import re
-from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 import chess
+import chess.variant
 
+from engine.board.validation import castling_rule, check_position, usual_castling_rights
 from engine.errors import PositionError
+from engine.variants import CRAZYHOUSE, THREE_CHECK, Variant, variant_named
 
 # The EPD standard's limit for a line.
 MAX_FEN_LENGTH = 4096
@@ -20,6 +22,11 @@ QUOTED_OPERAND = re.compile(r'(?<!FEN)\s"(?:\\.|[^"\\])*"(?=\s*[;"])')
 COUNTER_OPERATION = re.compile(r"[\s;](hmvc|fmvn)\s+([0-9]{1,6})\b")
 # Lichess writes a FEN's spaces as underscores in a URL, and word processors lengthen its dashes.
 RESPELLING = str.maketrans("_\u2013\u2014\u2212", " ---")
+# python-chess writes the pockets in brackets, and Lichess as a ninth rank, which may be empty.
+POCKETS = re.compile(r"((?:[^/]*/){7} ?[^/ \[]+)(?: ?\[([^\]]*)\]|/(\S*))")
+PROMOTION_MARK = re.compile(r"(?<=[nbrqNBRQ])~")
+# Lichess ends with the checks given. python-chess has those that remain, before the clocks.
+CHECKS = re.compile(r"(\+?)([0-9]{1,6})\+([0-9]{1,6})")
 
 
 class ParsedFen(NamedTuple):
@@ -28,68 +35,74 @@ class ParsedFen(NamedTuple):
     notices: tuple[str, ...]
 
 
-def check_position(board: chess.Board) -> None:
-    """Raise `PositionError` unless the engine can play from this board."""
-    if not isinstance(board, chess.Board):
-        raise PositionError(f"expected a chess.Board, not {type(board).__name__}")
-    if board.uci_variant != "chess":
-        raise PositionError(f"the engine plays chess and Chess960, not {board.uci_variant}")
-    white, black = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
-    by_type = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-    count = board.occupied.bit_count()
-    covers_once = (
-        sum(by_type) == board.occupied
-        and sum(bitboard.bit_count() for bitboard in by_type) == count
-    )
-    if white & black or white | black != board.occupied or not covers_once or board.occupied >> 64:
-        raise PositionError("the board's bitboards contradict each other")
-    if causes := list(_impossibilities(board)):
-        raise PositionError(f"impossible position: {'; '.join(causes)}")
-
-
-def _impossibilities(board: chess.Board) -> Iterator[str]:
-    """Yield each fault. This is less strict than python-chess, to allow composed positions."""
-    for colour, name in ((chess.WHITE, "White"), (chess.BLACK, "Black")):
-        pieces = board.occupied_co[colour]
-        if (kings := (pieces & board.kings).bit_count()) != 1:
-            yield f"{name} has {kings} kings" if kings else f"{name} has no king"
-        if pieces.bit_count() > 16:
-            yield f"{name} has too many pieces ({pieces.bit_count()}, and the most is 16)"
-        if (pawns := (pieces & board.pawns).bit_count()) > 8:
-            yield f"{name} has too many pawns ({pawns}, and the most is 8)"
-    if board.pawns & chess.BB_BACKRANKS:
-        yield "a pawn stands on the first or last rank"
-    if board.was_into_check():
-        yield "the side not to move is in check"
-    if board.checkers_mask().bit_count() > 2:
-        yield "more than two pieces give check"
-
-
-def parse_fen(text: str, *, chess960: bool | None = None) -> ParsedFen:
+def parse_fen(text: str, *, chess960: bool | None = None, variant: str = "chess") -> ParsedFen:
     """Read a FEN, an EPD line or `startpos`, or raise `PositionError`.
 
     With `chess960` left out, the board is Chess960 if its castling rights make sense only so.
     Rights written as file letters mean Chess960, unless `chess960` is false and they are ordinary.
+    `variant` is python-chess's or Lichess's name for one, and chooses the board's class.
     """
-    placement, side, castling, en_passant, *rest = _split_fields(text)
-    board = chess.Board(None)
-    _check_placement(placement)
-    board.set_board_fen(placement)
+    rules = variant_named(variant)
+    board = rules.board(None)
+    fen = _take_pockets(board, _bare_fen(text, rules))
+    placement, side, castling, en_passant, *rest = _split_fields(fen)
+    is_crazyhouse = rules is CRAZYHOUSE
+    _check_placement(PROMOTION_MARK.sub("", placement) if is_crazyhouse else placement)
+    chess.BaseBoard.set_board_fen(board, placement)
     if side.lower() not in ("w", "b"):
         raise PositionError(f"malformed FEN: the side to move must be w or b, not {side!r}")
     board.turn = side.lower() == "w"
-    _set_counters(board, rest, text)
+    _set_counters(board, _take_checks(board, rest), text)
     check_position(board)
-    notices = [*_set_castling(board, castling, chess960), *_set_en_passant(board, en_passant)]
+    notices = [
+        *_set_castling(board, castling, chess960, rules),
+        *_set_en_passant(board, en_passant),
+    ]
     return ParsedFen(board, tuple(notices))
 
 
-def _split_fields(text: str) -> list[str]:
+def _bare_fen(text: str, variant: Variant) -> str:
     if len(text) > MAX_FEN_LENGTH:
         raise PositionError(f"malformed FEN: it is longer than {MAX_FEN_LENGTH} characters")
     spaced = " ".join(text.partition(";")[0].translate(RESPELLING).split())
     bare = OPENING.sub("", spaced).rstrip(CLOSING)
-    fields = re.sub(r" ?/ ?", "/", chess.STARTING_FEN if bare == "startpos" else bare).split()
+    return variant.board.starting_fen if bare == "startpos" else bare
+
+
+def _take_pockets(board: chess.Board, fen: str) -> str:
+    """Fill the board's pockets, and return the FEN without them."""
+    found = POCKETS.match(fen)
+    if not found or not isinstance(board, chess.variant.CrazyhouseBoard):
+        # Any other ninth rank is more likely a mistake in the board.
+        if found and re.fullmatch("[pnbrqPNBRQ-]{0,7}", found[2] or found[3] or ""):
+            raise _of_another_variant("pockets", CRAZYHOUSE)
+        return fen
+    pockets = (found[2] or found[3] or "").strip(" -")
+    if stray := re.search("[^pnbrqPNBRQ]", pockets):
+        raise PositionError(f"malformed FEN: unexpected {stray[0]!r} in the pockets")
+    for symbol in pockets:
+        board.pockets[symbol.isupper()].add(chess.Piece.from_symbol(symbol).piece_type)
+    return f"{found[1]} {fen[found.end() :]}"
+
+
+def _take_checks(board: chess.Board, fields: list[str]) -> list[str]:
+    """Set the board's remaining checks, and return the FEN's last fields without them."""
+    place = sum(1 for _ in takewhile(str.isdigit, fields[:2]))
+    if not (found := CHECKS.fullmatch("".join(fields[place : place + 1]))):
+        return fields
+    if not isinstance(board, chess.variant.ThreeCheckBoard):
+        raise _of_another_variant("a count of checks", THREE_CHECK)
+    for colour, count in ((chess.WHITE, int(found[2])), (chess.BLACK, int(found[3]))):
+        board.remaining_checks[colour] = 3 - count if found[1] else count
+    return fields[:place] + fields[place + 1 :]
+
+
+def _of_another_variant(what: str, variant: Variant) -> PositionError:
+    return PositionError(f"malformed FEN: it has {what}, which only {variant.title} has")
+
+
+def _split_fields(fen: str) -> list[str]:
+    fields = re.sub(r" ?/ ?", "/", fen).split()
     if not fields:
         raise PositionError("malformed FEN: it is empty")
     if len(fields) == 1:
@@ -125,7 +138,9 @@ def _set_counters(board: chess.Board, fields: list[str], text: str) -> None:
     board.fullmove_number = max(int(numbers.get("fmvn", 1)), 1)
 
 
-def _set_castling(board: chess.Board, field: str, chess960: bool | None) -> list[str]:
+def _set_castling(
+    board: chess.Board, field: str, chess960: bool | None, variant: Variant
+) -> list[str]:
     if not re.fullmatch(r"-|[KQA-Hkqa-h]{1,4}", field):
         raise PositionError(f"malformed FEN: {field!r} is not a castling field, such as KQkq or -")
     rights = field.strip("-")
@@ -139,7 +154,9 @@ def _set_castling(board: chess.Board, field: str, chess960: bool | None) -> list
         return rooks
 
     notices = []
-    if set(rights) - set("KQkq"):
+    if not variant.is_standard:
+        chess960 = bool(chess960)
+    elif set(rights) - set("KQkq"):
         chess960 = chess960 is not False or rooks_by_right(True) != rooks_by_right(False)
     elif chess960 is None:
         chess960 = all(rooks_by_right(True).values()) and not all(rooks_by_right(False).values())
@@ -148,8 +165,11 @@ def _set_castling(board: chess.Board, field: str, chess960: bool | None) -> list
     rooks = rooks_by_right(chess960)
     board.castling_rights = sum(set(rooks.values()))
     board.castling_rights = board.clean_castling_rights()
+    if not variant.is_standard:
+        board.castling_rights &= usual_castling_rights(board, variant)
     if dropped := "".join(right for right in rooks if not rooks[right] & board.castling_rights):
-        notices.append(f"dropped the castling rights {dropped}: king or rook is not in place")
+        cause = "king or rook is not in place" if variant.is_standard else castling_rule(variant)
+        notices.append(f"dropped the castling rights {dropped}: {cause}")
     return notices
 
 

@@ -6,7 +6,7 @@ import chess
 
 from engine.errors import InputError
 
-UCI_MOVE = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][nbrq]?")
+UCI_MOVE = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][nbrqk]?|[PNBRQ]@[a-h][1-8]")
 MAX_MOVE_LENGTH = 40
 
 _FIGURINES = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPKQRBNP")
@@ -14,7 +14,8 @@ _NUMBER = re.compile(r"^\s*(?:[1-9][0-9]*|[.…])[\s.…)]*")
 _ANNOTATION = re.compile(r"(?:e\.?p)?\W*$")
 _SEPARATOR = re.compile(r"[-\u2010-\u2014\u2212xX\xd7:=/(\s]")
 _CASTLING = re.compile("[0oO]{2,3}")
-_MOVE = re.compile("([KQRBNP]?)([a-h]?)([1-8]?)([a-h][1-8])([qrbn]?)")
+_MOVE = re.compile("([KQRBNP]?)([a-h]?)([1-8]?)([a-h][1-8])([qrbnk]?)")
+_DROP = re.compile("([pnbrq]?)@([a-h][1-8])")
 
 
 def parse_move(board: chess.Board, text: str) -> chess.Move:
@@ -39,6 +40,9 @@ def _moves_named(board: chess.Board, text: str) -> list[chess.Move]:
         is_short = len(bare) == 2
         castlings = board.generate_castling_moves()
         return [move for move in castlings if board.is_kingside_castling(move) == is_short]
+    if dropping := _DROP.fullmatch(bare.lower()):
+        drop = chess.Move.from_uci(f"{dropping[1].upper() or 'P'}@{dropping[2]}")
+        return [drop] if board.is_legal(drop) else []
     for reading in _readings(bare):
         if (parts := _MOVE.fullmatch(reading)) and (moves := _matching(board, *parts.groups())):
             return moves
@@ -69,7 +73,8 @@ def _matching(
     return [
         move
         for move in board.generate_legal_moves(origins)
-        if chess.parse_square(to) in target_squares(board, move)
+        if not move.drop
+        and chess.parse_square(to) in target_squares(board, move)
         and ((file and rank) or not board.is_castling(move))
         and promotion in ("", move.uci()[4:])
     ]

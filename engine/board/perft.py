@@ -7,8 +7,9 @@ import chess
 
 from engine.board.encoding import decode_move, encode_position
 from engine.errors import require_range
-from engine.native.loader import kernel
+from engine.native.loader import kernel_for
 from engine.search_control import SearchControl
+from engine.variants import variant_of
 
 MAX_PERFT_DEPTH = 20
 # The kernel's perft cannot be interrupted, so it is given subtrees that take about a second.
@@ -26,7 +27,7 @@ def perft(board: chess.Board, depth: int, control: SearchControl | None = None) 
         raise PerftStoppedError
     if depth > MAX_KERNEL_DEPTH:
         return sum(perft_by_move(board, depth, control).values())
-    rules = kernel.Rules(encode_position(board))
+    rules = kernel_for(variant_of(board).name).Rules(encode_position(board))
     return rules.perft(depth) if depth else 1
 
 
@@ -36,7 +37,7 @@ def perft_by_move(
     """Return the count under each first move, by its UCI name."""
     require_range("depth", depth, 1, MAX_PERFT_DEPTH)
     counts = {}
-    for code in kernel.Rules(encode_position(board)).moves():
+    for code in kernel_for(variant_of(board).name).Rules(encode_position(board)).moves():
         move = decode_move(code, board.chess960)
         child = board.copy(stack=False)
         child.push(move)

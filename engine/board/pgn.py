@@ -128,7 +128,8 @@ def _start(tags: dict[str, str]) -> ReadGame:
     variant = re.sub(r"\W", "", tags.get("VARIANT", "")).lower()
     is_chess960 = bool(_CHESS960.search(variant))
     if not _CHESS.fullmatch(variant) and not is_chess960:
-        raise InputError(f"the engine plays chess and Chess960, not {tags['VARIANT'][:40]}")
+        only = "reviews and explanations are only for standard chess and Chess960"
+        raise InputError(f"{only}, not {tags['VARIANT'][:40]}")
     fen = tags.get("FEN", chess.STARTING_FEN)
     board, notices = parse_fen(fen, chess960=is_chess960 or None)
     return ReadGame(board, tags, list(notices))

@@ -7,8 +7,8 @@ from typing import Any
 import chess
 import chess.pgn
 
-from engine.board.fen import check_position
 from engine.board.pgn import MAX_PLIES
+from engine.board.validation import check_position
 from engine.coach import scale
 from engine.coach.game_scores import GameScores, Searcher
 from engine.coach.moments import key_moments, turning_point
@@ -18,6 +18,7 @@ from engine.errors import InputError, require_range
 from engine.kernel.board.types import FIFTY_MOVES
 from engine.levels import RATINGS
 from engine.results import moves_to_mate, winning_chances
+from engine.variants import require_standard
 
 USUAL_RATING = 1500
 # The reasons take this share of the time, after the scores.
@@ -116,6 +117,7 @@ def _positions(game: chess.pgn.Game | chess.Board) -> tuple[list[chess.Board], l
         raise InputError(f"expected a chess.pgn.Game or a chess.Board, not {type(game).__name__}")
     if len(moves) > MAX_PLIES:
         raise InputError(f"the game is longer than the limit of {MAX_PLIES // 2} moves")
+    require_standard(board, "reviews")
     check_position(board)
     boards = [board.copy()]
     for move in moves:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from engine.levels import CHECKED_LEVEL
@@ -15,8 +15,8 @@ USUAL_NODES = 6000
 CHECKED_NODES = 20_000
 CHECKED_TOLERANCE_CP = 20
 
-# A full-strength search of these root moves, for this many lines, within this many nodes.
-Search = Callable[[list[int], int, int], SearchResult]
+# A full-strength search of these root moves.
+Search = Callable[[list[int], Limits], SearchResult]
 
 
 def play_like_a_person(
@@ -28,10 +28,10 @@ def play_like_a_person(
     is_checked = limits.rating is None and limits.level == CHECKED_LEVEL
     nodes = min(limits.nodes or MAX_NODES, CHECKED_NODES if is_checked else USUAL_NODES)
     if not others or nodes < 2 or not (is_checked or limits.lines > 1):
-        return replace(search([drawn], 1, nodes), difficulty=_entropy(chances))
+        return replace(search([drawn], Limits(nodes=nodes)), difficulty=entropy(chances.values()))
 
-    own = search([drawn], 1, nodes // 2)
-    rest = search(others, max(limits.lines - 1, 1), nodes // 2)
+    own = search([drawn], Limits(nodes=nodes // 2))
+    rest = search(others, Limits(nodes=nodes // 2, lines=max(limits.lines - 1, 1)))
     lines = [*own.lines, *rest.lines]
     if is_checked and rest.depth and rest.score_cp > own.score_cp + _tolerance_cp(rest):
         lines.sort(key=lambda line: -line.score_cp)
@@ -41,7 +41,7 @@ def play_like_a_person(
         seldepth=max(own.seldepth, rest.seldepth),
         nodes=own.nodes + rest.nodes,
         elapsed_ms=own.elapsed_ms + rest.elapsed_ms,
-        difficulty=_entropy(chances),
+        difficulty=entropy(chances.values()),
     )
 
 
@@ -50,6 +50,6 @@ def _tolerance_cp(best: SearchResult) -> int:
     return CHECKED_TOLERANCE_CP if best.mate_in is None else 0
 
 
-def _entropy(chances: dict[int, float]) -> float:
-    total = sum(chances.values())
-    return sum(chance / total * math.log2(total / chance) for chance in chances.values())
+def entropy(chances: Collection[float]) -> float:
+    total = sum(chances)
+    return sum(chance / total * math.log2(total / chance) for chance in chances)

@@ -32,7 +32,9 @@ class MoveScorer:
         """Return the table of `kernel.human.move_scores` for a game that `encode_game` packed."""
         self._worker.set_game(game)
         self._worker.start_search(self._no_deadline.memory)
-        count = self._worker.score_moves(memoryview(self._rows), nodes, nodes + EXTRA_NODES)
+        count = kernel.write_move_scores(
+            self._worker, memoryview(self._rows), nodes, nodes + EXTRA_NODES
+        )
         return self._rows[: (count + 1) * ROW_LENGTH]
 
     def deeper_scores(self, indices: list[int], nodes: int) -> list[int]:
@@ -40,5 +42,5 @@ class MoveScorer:
         rows = array("h")
         for index in indices:
             rows += self._rows[index * ROW_LENGTH : (index + 1) * ROW_LENGTH]
-        self._worker.deepen_rows(memoryview(rows), len(indices), nodes)
+        kernel.deepen_move_scores(self._worker, memoryview(rows), len(indices), nodes)
         return list(rows[ROW_DEEP::ROW_LENGTH])

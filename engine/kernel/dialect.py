@@ -5,6 +5,7 @@ lists. Assigning `array(...)` or `Struct()` allocates storage. An annotation dec
 reference to storage elsewhere, as it would in Python.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from mmap import mmap
@@ -123,9 +124,9 @@ def clear(target: object) -> None:
             clear(value)
 
 
-def assign(target: object, fields: dict[str, int]) -> None:
-    """Set every field of a struct of numbers, by name. Only in exported code."""
-    vars(target).update({name: fields[name] for name in vars(target)})
+def assign(kind: type[T], target: T, fields: dict[str, int]) -> None:
+    """Set every field of a struct of `Int` fields, by name. Only in exported code."""
+    vars(target).update({name: fields[name] for name in kind.__annotations__})
 
 
 def cast(number_type: type[int], value: int) -> int:
@@ -140,6 +141,11 @@ def squares(bitboard: int) -> Iterator[int]:
     while bitboard:
         yield (bitboard & -bitboard).bit_length() - 1
         bitboard &= bitboard - 1
+
+
+def built_variant() -> int:
+    """The variant's number. To interpret another, the loader imports a copy of the package."""
+    return getattr(sys.modules[__name__.rpartition(".")[0]], "BUILT_VARIANT", 0)
 
 
 Function = TypeVar("Function", bound=Callable[..., object])

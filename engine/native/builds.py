@@ -6,6 +6,22 @@ The build itself imports this module, so it must not load the kernel.
 import zlib
 from pathlib import Path
 
+# python-chess's name for each variant, in the order of `engine.kernel.board.variant`.
+VARIANT_NAMES = (
+    "chess",
+    "antichess",
+    "atomic",
+    "crazyhouse",
+    "horde",
+    "kingofthehill",
+    "racingkings",
+    "3check",
+)
+
+
+def module_name(build: str, variant: str) -> str:
+    return build if variant == "chess" else f"{build}_{variant}"
+
 
 def builds_for(x86_level: int, has_slow_pext: bool, has_slow_avx512: bool) -> list[str]:
     """Return the builds, best first. The level is 0 for a processor that is not x86-64."""

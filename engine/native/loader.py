@@ -1,14 +1,16 @@
 """Loads the best build that the processor runs, or the one that `ZEITNOT_KERNEL` names."""
 
 import os
+import sys
+from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import BuildError
-from engine.native.builds import builds_for, source_digest
+from engine.native.builds import VARIANT_NAMES, builds_for, module_name, source_digest
 
 INTERPRETED = "interpreted"
 KERNEL_FOLDER = Path(__file__).parents[1] / "kernel"
@@ -40,7 +42,7 @@ def choose_build() -> str:
 
 def load_build(name: str) -> ModuleType:
     if name == INTERPRETED:
-        return import_module("engine.kernel.api")
+        return import_module("engine.kernel.standard_api")
     try:
         module = import_module(f"engine.native.{name}")
     except ImportError as error:
@@ -53,9 +55,38 @@ def load_build(name: str) -> ModuleType:
 BUILD = choose_build()
 
 if TYPE_CHECKING:
-    from engine.kernel import api as kernel
+    from engine.kernel import standard_api as kernel
 else:
     kernel = load_build(BUILD)
+
+
+class VariantKernel(NamedTuple):
+    """The classes that every variant's kernel has."""
+
+    Rules: type[kernel.Rules]
+    NnueProbe: type[kernel.NnueProbe]
+    Worker: type[kernel.Worker]
+
+
+@cache
+def kernel_for(variant: str) -> VariantKernel:
+    """Load a variant's kernel, when it is first needed."""
+    if variant == "chess":
+        module = kernel
+    elif BUILD == INTERPRETED:
+        module = _interpret(variant)
+    else:
+        module = load_build(module_name(BUILD, variant))
+    return VariantKernel(module.Rules, module.NnueProbe, module.Worker)
+
+
+def _interpret(variant: str) -> ModuleType:
+    """Import the kernel's files again under another name, so that their constants can differ."""
+    spec = spec_from_file_location(f"engine.kernel_{variant}", KERNEL_FOLDER / "__init__.py")
+    assert spec
+    package = sys.modules[spec.name] = module_from_spec(spec)
+    vars(package)["BUILT_VARIANT"] = VARIANT_NAMES.index(variant)
+    return import_module(f"{spec.name}.api")
 
 
 def processor_level() -> str:
@@ -68,4 +99,4 @@ def kernel_version() -> str:
     return f"{source_digest(KERNEL_FOLDER):08x}-{BUILD}"
 
 
-__all__ = ["kernel", "kernel_version", "processor_level"]
+__all__ = ["kernel", "kernel_for", "kernel_version", "processor_level"]

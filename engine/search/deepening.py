@@ -25,7 +25,12 @@ class IterativeDeepening:
     """Searches the root ever deeper. `lines` always holds the best lines so far."""
 
     def __init__(
-        self, worker: kernel.Worker, groups: RootMoveGroups, limits: Limits, threads: int
+        self,
+        worker: kernel.Worker,
+        groups: RootMoveGroups,
+        limits: Limits,
+        threads: int,
+        proves_mates: bool,
     ) -> None:
         self.worker = worker
         self.lines: list[RootLine] = []
@@ -37,7 +42,7 @@ class IterativeDeepening:
         self._max_depth = limits.max_depth
         self._node_limit = max(limits.max_nodes // threads, 1)
         self._proven_mates = min(limits.mate or ALWAYS_PROVEN_MATES, MAX_PROVEN_MATES)
-        if limits.max_nodes <= TOO_FEW_NODES_FOR_PROOF and not limits.mate:
+        if not proves_mates or (limits.max_nodes <= TOO_FEW_NODES_FOR_PROOF and not limits.mate):
             self._proven_mates = 0
         # The last line with an exact score, by its first move.
         self._exact_lines: dict[int, RootLine] = {}
@@ -72,7 +77,7 @@ class IterativeDeepening:
         if depth % 2 == 0 or not 1 < depth < 2 * self._proven_mates:
             return False
         self.worker.set_root_moves(self._groups[0], self._node_limit)
-        moves = self.worker.prove_mate((depth + 1) // 2)
+        moves = kernel.prove_mate(self.worker, (depth + 1) // 2)
         if moves and self.lines[0].score < MATE - depth:
             self._store_line(0, RootLine(moves, MATE - depth, depth))
         return bool(moves)

@@ -16,11 +16,12 @@ from engine.eval.network import Network
 from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
 from engine.kernel.board.types import COLOURS, MAX_PLY
-from engine.native.loader import kernel
+from engine.native.loader import kernel, kernel_for
 from engine.results import Line, RootLine, SearchResult
 from engine.search.deepening import IterativeDeepening, RootMoveGroups
 from engine.search.time_manager import TimeManager
 from engine.search_control import Deadline
+from engine.variants import STANDARD, VARIANTS, Variant
 
 SHIPPED_MARGINS = Path(__file__).parents[1] / "data" / "margins.toml"
 # Fail highs and fail lows are reported only after this long, when a person might be watching.
@@ -30,10 +31,10 @@ MAX_PREFAULTED_MB = 256
 
 
 @cache
-def shipped_margins(evaluation: Evaluation) -> dict[str, int]:
+def shipped_margins(evaluation: Evaluation, variant: Variant = STANDARD) -> dict[str, int]:
     """Return the search's margins, which differ with the evaluation's scale and reliability."""
-    margins: dict[str, int] = tomllib.loads(SHIPPED_MARGINS.read_text())[evaluation]
-    return margins
+    sections: dict[str, dict[str, int]] = tomllib.loads(SHIPPED_MARGINS.read_text())
+    return sections[evaluation] | sections.get(variant.name, {})
 
 
 def allocate_tt(hash_mb: int) -> mmap.mmap:
@@ -58,8 +59,8 @@ def use_network(worker: kernel.Worker, network: Network) -> None:
 class SearchThreads:
     """What is kept from one move to the next: the transposition table, and a worker per thread.
 
-    The workers evaluate with `network`, or with the classical `weights` if that is None. Their
-    threads exist only during a search.
+    The workers evaluate with `network`, or with the classical `weights` if that is None. They
+    play the network's variant. Their threads exist only during a search.
     """
 
     def __init__(
@@ -72,7 +73,9 @@ class SearchThreads:
     ) -> None:
         self._tt = allocate_tt(hash_mb)
         self._is_prefaulted = False
-        self.workers = [kernel.Worker(self._tt, weights.packed, margins) for _ in range(threads)]
+        self.variant = VARIANTS[network.variant] if network else STANDARD
+        new_worker = kernel_for(self.variant.name).Worker
+        self.workers = [new_worker(self._tt, weights.packed, margins) for _ in range(threads)]
         if network:
             for worker in self.workers:
                 use_network(worker, network)
@@ -101,8 +104,9 @@ class SearchThreads:
     ) -> SearchResult:
         """Search the root that `set_game` gave. The main worker runs in the caller's thread."""
         workers = self.workers if use_helpers else self.workers[:1]
+        proves_mates = self.variant.is_standard
         main, *helpers = (
-            IterativeDeepening(worker, root_moves, time_manager.limits, len(workers))
+            IterativeDeepening(worker, root_moves, time_manager.limits, len(workers), proves_mates)
             for worker in workers
         )
         time_manager.is_only_move = sum(map(len, root_moves)) == 1

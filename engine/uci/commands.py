@@ -31,11 +31,11 @@ LONGEST_TIME_MS = 2**40
 OTHER_SIDE = {"w": "b", "b": "w"}
 
 
-def parse_position(words: list[str], chess960: bool) -> ParsedFen:
+def parse_position(words: list[str], settings: Settings) -> ParsedFen:
     cut = words.index("moves") if "moves" in words else len(words)
     if not words or words[0] not in ("startpos", "fen"):
         raise InputError("position needs `startpos` or `fen FEN`")
-    parsed = parse_fen(" ".join(words[:cut]), chess960=chess960)
+    parsed = parse_fen(" ".join(words[:cut]), chess960=settings.chess960, variant=settings.variant)
     for text in words[cut + 1 :]:
         parsed.board.push(parse_move(parsed.board, text))
     return parsed

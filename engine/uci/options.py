@@ -14,12 +14,14 @@ from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
 from engine.levels import FULL_STRENGTH, RATINGS
 from engine.limits import MAX_LINES
 from engine.tablebases import Tablebases
+from engine.variants import VARIANTS
 
 EMPTY = "<empty>"
 # This option is a button, and so has no field in `Settings`.
 CLEAR_HASH = "Clear Hash"
 # Changing one of these needs a new engine. Any other option keeps the transposition table.
 ENGINE_FIELDS = ("hash_mb", "threads", "evaluation", "weights_file", "network_file", "syzygy_path")
+BOOK_FIELDS = ("uses_book", "book_file", "variant")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ OPTIONS = (
     Option("SyzygyPath", "syzygy_path"),
     Option("Move Overhead", "overhead_ms", (0, 10_000)),
     Option("UCI_Chess960", "chess960"),
+    Option("UCI_Variant", "variant", choices=tuple(VARIANTS)),
     Option("Evaluation", "evaluation", choices=("auto", "network", "classical")),
     Option("WeightsFile", "weights_file"),
     Option("NetworkFile", "network_file"),
@@ -56,6 +59,7 @@ class Settings:
     threads: int = 1
     overhead_ms: int = 10
     chess960: bool = False
+    variant: str = "chess"
     evaluation: Evaluation | Literal["auto"] = "auto"
     weights_file: str = ""
     network_file: str = ""
@@ -89,10 +93,12 @@ class Settings:
         return any(getattr(self, field) != getattr(old, field) for field in ENGINE_FIELDS)
 
     def needs_other_book_than(self, old: Self) -> bool:
-        return (self.uses_book, self.book_file) != (old.uses_book, old.book_file)
+        return any(getattr(self, field) != getattr(old, field) for field in BOOK_FIELDS)
 
     def open_book(self) -> Book | None:
-        return Book(self.book_file) if self.uses_book else None
+        """The shipped book is for standard chess only."""
+        has_book = self.book_file or self.variant == "chess"
+        return Book(self.book_file) if self.uses_book and has_book else None
 
     def changed_by(self, arguments: str) -> Self:
         """Apply `name NAME value VALUE`."""

@@ -10,7 +10,7 @@ import chess
 from engine.errors import InputError
 
 HANDSHAKE_TIMEOUT_S = 10
-MOVE_COUNT = re.compile(r"([a-h][1-8][a-h][1-8][nbrq]?)[\s:-]+(\d+)")
+MOVE_COUNT = re.compile(r"([a-h][1-8][a-h][1-8][nbrqk]?|[PNBRQ]@[a-h][1-8])[\s:-]+(\d+)")
 TOTAL = re.compile(r"(?i)(nodes|total)[a-z :]*\d+.*|\d+")
 
 
@@ -54,6 +54,8 @@ def _ask(peer: subprocess.Popen[str], board: chess.Board, depth: int) -> dict[st
 
     if board.chess960:
         print("setoption name UCI_Chess960 value true", file=peer.stdin)
+    if board.uci_variant != "chess":
+        print("setoption name UCI_Variant value", board.uci_variant, file=peer.stdin)
     moves = ["moves", *board.move_stack] if board.move_stack else []
     print("position fen", board.root().fen(), *moves, file=peer.stdin)
     print("go perft", depth, file=peer.stdin, flush=True)

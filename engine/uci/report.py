@@ -48,3 +48,10 @@ def evaluation_line(board: chess.Board, score_cp: int) -> str:
 def perft_lines(counts: dict[str, int]) -> str:
     rows = "".join(f"{move}: {count}\n" for move, count in counts.items())
     return f"{rows}\nNodes searched: {sum(counts.values())}"
+
+
+def game_over_lines(board: chess.Board) -> str:
+    """UCI has no score for a game that the side to move has already won, so none is given."""
+    is_lost = board.is_checkmate() or board.is_variant_loss()
+    score = "" if board.is_variant_win() else f" score {'mate' if is_lost else 'cp'} 0"
+    return f"info depth 0{score}\nbestmove (none)"

@@ -8,7 +8,7 @@ import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import chess
@@ -19,6 +19,7 @@ from engine.board.notation import parse_move
 from engine.board.perft import PerftStoppedError, perft_by_move
 from engine.errors import InputError, NoLegalMoveError
 from engine.facade import Engine
+from engine.levels import nearest_level
 from engine.search_control import SearchControl
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import Settings, option_lines, presses_clear_hash
@@ -27,9 +28,11 @@ from engine.uci.report import (
     bestmove_line,
     board_lines,
     evaluation_line,
+    game_over_lines,
     info_lines,
     perft_lines,
 )
+from engine.variants import VARIANTS
 
 _UCI_WORDS = "uci|debug|isready|setoption|register|ucinewgame|position|go|stop|ponderhit|quit"
 # The protocol asks that unknown words before a command be skipped. Our own three commands count
@@ -147,7 +150,7 @@ class Session:
             self._inform(f"error: {error if isinstance(error, InputError) else repr(error)}")
 
     def _get_ready(self) -> None:
-        self._engine.search_threads.prefault_tt()
+        self._engine.prepare_for(VARIANTS[self._settings.variant])
         self._say("readyok")
 
     def _set_option(self, arguments: str) -> None:
@@ -157,6 +160,8 @@ class Session:
         )
         if settings.needs_other_engine_than(self._settings):
             self._engine = settings.new_engine(self._inform)
+        if settings.variant != self._settings.variant:
+            self._board = VARIANTS[settings.variant].board(chess960=settings.chess960)
         self._settings, self._book, self._position_words = settings, book, []
 
     def _evaluate(self) -> None:
@@ -182,7 +187,7 @@ class Session:
             for text in words[len(known) :]:
                 board.push(parse_move(board, text))
         else:
-            board, notices = parse_position(words, self._settings.chess960)
+            board, notices = parse_position(words, self._settings)
             for notice in notices:
                 self._inform(f"{notice}")
         self._board, self._position_words = board, words
@@ -217,8 +222,7 @@ class Session:
             board = self._current_board()
             answer = self._book_answer(board, search.go) or self._search_answer(board, search)
         except NoLegalMoveError as error:
-            score = "mate 0" if board.is_check() else "cp 0"
-            answer = f"info string {error}\ninfo depth 0 score {score}\nbestmove (none)"
+            answer = f"info string {error}\n{game_over_lines(board)}"
         except InputError as error:
             answer = f"info string error: {error}\nbestmove (none)"
         if search.go.waits_to_answer:
@@ -235,9 +239,16 @@ class Session:
         return f"info string book move\nbestmove {move}" if move else None
 
     def _search_answer(self, board: chess.Board, search: PendingSearch) -> str:
+        limits = search.go.limits(board, self._settings)
+        # A GUI needs a move, so this is no error as it is in the library.
+        if limits.rating and board.uci_variant != "chess":
+            limits = replace(limits, level=nearest_level(limits.rating), rating=None)
+            self._inform(
+                f"UCI_Elo is only for standard chess and Chess960: playing at level {limits.level}"
+            )
         result = self._engine.search(
             board,
-            search.go.limits(board, self._settings),
+            limits,
             control=search.control,
             on_iteration=lambda result: self._say(info_lines(result)),
         )

@@ -10,7 +10,9 @@ import chess.polyglot
 from engine import Engine, Limits, parse_fen
 from engine.eval.network import network_file
 from engine.kernel.nnue.architecture import FEATURES, OUTPUT_BUCKETS
+from engine.variants import VARIANTS
 
+OTHER_VARIANTS = list(VARIANTS)[1:]
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
 
@@ -42,6 +44,23 @@ def random_game(seed, max_plies=300):
         elif board.ply() > 4 and rng.random() < 0.2:
             last = board.move_stack[-2]
             moves = [m for m in moves if m == chess.Move(last.to_square, last.from_square)] or moves
+        board.push(rng.choice(moves))
+        yield board
+
+
+def random_variant_game(variant, seed, max_plies=250):
+    """Yields one board after each move. Rare moves, captures and repetitions are favoured."""
+    rng, board = random.Random(seed), VARIANTS[variant].board()
+    yield board
+    while board.ply() < max_plies and (moves := list(board.legal_moves)):
+        rare = [m for m in moves if m.promotion or board.is_castling(m) or board.is_en_passant(m)]
+        if rare and rng.random() < 0.5:
+            moves = rare
+        elif board.ply() > 4 and rng.random() < 0.15:
+            last = board.move_stack[-2]
+            moves = [m for m in moves if m == chess.Move(last.to_square, last.from_square)] or moves
+        elif rng.random() < 0.3:
+            moves = [m for m in moves if board.pawns >> m.from_square & 1] or moves
         board.push(rng.choice(moves))
         yield board
 

@@ -9,9 +9,15 @@ import pytest
 
 import engine
 from engine.bench import BENCH_POSITIONS, bench
-from tests.engine.helpers import zeitnot
+from tests.engine.helpers import OTHER_VARIANTS, random_variant_game, zeitnot
 
 INTERPRETED = os.environ | {"ZEITNOT_KERNEL": "interpreted"}
+
+
+def transcript(script, env):
+    output = zeitnot("uci", input=script, env=env).stdout
+    # Only a search that has gone on for a while reports its bounds.
+    return re.sub(r"(nps|time) \d+|.*bound .*\n", "", output)
 
 
 @pytest.mark.slow
@@ -23,12 +29,17 @@ def test_a_search_is_the_same_compiled_and_interpreted(evaluation):
         for fen in BENCH_POSITIONS.read_text().splitlines()[9::21]
     )
 
-    def transcript(env):
-        output = zeitnot("uci", input=script, env=env).stdout
-        # Only a search that has gone on for a while reports its bounds.
-        return re.sub(r"(nps|time) \d+|.*bound .*\n", "", output)
+    assert "info depth 5" in transcript(script, os.environ) == transcript(script, INTERPRETED)
 
-    assert "info depth 5" in transcript(os.environ) == transcript(INTERPRETED)
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", OTHER_VARIANTS)
+def test_a_variant_is_searched_alike_compiled_and_interpreted(variant):
+    *_, board = random_variant_game(variant, seed=2, max_plies=16)
+    script = (
+        f"setoption name UCI_Variant value {variant}\nposition fen {board.fen()}\ngo nodes 400\n"
+    )
+    assert "info depth 2" in transcript(script, os.environ) == transcript(script, INTERPRETED)
 
 
 @pytest.mark.slow

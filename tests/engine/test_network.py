@@ -3,12 +3,15 @@ import pytest
 
 from engine import Engine, InputError, Limits, Network, Weights, choose_evaluation, explain
 from engine.board.encoding import decode_move, encode_position
-from engine.eval.network import MAX_INPUT_WEIGHT, SHIPPED_NETWORK
+from engine.eval.network import SHIPPED_NETWORK, max_input_weight
 from engine.kernel.board.moves import NO_MOVE
 from engine.kernel.nnue.architecture import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, QB
 from engine.kernel.nnue.inference import MAX_NNUE_SCORE
 from engine.native.loader import kernel
+from engine.variants import STANDARD
 from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen, uniform_network
+
+MAX_INPUT_WEIGHT = max_input_weight(STANDARD)
 
 
 def probe_for(board, network=None):
@@ -107,7 +110,8 @@ def test_no_sum_overflows_at_the_largest_weights_that_are_accepted(sign):
         (lambda raw: b"version https://git-lfs" + raw[:99], "not a Zeitnot network"),
         (lambda raw: raw[:-2], "cut short"),
         (lambda raw: raw + b"\n", "too long"),
-        (lambda raw: raw[:8] + b"\2" + raw[9:], "version is 2"),
+        (lambda raw: raw[:8] + b"\3" + raw[9:], "version is 3"),
+        (lambda raw: raw[:8] + b"\2" + raw[9:], "not a variant that this release plays"),
         (lambda raw: raw[:12] + b"\1" + raw[13:], "width"),
         (lambda raw: raw[:999] + bytes([raw[999] ^ 1]) + raw[1000:], "checksum"),
         (lambda raw: bytes(2_000_001), "larger than"),

@@ -8,6 +8,7 @@ import pytest
 from engine import Engine, parse_fen
 from engine.board.encoding import decode_move, encode_game, encode_position
 from engine.board.perft import perft
+from engine.kernel.board.types import DRAWN
 from engine.native.loader import kernel
 from tests.engine.helpers import KIWIPETE, board_after, random_game
 from tests.engine.perft_cases import CASES_PER_THEME, PERFT_CASES, THEMES
@@ -77,7 +78,7 @@ def test_moves_keys_and_game_ends_agree_with_python_chess(seed):
         worker.set_game(encode_game(board))
         fifty = board.halfmove_clock >= 100 and not board.is_checkmate()
         drawn = fifty or board.is_repetition() or board.is_insufficient_material()
-        assert worker.is_drawn() == drawn, board.fen()
+        assert (worker.outcome() == DRAWN) == (drawn or board.is_stalemate()), board.fen()
     assert len(set(keys_by_position.values())) == len(keys_by_position)
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from textwrap import dedent
 import pytest
 from setuptools.errors import PlatformError
 
-from kernel_build.command import require_build_tools
+from kernel_build.command import host_build, installed_builds, portable_builds, require_build_tools
 from kernel_build.source import KernelSourceError, read_modules
 from kernel_build.translate import translate
 from kernel_build.unit import join_kernel
@@ -21,13 +22,13 @@ IMPORTS = "from typing import Final\nfrom .dialect import *\nfrom .intrinsics im
 def compile_sample(tmp_path):
     """Writes a package around one kernel file, whose own lines start at 4, and returns its C."""
 
-    def compile_sample(source):
+    def compile_sample(source, variant=0):
         package = tmp_path / "sample"
         package.mkdir()
         for name in ("dialect.py", "intrinsics.py"):
             shutil.copy(KERNEL / name, package)
         (package / "code.py").write_text(IMPORTS + dedent(source).lstrip("\n"))
-        return translate(join_kernel(package), tmp_path / "compiled.pyx")
+        return translate(join_kernel(package, variant), tmp_path / "compiled.pyx")
 
     return compile_sample
 
@@ -88,12 +89,53 @@ def test_every_form_means_the_same_compiled_and_interpreted(compile_sample, tmp_
         ("@kernel\ndef f(x: Int) -> Int:\n  return [x][0]", "code.py:6: .*cannot use List"),
         ("@kernel\ndef f(x: Int) -> Int:\n  raise x", "code.py:6: .*Raise statement"),
         ("@kernel\ndef f(x: U64) -> None:\n  for s in squares(x):\n    y = z", "code.py:7: .*z"),
+        (
+            "@struct\nclass S:\n  a: U64\n@exported\ndef f(s: S) -> None:\n  assign(S, s, {})",
+            "code.py:9: S is not a struct of Int",
+        ),
         ("def (", "code.py:4: invalid syntax"),
     ],
 )
 def test_any_other_form_is_refused_with_its_file_and_line(compile_sample, source, message):
     with pytest.raises(KernelSourceError, match=message):
-        compile_sample(source)
+        compile_sample(f"{source}\n@exported\ndef run() -> None:\n  f(1)")
+
+
+@pytest.mark.parametrize(("variant", "kept"), [(0, "usual"), (1, "special")])
+def test_a_build_has_only_its_own_variants_branches_fields_and_functions(
+    compile_sample, variant, kept
+):
+    source = """
+        VARIANT: Final[Int] = built_variant()
+        IS_SPECIAL: Final[bool] = VARIANT in (1, 2)
+
+        @struct
+        class Box:
+            common: Int
+            if IS_SPECIAL:
+                special_field: Int
+            else:
+                usual_field: Int
+
+        @inline
+        def special_rule(box: Box) -> bool:
+            return box.special_field > 0
+
+        @inline
+        def usual_rule(box: Box) -> bool:
+            return box.usual_field > 0
+
+        @exported
+        def run() -> bool:
+            box = Box()
+            if IS_SPECIAL and special_rule(box):
+                return True
+            if VARIANT != 0:
+                return special_rule(box) if IS_SPECIAL else usual_rule(box)
+            return IS_SPECIAL or usual_rule(box)
+    """
+    code = compile_sample(source, variant)
+    assert set(re.findall(r"(usual|special)_(?:rule|field)", code)) == {kept}
 
 
 def write_files(folder, sources):
@@ -125,3 +167,13 @@ def test_a_missing_compiler_says_what_to_install(monkeypatch):
     monkeypatch.setenv("CC", "no-such-compiler")
     with pytest.raises(PlatformError, match=r"(?s)no-such-compiler is missing.*build-essential"):
         require_build_tools()
+
+
+def test_an_install_compiles_the_hosts_build_and_the_most_portable_or_else_all(monkeypatch):
+    monkeypatch.delenv("ZEITNOT_BUILDS", raising=False)
+    assert set(installed_builds()) == {host_build(), portable_builds()[0]}
+    monkeypatch.setenv("ZEITNOT_BUILDS", "all")
+    assert installed_builds() == portable_builds()
+    monkeypatch.setenv("ZEITNOT_BUILDS", "v9")
+    with pytest.raises(PlatformError, match="set it to `all`"):
+        installed_builds()

@@ -42,6 +42,12 @@ def relative_rank_mask(colour: Colour, number: Int) -> Bitboard:
 
 
 @inline
+def double_push_ranks(colour: Colour) -> Bitboard:
+    """Return the ranks that a double push passes. Only the horde has pawns behind the second."""
+    return relative_rank_mask(colour, 2) | relative_rank_mask(colour, 3)
+
+
+@inline
 def forward(colour: Colour, bitboard: Bitboard) -> Bitboard:
     return bitboard << 8 & ALL_SQUARES if colour == WHITE else bitboard >> 8
 

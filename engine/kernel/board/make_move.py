@@ -1,7 +1,6 @@
 """Makes a move by copying the parent position into the child, so there is no unmake."""
 
-from ..dialect import copy, inline, kernel
-from .attacks import PAWN_ATTACKS
+from ..dialect import copy, inline
 from .bitboards import bit, relative_rank_mask
 from .moves import (
     FLAG_MASK,
@@ -16,15 +15,18 @@ from .moves import (
 from .position import (
     NO_EN_PASSANT,
     Position,
-    find_checks_and_pins,
     move_piece,
     moved_piece,
-    pieces_of,
     put_piece,
     remove_piece,
 )
-from .special_moves import castled_king_square, castled_rook_square, en_passant_capturers
-from .types import KING, PAWN, ROOK, Key, Square, pawn_push, piece_of, type_of
+from .special_moves import (
+    castled_king_square,
+    castled_rook_square,
+    en_passant_capturers,
+    pawns_attacking,
+)
+from .types import KING, PAWN, ROOK, Bitboard, Key, Square, pawn_push, piece_of, type_of
 from .zobrist import BLACK_TO_MOVE_KEY, EN_PASSANT_KEYS, PIECE_KEYS, castling_key
 
 
@@ -38,10 +40,23 @@ def switch_side(child: Position, parent: Position) -> None:
 
 @inline
 def allow_en_passant(pos: Position, target: Square) -> None:
-    could_take = PAWN_ATTACKS[pos.side ^ 1][target] & pieces_of(pos, pos.side, PAWN)
-    if could_take and en_passant_capturers(pos, target):
-        pos.en_passant = target
-        pos.key ^= EN_PASSANT_KEYS[target]
+    pos.en_passant = target
+    pos.key ^= EN_PASSANT_KEYS[target]
+
+
+@inline
+def passed_square(parent: Position, move: Move) -> Square:
+    """Return the square that a pawn's double push passes, or NO_EN_PASSANT."""
+    origin = from_square(move)
+    target = to_square(move)
+    is_double_push = type_of(moved_piece(parent, move)) == PAWN and origin ^ target == 16
+    return (origin + target) >> 1 if is_double_push else NO_EN_PASSANT
+
+
+@inline
+def revoke_castling(pos: Position, rooks: Bitboard) -> None:
+    pos.key ^= castling_key(pos.castling_rooks & rooks)
+    pos.castling_rooks &= ~rooks
 
 
 @inline
@@ -67,45 +82,26 @@ def update_pieces(child: Position, parent: Position, move: Move) -> None:
         put_piece(child, piece_of(us, promotion_of(move)), target)
 
 
-@kernel
-def make_move(child: Position, parent: Position, move: Move) -> None:
-    """Write the position after a legal move into `child`."""
-    origin = from_square(move)
-    target = to_square(move)
+@inline
+def apply_move(child: Position, parent: Position, move: Move) -> None:
+    """Write the position after a move into `child`, except for en passant, checks and pins."""
     piece_type = type_of(moved_piece(parent, move))
     switch_side(child, parent)
     update_pieces(child, parent, move)
-
-    touched = (
-        bit(origin)
-        | bit(target)
-        | (relative_rank_mask(parent.side, 1) if piece_type == KING else 0)
-    )
-    child.key ^= castling_key(parent.castling_rooks & touched)
-    child.castling_rooks = parent.castling_rooks & ~touched
+    back_rank = relative_rank_mask(parent.side, 1) if piece_type == KING else 0
+    revoke_castling(child, bit(from_square(move)) | bit(to_square(move)) | back_rank)
 
     is_reversible = piece_type != PAWN and not is_noisy(move)
     child.halfmove_clock = parent.halfmove_clock + 1 if is_reversible else 0
     child.reversible_plies = parent.reversible_plies + 1 if is_reversible else 0
-    if piece_type == PAWN and origin ^ target == 16:
-        allow_en_passant(child, (origin + target) >> 1)
-    find_checks_and_pins(child)
-
-
-@kernel
-def make_null_move(child: Position, parent: Position) -> None:
-    """Pass the turn, which is not allowed in check. No repetition reaches across it."""
-    switch_side(child, parent)
-    child.reversible_plies = 0
-    find_checks_and_pins(child)
 
 
 @inline
-def make_move_or_null(child: Position, parent: Position, move: Move) -> None:
-    if move:
-        make_move(child, parent, move)
-    else:
-        make_null_move(child, parent)
+def make_standard_move(child: Position, parent: Position, move: Move) -> None:
+    apply_move(child, parent, move)
+    passed = passed_square(parent, move)
+    if passed and pawns_attacking(child, passed) and en_passant_capturers(child, passed):
+        allow_en_passant(child, passed)
 
 
 @inline

@@ -4,8 +4,9 @@ from typing import Final
 
 from ..dialect import U64, Array, Int, cast, copy, kernel, squares
 from .bitboards import has_square
-from .position import Position, put_piece
+from .position import Position, put_piece, toggle_counter_bit, toggle_promoted
 from .types import BLACK, PAWN, PIECE_TYPES, WHITE, Square, piece_of
+from .variant import CRAZYHOUSE, HAS_COUNTERS, STANDARD, VARIANT
 from .zobrist import BLACK_TO_MOVE_KEY, EN_PASSANT_KEYS, castling_key
 
 # The first six words are the bitboards of the piece types, pawns first.
@@ -14,7 +15,10 @@ PACKED_BLACK_TO_MOVE: Final[Int] = 7
 PACKED_CASTLING_ROOKS: Final[Int] = 8
 PACKED_EN_PASSANT: Final[Int] = 9
 PACKED_HALFMOVE_CLOCK: Final[Int] = 10
-PACKED_WORDS: Final[Int] = 11
+# A position of standard chess ends before these two.
+PACKED_COUNTERS: Final[Int] = 11
+PACKED_PROMOTED: Final[Int] = 12
+PACKED_WORDS: Final[Int] = PACKED_COUNTERS if VARIANT == STANDARD else PACKED_PROMOTED + 1
 
 EMPTY_POSITION = Position()
 
@@ -33,6 +37,12 @@ def unpack_position(pos: Position, packed: Array[U64]) -> None:
     pos.halfmove_clock = cast(Int, packed[PACKED_HALFMOVE_CLOCK])
     pos.key ^= castling_key(pos.castling_rooks) ^ EN_PASSANT_KEYS[pos.en_passant]
     pos.key ^= BLACK_TO_MOVE_KEY if pos.side == BLACK else 0
+    if HAS_COUNTERS:
+        for index in squares(packed[PACKED_COUNTERS]):
+            toggle_counter_bit(pos, index)
+    if VARIANT == CRAZYHOUSE:
+        for square in squares(packed[PACKED_PROMOTED]):
+            toggle_promoted(pos, square)
 
 
 @kernel
@@ -45,3 +55,6 @@ def pack_position(pos: Position, packed: Array[U64]) -> None:
     packed[PACKED_CASTLING_ROOKS] = pos.castling_rooks
     packed[PACKED_EN_PASSANT] = pos.en_passant
     packed[PACKED_HALFMOVE_CLOCK] = pos.halfmove_clock
+    if VARIANT != STANDARD:
+        packed[PACKED_COUNTERS] = pos.counters if HAS_COUNTERS else 0
+        packed[PACKED_PROMOTED] = pos.promoted if VARIANT == CRAZYHOUSE else 0

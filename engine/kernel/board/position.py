@@ -1,21 +1,19 @@
-"""The position, with its piece placement, keys, checks and pins."""
+"""The position, with its piece placement, keys and counters."""
 
 from typing import Final
 
-from ..dialect import U8, Int, array, inline, kernel, squares, struct
-from ..intrinsics import lowest_square
+from ..dialect import U8, U64, Int, array, inline, struct
+from ..intrinsics import highest_square, lowest_square, popcount
 from .attacks import (
-    BETWEEN,
-    BISHOP_RAYS,
     KING_ATTACKS,
     KNIGHT_ATTACKS,
     PAWN_ATTACKS,
-    ROOK_RAYS,
     bishop_attacks,
     rook_attacks,
 )
-from .bitboards import bit, has_several, pawn_attacks
-from .moves import Move, from_square, is_en_passant, to_square
+from .bitboards import bit
+from .counters import COUNTER_BITS_PER_SIDE, counter_field
+from .moves import Move, dropped_type, from_square, is_drop, is_en_passant, to_square
 from .types import (
     BISHOP,
     BLACK,
@@ -36,9 +34,11 @@ from .types import (
     PieceType,
     Square,
     colour_of,
+    piece_of,
     type_of,
 )
-from .zobrist import PIECE_KEYS
+from .variant import ANTICHESS, CRAZYHOUSE, HAS_COUNTERS, VARIANT
+from .zobrist import COUNTER_KEYS, PIECE_KEYS, PROMOTED_KEYS
 
 NO_EN_PASSANT: Final[Square] = 0
 
@@ -67,6 +67,13 @@ class Position:
     halfmove_clock: Int
     # How far back a repetition can lie: to a capture, a pawn move, a null move or the start.
     reversible_plies: Int
+    if HAS_COUNTERS:
+        counters: U64
+    if VARIANT == CRAZYHOUSE:
+        # These were pawns, and go into a pocket as pawns.
+        promoted: Bitboard
+    if VARIANT == ANTICHESS:
+        must_capture: bool
 
 
 @inline
@@ -102,7 +109,14 @@ def straight_sliders(pos: Position) -> Bitboard:
 
 @inline
 def moved_piece(pos: Position, move: Move) -> Piece:
+    if is_drop(move):
+        return piece_of(pos.side, dropped_type(move))
     return pos.board[from_square(move)]
+
+
+@inline
+def vacated_square(move: Move) -> Bitboard:
+    return 0 if is_drop(move) else bit(from_square(move))
 
 
 @inline
@@ -155,41 +169,28 @@ def move_piece(pos: Position, piece: Piece, origin: Square, target: Square) -> N
 
 
 @inline
-def find_checks_and_pins(pos: Position) -> None:
-    us = pos.side
-    enemies = pos.by_colour[us ^ 1]
-    king = king_square(pos, us)
-    occupied = occupied_squares(pos)
-    snipers = BISHOP_RAYS[king] & diagonal_sliders(pos) | ROOK_RAYS[king] & straight_sliders(pos)
-
-    checkers = enemies & (
-        PAWN_ATTACKS[us][king] & pos.by_type[PAWN] | KNIGHT_ATTACKS[king] & pos.by_type[KNIGHT]
-    )
-    pinned: Bitboard = 0
-    for sniper in squares(snipers & enemies):
-        blockers = BETWEEN[king][sniper] & occupied
-        checkers |= 0 if blockers else bit(sniper)
-        pinned |= 0 if has_several(blockers) else blockers
-    pos.checkers = checkers
-    pos.pinned = pinned & ~enemies
+def count_of(pos: Position, colour: Colour, counter: Int) -> Int:
+    return popcount(pos.counters & counter_field(colour, counter))
 
 
 @inline
-def find_threats(pos: Position) -> None:
-    them = pos.side ^ 1
-    enemies = pos.by_colour[them]
-    occupied = occupied_squares(pos) ^ pieces_of(pos, pos.side, KING)
-    threats = pawn_attacks(them, pos.by_type[PAWN] & enemies) | KING_ATTACKS[king_square(pos, them)]
-    for square in squares(pos.by_type[KNIGHT] & enemies):
-        threats |= KNIGHT_ATTACKS[square]
-    for square in squares(diagonal_sliders(pos) & enemies):
-        threats |= bishop_attacks(square, occupied)
-    for square in squares(straight_sliders(pos) & enemies):
-        threats |= rook_attacks(square, occupied)
-    pos.threats = threats
+def toggle_counter_bit(pos: Position, index: Int) -> None:
+    pos.counters ^= bit(index)
+    pos.key ^= COUNTER_KEYS[index]
+    pos.non_pawn_keys[index >= COUNTER_BITS_PER_SIDE] ^= COUNTER_KEYS[index]
 
 
-@kernel
-def find_checks_pins_and_threats(pos: Position) -> None:
-    find_checks_and_pins(pos)
-    find_threats(pos)
+@inline
+def increment_counter(pos: Position, colour: Colour, counter: Int) -> None:
+    toggle_counter_bit(pos, lowest_square(counter_field(colour, counter) & ~pos.counters))
+
+
+@inline
+def decrement_counter(pos: Position, colour: Colour, counter: Int) -> None:
+    toggle_counter_bit(pos, highest_square(counter_field(colour, counter) & pos.counters))
+
+
+@inline
+def toggle_promoted(pos: Position, square: Square) -> None:
+    pos.promoted ^= bit(square)
+    pos.key ^= PROMOTED_KEYS[square]

@@ -6,7 +6,7 @@ from ..dialect import kernel
 from ..intrinsics import lowest_square
 from .attacks import bishop_attacks, rook_attacks
 from .bitboards import bit
-from .moves import FLAG_MASK, Move, from_square, is_castling, is_en_passant, promotion_of, to_square
+from .moves import FLAG_MASK, Move, is_castling, is_en_passant, promotion_of, to_square
 from .position import (
     Position,
     attackers_to,
@@ -15,11 +15,16 @@ from .position import (
     moved_piece,
     occupied_squares,
     straight_sliders,
+    vacated_square,
 )
 from .types import KING, KNIGHT, PAWN, ROOK, Score, pawn_push, type_of
+from .variant import CRAZYHOUSE, VARIANT
 
-# Indexed by piece type. The king is never captured, so it needs no value.
-SEE_VALUES: Final[tuple[Score, ...]] = (0, 100, 320, 320, 500, 950, 0)
+# Indexed by piece type. The king is never captured, so it needs no value. Where pieces can be
+# dropped, their range counts for less.
+SEE_VALUES: Final[tuple[Score, ...]] = (
+    (0, 100, 220, 220, 260, 450, 0) if VARIANT == CRAZYHOUSE else (0, 100, 320, 320, 500, 950, 0)
+)
 
 
 @kernel
@@ -27,7 +32,7 @@ def see_ge(pos: Position, move: Move, threshold: Score) -> bool:
     """Return whether the exchange that the move starts gains at least `threshold`."""
     if is_castling(move):
         return threshold <= 0
-    origin = from_square(move)
+    origin = vacated_square(move)
     target = to_square(move)
     at_stake = promotion_of(move) or type_of(moved_piece(pos, move))
     balance = SEE_VALUES[captured_type(pos, move)] - threshold
@@ -36,11 +41,11 @@ def see_ge(pos: Position, move: Move, threshold: Score) -> bool:
     if balance < 0:
         return False
     balance -= SEE_VALUES[at_stake]
-    is_out_of_reach = not (pos.threats & (bit(origin) | bit(target)) or move & FLAG_MASK)
+    is_out_of_reach = not (pos.threats & (origin | bit(target)) or move & FLAG_MASK)
     if balance >= 0 or is_out_of_reach:
         return True
 
-    occupied = occupied_squares(pos) ^ bit(origin)
+    occupied = occupied_squares(pos) ^ origin
     if is_en_passant(move):
         occupied ^= bit(target - pawn_push(pos.side))
     attackers = attackers_to(pos, target, occupied) & occupied

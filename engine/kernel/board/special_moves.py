@@ -2,9 +2,10 @@
 
 from ..dialect import inline, kernel, squares
 from .attacks import BETWEEN, PAWN_ATTACKS
-from .bitboards import bit, has_square
+from .bitboards import ALL_SQUARES, bit, has_square
 from .position import Position, attackers_to, king_square, occupied_squares, pieces_of
 from .types import PAWN, Bitboard, Square, pawn_push
+from .variant import ATOMIC, VARIANT
 
 
 @inline
@@ -26,10 +27,21 @@ def can_castle(pos: Position, king: Square, rook: Square) -> bool:
     king_path = BETWEEN[king][king_target] | bit(king_target)
     rook_path = BETWEEN[rook][rook_target] | bit(rook_target)
     others = occupied_squares(pos) ^ bit(king) ^ bit(rook)
-    if (king_path | rook_path) & others or king_path & pos.threats:
+    dangers = pos.threats
+    if VARIANT == ATOMIC:
+        # While the kings touch, a threat can run through the mover's, and the rook will block it.
+        attackers = attackers_to(pos, king_target, others | bit(rook_target))
+        dangers &= ALL_SQUARES if attackers & pos.by_colour[pos.side ^ 1] else ~bit(king_target)
+    if (king_path | rook_path) & others or king_path & dangers:
         return False
     # In Chess960 the rook may be all that shields the king's new square.
     return not has_square(pos.pinned, rook)
+
+
+@inline
+def pawns_attacking(pos: Position, target: Square) -> Bitboard:
+    """Return the mover's pawns that attack the square, whether or not they may capture."""
+    return PAWN_ATTACKS[pos.side ^ 1][target] & pieces_of(pos, pos.side, PAWN)
 
 
 @kernel
@@ -38,7 +50,7 @@ def en_passant_capturers(pos: Position, target: Square) -> Bitboard:
     us = pos.side
     victim = bit(target - pawn_push(us))
     capturers: Bitboard = 0
-    for origin in squares(PAWN_ATTACKS[us ^ 1][target] & pieces_of(pos, us, PAWN)):
+    for origin in squares(pawns_attacking(pos, target)):
         occupied = occupied_squares(pos) ^ bit(origin) ^ bit(target) ^ victim
         if not attackers_to(pos, king_square(pos, us), occupied) & pos.by_colour[us ^ 1] & ~victim:
             capturers |= bit(origin)

@@ -11,6 +11,7 @@ PieceType: TypeAlias = Int
 Piece: TypeAlias = Int
 Square: TypeAlias = Int
 Score: TypeAlias = Int
+Outcome: TypeAlias = Int
 
 WHITE: Final[Colour] = 0
 BLACK: Final[Colour] = 1
@@ -34,11 +35,19 @@ SQUARES: Final[Int] = 64
 MAX_PLY: Final[Int] = 128
 # In plies. No repetition reaches further back than this either.
 FIFTY_MOVES: Final[Int] = 100
+# Crazyhouse has no irreversible move, so the search for a repetition stops here.
+CRAZYHOUSE_REPETITION_PLIES: Final[Int] = 40
+
+# How a position stands by the rules, for the side to move.
+LOST: Final[Outcome] = -1
+DRAWN: Final[Outcome] = 0
+WON: Final[Outcome] = 1
+UNDECIDED: Final[Outcome] = 2
 
 DRAW: Final[Score] = 0
 MAX_EVAL: Final[Score] = 20_000
 MATE: Final[Score] = 32_000
-# Scores at or past this are mates: MATE, less the plies to it.
+# Scores at or past this are mates, or a variant's other wins: MATE, less the plies to it.
 MATE_BOUND: Final[Score] = MATE - 1000
 INFINITE: Final[Score] = MATE + 1
 NO_SCORE: Final[Score] = MATE + 2

@@ -4,6 +4,7 @@ from typing import Final
 
 from ..dialect import U64, array, inline, kernel, squares
 from .bitboards import ALL_SQUARES
+from .counters import COUNTER_BITS
 from .types import PIECES, SQUARES, Bitboard, Key
 
 SPLITMIX_STEP: Final[U64] = 0x9E3779B97F4A7C15
@@ -15,6 +16,8 @@ BLACK_TO_MOVE_KEY: Final[Key] = 0x7A65_6974_6E6F_7421
 PIECE_KEYS = array(Key, PIECES, SQUARES)
 CASTLING_KEYS = array(Key, SQUARES)
 EN_PASSANT_KEYS = array(Key, SQUARES)
+PROMOTED_KEYS = array(Key, SQUARES)
+COUNTER_KEYS = array(Key, COUNTER_BITS)
 
 
 @inline
@@ -42,6 +45,9 @@ def init_zobrist_keys() -> None:
             PIECE_KEYS[piece][square] = splitmix64(piece * SQUARES + square)
         CASTLING_KEYS[square] = splitmix64(PIECES * SQUARES + square)
         EN_PASSANT_KEYS[square] = splitmix64(square)
+        PROMOTED_KEYS[square] = splitmix64((PIECES + 1) * SQUARES + square)
+    for index in range(COUNTER_BITS):
+        COUNTER_KEYS[index] = splitmix64((PIECES + 2) * SQUARES + index)
 
 
 init_zobrist_keys()

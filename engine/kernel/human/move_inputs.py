@@ -2,7 +2,6 @@
 
 from ..board.attacks import BETWEEN, DISTANCE, KING_ATTACKS
 from ..board.bitboards import beside, bit, front_span, has_square
-from ..board.make_move import make_move
 from ..board.moves import Move, from_square, is_castling, is_noisy, promotion_of, to_square
 from ..board.position import (
     Position,
@@ -32,7 +31,7 @@ from ..board.types import (
 )
 from ..dialect import I16, Array, Int, inline, kernel, struct
 from ..intrinsics import popcount
-from ..search.draws import count_moves
+from ..variants.rules import count_moves, make_move
 from .architecture import (
     FROM_FEATURES,
     KING_FEATURES,

@@ -6,16 +6,16 @@ opponent threatens. All scores are for the side to move at the root.
 
 from typing import Final
 
-from ..board.movegen import generate_moves
 from ..board.moves import MAX_MOVES, NO_MOVE, Move, is_noisy
-from ..board.types import DRAW, FIFTY_MOVES, INFINITE, MATE, Score
+from ..board.types import FIFTY_MOVES, INFINITE, MATE, UNDECIDED, Score
 from ..dialect import I16, I64, Array, Int, array, cast, inline, kernel, tail
-from ..search.draws import count_moves, is_draw
+from ..search.game_end import outcome_of, score_of_outcome
 from ..search.mate_search import forces_mate
 from ..search.negamax import negamax
 from ..search.quiescence import qsearch
 from ..search.stack import Node, ThreadData, make_child
 from ..search.static_eval import corrected_eval, raw_eval
+from ..variants.rules import generate_moves
 from .score_columns import (
     ROW_DEEP,
     ROW_DEPTH,
@@ -77,14 +77,9 @@ def start_row(thread: ThreadData, row: Array[I16], move: Move) -> None:
     """Fill the row as far as it can be without a search."""
     child = thread.stack[1]
     make_child(thread, thread.stack[0], move)
-    is_over = not count_moves(child.pos)
-    score: Score = DRAW
-    if is_over and child.pos.checkers:
-        score = MATE - 1
-    elif not is_over and not is_draw(thread, child):
-        score = -raw_eval(thread, child)
-    else:
-        is_over = True
+    outcome = outcome_of(thread, child)
+    is_over = outcome != UNDECIDED
+    score = -(score_of_outcome(thread, child, outcome) if is_over else raw_eval(thread, child))
     for column in range(ROW_STATIC, ROW_DEEP + 1):
         row[column] = score
     row[ROW_MOVE] = cast(I16, move)

@@ -4,12 +4,11 @@ Each perspective has its own. The loops are over 16-bit numbers, and the compile
 They cannot overflow, because `engine.eval.network` refuses any file in which they could.
 """
 
-from ..board.bitboards import QUEENSIDE
-from ..board.position import Position, occupied_squares, pieces_of
+from ..board.bitboards import has_square
+from ..board.position import Position, occupied_squares
 from ..board.types import (
     BLACK,
     COLOURS,
-    KING,
     PAWN,
     PIECE_TYPES,
     WHITE,
@@ -17,19 +16,16 @@ from ..board.types import (
     Colour,
     Piece,
     Square,
-    colour_of,
-    type_of,
 )
+from ..board.variant import ATOMIC, HAS_COUNTERS, VARIANT
 from ..dialect import I16, Array, Int, array, copy, inline, kernel, squares, struct, tail
 from ..intrinsics import lowest_square
 from .architecture import (
-    BLACK_ORIENTATION,
     BLOCK,
-    FEATURES,
     MAX_HIDDEN,
-    MIRRORED_ORIENTATION,
     OUTPUT_BUCKETS,
 )
+from .features import INPUTS, counter_feature, orientation_of, piece_feature
 
 
 @struct
@@ -73,7 +69,7 @@ def attach_network(network: Network, parameters: Array[I16], width: Int) -> None
     """Call this only once, while the refresh cache still holds empty boards."""
     network.width = width
     network.input_weights = parameters
-    network.hidden_biases = tail(parameters, FEATURES * width)
+    network.hidden_biases = tail(parameters, INPUTS * width)
     network.output_weights = tail(network.hidden_biases, width)
     network.output_biases = tail(network.output_weights, OUTPUT_BUCKETS * 2 * width)
     for perspective in range(COLOURS):
@@ -83,16 +79,8 @@ def attach_network(network: Network, parameters: Array[I16], width: Int) -> None
 
 
 @inline
-def orientation_of(pos: Position, perspective: Colour) -> Int:
-    """Return the mask that turns a feature, as White numbers it, into this perspective's."""
-    mirror = 0 if pieces_of(pos, perspective, KING) & QUEENSIDE else MIRRORED_ORIENTATION
-    return mirror ^ (BLACK_ORIENTATION if perspective == BLACK else 0)
-
-
-@inline
 def feature_row(network: Network, piece: Piece, square: Square, orientation: Int) -> Array[I16]:
-    feature = 128 * (type_of(piece) - PAWN) + 64 * colour_of(piece) + square
-    return tail(network.input_weights, (feature ^ orientation) * network.width)
+    return tail(network.input_weights, piece_feature(piece, square, orientation) * network.width)
 
 
 @inline
@@ -111,6 +99,17 @@ def changed_squares(pos: Position, old: Position) -> Bitboard:
     return changed
 
 
+@inline
+def apply_counter_changes(
+    network: Network, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
+) -> None:
+    for index in squares(pos.counters ^ old.counters):
+        row = tail(network.input_weights, counter_feature(index, orientation) * network.width)
+        sign: I16 = 1 if has_square(pos.counters, index) else -1
+        for unit in range(aligned_width(network)):
+            accumulator[unit] += sign * row[unit]
+
+
 @kernel
 def apply_feature_changes(
     network: Network, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
@@ -125,6 +124,8 @@ def apply_feature_changes(
         row = feature_row(network, pos.board[square], square, orientation)
         for unit in range(aligned_width(network)):
             accumulator[unit] += row[unit]
+    if HAS_COUNTERS:
+        apply_counter_changes(network, accumulator, pos, old, orientation)
 
 
 @kernel
@@ -155,8 +156,10 @@ def update_accumulator(
     captured = old.by_colour[pos.side] ^ pos.by_colour[pos.side]
     if orientation != orientation_of(old, perspective):
         refresh_accumulator(network, accumulator, pos, perspective)
-    elif not vacated or old.castling_rooks != pos.castling_rooks:
-        # A null move, or a move that may be castling.
+    elif (
+        not vacated or old.castling_rooks != pos.castling_rooks or (VARIANT == ATOMIC and captured)
+    ):
+        # A null move, a drop, a move that may be castling, or an explosion.
         copy_accumulator(network, accumulator, old_accumulator)
         apply_feature_changes(network, accumulator, pos, old, orientation)
     else:
@@ -171,6 +174,8 @@ def update_accumulator(
         else:
             for unit in range(aligned_width(network)):
                 accumulator[unit] = old_accumulator[unit] - before[unit] + after[unit]
+        if HAS_COUNTERS:
+            apply_counter_changes(network, accumulator, pos, old, orientation)
 
 
 @inline

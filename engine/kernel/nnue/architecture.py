@@ -1,7 +1,8 @@
 """The NNUE's architecture and quantisation, shared by the kernel, the loader and the trainer.
 
 768 features feed one hidden layer for each perspective. Both are activated by a squared clipped
-ReLU (SCReLU), and one of eight output buckets turns them into a score.
+ReLU (SCReLU), and one of eight output buckets turns them into a score. A variant with pockets or
+checks to count has a further feature for each bit of its counters.
 """
 
 from typing import Final
@@ -12,13 +13,13 @@ from ..dialect import Int
 FEATURES: Final[Int] = 768
 # An orientation is XORed into a feature, so that each perspective has its own back rank first and
 # its king on the queenside.
-BLACK_ORIENTATION: Final[Int] = 64 | 56
+SWAPPED_ORIENTATION: Final[Int] = 64
+BLACK_ORIENTATION: Final[Int] = SWAPPED_ORIENTATION | 56
 MIRRORED_ORIENTATION: Final[Int] = 7
 
 # The hidden layer is a whole number of blocks, and a block a whole number of vectors.
 BLOCK: Final[Int] = 128
 MAX_HIDDEN: Final[Int] = 8 * BLOCK
-# The bucket is (number of pieces - 1) // 4.
 OUTPUT_BUCKETS: Final[Int] = 8
 
 # Quantisation: QA represents 1.0 in the accumulator, and QB in the output weights.

@@ -2,8 +2,9 @@
 
 from typing import Final
 
-from ..board.position import Position, occupied_squares
+from ..board.position import Position
 from ..board.types import BLACK, WHITE, Colour, Score
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import I16, Array, Int, cast, inline, tail
 from ..eval.classical import Evaluator
 from ..eval.endgame import (
@@ -18,6 +19,7 @@ from ..eval.trace import endgame_of
 from ..intrinsics import divide, popcount
 from .accumulator import Network, aligned_width
 from .architecture import CENTIPAWNS_PER_UNIT, QA, QB
+from .features import output_bucket
 
 MAX_NNUE_SCORE: Final[Score] = 3000
 # A leader with more pieces than this, king and pawns included, is not tested for a known draw.
@@ -47,7 +49,7 @@ def nnue_output(network: Network, pos: Position, accumulator: Array[I16]) -> Sco
     width = network.width
     ours = tail(accumulator, pos.side * width)
     theirs = tail(accumulator, (pos.side ^ 1) * width)
-    bucket = (popcount(occupied_squares(pos)) - 1) >> 2
+    bucket = output_bucket(pos)
     weights = tail(network.output_weights, bucket * 2 * width)
     total = screlu_dot(network, ours, weights) + screlu_dot(network, theirs, tail(weights, width))
     score = divide(divide(total, QB) * CENTIPAWNS_PER_UNIT, QA)
@@ -81,7 +83,7 @@ def evaluate_nnue(
     """Return the clamped output for the side to move, scaled down in a known draw."""
     score = max(-MAX_NNUE_SCORE, min(nnue_output(network, pos, accumulator), MAX_NNUE_SCORE))
     leader = pos.side ^ (score < 0)
-    if popcount(pos.by_colour[leader]) <= KNOWN_DRAW_MAX_PIECES:
+    if VARIANT == STANDARD and popcount(pos.by_colour[leader]) <= KNOWN_DRAW_MAX_PIECES:
         reason = scaling_weight(pos, leader)
         if WRONG_ROOK_PAWN <= reason <= NO_MATING_FORCE:
             return divide(score * (FULL_SCALE - endgame_of(evaluator.weights[reason])), FULL_SCALE)

@@ -3,9 +3,10 @@
 from typing import Final
 
 from ..board.bitboards import has_square
-from ..board.moves import FROM_TO_COUNT, Move, from_square, from_to, to_square
+from ..board.moves import FROM_TO_COUNT, Move, from_square, from_to, is_drop, to_square
 from ..board.position import Position, captured_type, moved_piece
 from ..board.types import COLOURS, PIECE_TYPES, PIECES, SQUARES
+from ..board.variant import CRAZYHOUSE, VARIANT
 from ..dialect import I16, Array, Int, array, inline, struct, tail
 from ..intrinsics import divide
 
@@ -17,8 +18,9 @@ CORRECTION_SLOTS: Final[Int] = 1 << 12
 
 @struct
 class History:
-    # Butterfly history: by side, by whether the from and to squares are attacked, and by move.
-    quiet = array(I16, COLOURS, 4, FROM_TO_COUNT)
+    # Butterfly history: by side, by whether the from and to squares are attacked, and by move. A
+    # drop has no from square, so drops have two more tables.
+    quiet = array(I16, COLOURS, 6 if VARIANT == CRAZYHOUSE else 4, FROM_TO_COUNT)
     # Capture history: by `piece_to` and the captured type. It also serves promotions.
     capture = array(I16, PIECE_TO_COUNT, PIECE_TYPES)
     # Continuation history: by an earlier move's `piece_to`, and then by this move's.
@@ -44,9 +46,8 @@ def piece_to(pos: Position, move: Move) -> Int:
 
 @inline
 def quiet_history_entry(history: History, pos: Position, move: Move) -> Array[I16]:
-    danger = 2 * has_square(pos.threats, from_square(move)) + has_square(
-        pos.threats, to_square(move)
-    )
+    origin_danger: Int = 2 if is_drop(move) else has_square(pos.threats, from_square(move))
+    danger = 2 * origin_danger + has_square(pos.threats, to_square(move))
     return tail(history.quiet[pos.side][danger], from_to(move))
 
 

@@ -4,7 +4,9 @@ Scores are in centipawns, and reductions in 1024ths of a ply.
 """
 
 from ..board.types import Score
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, struct
+from ..variants.tactics import HAS_FORCING_MOVES
 
 
 @struct
@@ -27,6 +29,12 @@ class Margins:
     quiet_see_per_ply: Score
     noisy_see_per_ply: Score
     quiescence_futility: Score
+    if HAS_FORCING_MOVES:
+        # The quiescence search tries the variant's forcing moves for this many plies.
+        forcing_plies: Int
+    if VARIANT != STANDARD:
+        # After this many plies, it is content with the first move that does not lose.
+        branching_plies: Int
 
     # In sixteenths of a centipawn.
     singular_per_ply: Int

@@ -1,9 +1,13 @@
-"""Proves short mates by trying every move, since the main search prunes and can overlook one."""
+"""Proves short mates by trying every move, since the main search prunes and can overlook one.
 
-from ..board.movegen import generate_moves
+It serves standard chess only.
+"""
+
 from ..board.moves import MAX_MOVES, Move
+from ..board.types import UNDECIDED
 from ..dialect import Int, array, kernel
-from .draws import count_moves, is_draw
+from ..variants.rules import count_moves, generate_moves
+from .game_end import outcome_before_moves
 from .stack import Node, ThreadData, is_root_move, make_child, should_stop, update_pv
 
 
@@ -27,12 +31,13 @@ def is_forcibly_mated(thread: ThreadData, node: Node, enemy_moves_left: Int) -> 
     node.pv_length = 0
     if not enemy_moves_left:
         return node.pos.checkers != 0 and count_moves(node.pos) == 0
-    if should_stop(thread) or is_draw(thread, node):
+    if should_stop(thread) or outcome_before_moves(thread, node) != UNDECIDED:
         return False
     count = generate_moves(node.pos, moves)
     for index in range(count):
         make_child(thread, node, moves[index])
-        if is_draw(thread, node.child) or not forces_mate(thread, node.child, enemy_moves_left):
+        is_drawn = outcome_before_moves(thread, node.child) != UNDECIDED
+        if is_drawn or not forces_mate(thread, node.child, enemy_moves_left):
             return False
         if node.child.pv_length >= node.pv_length:
             update_pv(node, moves[index])

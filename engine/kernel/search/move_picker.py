@@ -1,14 +1,18 @@
-"""The staged move picker: it returns moves best first, and generates them only when needed."""
+"""The staged move picker: it returns moves best first, and generates them only when needed.
+
+A variant's forcing moves go through the same stages as the noisy ones.
+"""
 
 from typing import Final
 
-from ..board.legality import is_legal
-from ..board.movegen import generate_noisy_moves, generate_quiet_moves
-from ..board.moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of
-from ..board.position import captured_type, find_threats
-from ..board.see import SEE_VALUES, see_ge
-from ..board.types import NO_PIECE_TYPE, QUEEN, Score
+from ..board.bitboards import has_square
+from ..board.moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of, to_square
+from ..board.position import moved_piece
+from ..board.types import NO_PIECE_TYPE, PIECE_TYPES, QUEEN, Bitboard, Score, type_of
+from ..board.variant import ANTICHESS, VARIANT
 from ..dialect import Int, array, inline, kernel, struct, tail
+from ..variants.rules import find_threats, generate_noisy_moves, generate_quiet_moves, is_legal
+from ..variants.tactics import HAS_FORCING_MOVES, add_forcing_moves, gains_at_least, immediate_gain
 from .history_tables import capture_history_entry
 from .move_history import prefetch_continuation_history, quiet_history
 from .stack import Node, ThreadData
@@ -22,7 +26,7 @@ STAGE_QUIET: Final[Int] = 5
 STAGE_BAD_NOISY: Final[Int] = 6
 
 # A move's index is stored in the low bits of its score, so that one maximum finds both.
-INDEX_SPAN: Final[Int] = 512
+INDEX_SPAN: Final[Int] = 1 << MAX_MOVES.bit_length()
 # Most valuable victim: the history points that a centipawn of captured material is worth.
 MVV_WEIGHT: Final[Int] = 24
 
@@ -48,11 +52,20 @@ class MovePicker:
     wants_quiet: bool
     # A noisy move is good if its static exchange gains at least this.
     see_threshold: Score
+    if HAS_FORCING_MOVES:
+        wants_forcing: bool
+        # The squares that make a quiet move forcing, by piece type.
+        forcing_targets = array(Bitboard, PIECE_TYPES)
 
 
 @inline
 def init_picker(
-    picker: MovePicker, node: Node, tt_move: Move, wants_quiet: bool, see_threshold: Score
+    picker: MovePicker,
+    node: Node,
+    tt_move: Move,
+    wants_quiet: bool,
+    wants_forcing: bool,
+    see_threshold: Score,
 ) -> None:
     find_threats(node.pos)
     picker.stage = STAGE_TT_MOVE
@@ -62,12 +75,24 @@ def init_picker(
     picker.killer = node.killer
     picker.wants_quiet = wants_quiet
     picker.see_threshold = see_threshold
+    if HAS_FORCING_MOVES:
+        picker.wants_forcing = wants_forcing or wants_quiet
+
+
+@inline
+def is_forcing(picker: MovePicker, node: Node, quiet: Move) -> bool:
+    """Ask this only of a picker that wants quiet moves, once it is past the TT move."""
+    return HAS_FORCING_MOVES and has_square(
+        picker.forcing_targets[type_of(moved_piece(node.pos, quiet))], to_square(quiet)
+    )
 
 
 @inline
 def score_noisy_move(thread: ThreadData, node: Node, move: Move) -> Int:
     """Score by the most valuable victim, plus capture history."""
-    gain = SEE_VALUES[captured_type(node.pos, move)] + SEE_VALUES[promotion_of(move)]
+    if HAS_FORCING_MOVES and not is_noisy(move):
+        return quiet_history(thread, node, move) >> 1
+    gain = immediate_gain(node.pos, move)
     return MVV_WEIGHT * gain + capture_history_entry(thread.history, node.pos, move)[0]
 
 
@@ -79,6 +104,8 @@ def generate_and_score(picker: MovePicker, thread: ThreadData, node: Node, noisy
         if noisy
         else generate_quiet_moves(pos, picker.moves)
     )
+    if HAS_FORCING_MOVES and noisy and picker.wants_forcing:
+        count = add_forcing_moves(pos, picker.moves, count, picker.forcing_targets)
     picker.count = picker.remaining = count
     padding = tail(picker.scores, count & -SCORE_LANES)
     for lane in range(SCORE_LANES):
@@ -105,8 +132,10 @@ def next_good_noisy_move(picker: MovePicker, node: Node) -> Move:
         move = pick_best(picker)
         if move == picker.tt_move:
             continue
-        underpromotes = NO_PIECE_TYPE < promotion_of(move) < QUEEN
-        if not underpromotes and see_ge(node.pos, move, picker.see_threshold):
+        underpromotes = VARIANT != ANTICHESS and NO_PIECE_TYPE < promotion_of(move) < QUEEN
+        # A forcing move need not win material.
+        threshold = 0 if HAS_FORCING_MOVES and not is_noisy(move) else picker.see_threshold
+        if not underpromotes and gains_at_least(node.pos, move, threshold):
             return move
         picker.bad_moves[picker.bad_count] = move
         picker.bad_count += 1
@@ -134,7 +163,8 @@ def next_move(picker: MovePicker, thread: ThreadData, node: Node) -> Move:
         picker.stage = STAGE_BAD_NOISY
     if picker.stage == STAGE_KILLER:
         picker.stage = STAGE_GENERATE_QUIET
-        if picker.killer != picker.tt_move and is_legal(node.pos, picker.killer):
+        is_new = picker.killer != picker.tt_move and not is_forcing(picker, node, picker.killer)
+        if is_new and is_legal(node.pos, picker.killer):
             return picker.killer
     if picker.stage == STAGE_GENERATE_QUIET:
         picker.stage = STAGE_QUIET
@@ -142,7 +172,11 @@ def next_move(picker: MovePicker, thread: ThreadData, node: Node) -> Move:
     if picker.stage == STAGE_QUIET:
         while picker.remaining:
             move = pick_best(picker)
-            if move != picker.tt_move and move != picker.killer:
+            if (
+                move != picker.tt_move
+                and move != picker.killer
+                and not is_forcing(picker, node, move)
+            ):
                 return move
         picker.stage = STAGE_BAD_NOISY
     if picker.bad_cursor == picker.bad_count:

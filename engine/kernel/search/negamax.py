@@ -3,11 +3,12 @@
 from typing import Final
 
 from ..board.moves import NO_MOVE, Move, is_noisy
-from ..board.see import see_ge
-from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, Score, is_mate
+from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, UNDECIDED, Score, is_mate
 from ..dialect import Int, inline, kernel
+from ..variants.rules import outcome_without_moves
+from ..variants.tactics import gains_at_least, is_forced
 from .correction_history import update_correction_history
-from .draws import draw_score, is_draw
+from .game_end import outcome_before_moves, score_of_outcome
 from .move_history import (
     move_history,
     update_histories_on_cutoff,
@@ -25,7 +26,7 @@ from .pruning import (
     should_prune_move,
     should_skip_quiets,
 )
-from .quiescence import qsearch
+from .quiescence import start_qsearch
 from .reductions import PLY_SHIFT, late_move_reduction, reduction_before_move
 from .stack import (
     MAX_TRIED_MOVES,
@@ -61,7 +62,7 @@ IIR_MIN_DEPTH: Final[Int] = 4
 def set_estimate_and_improving(thread: ThreadData, node: Node, state: NodeState) -> None:
     """Set the two values that pruning reads, and let the history learn from the static eval."""
     state.improving = False
-    if node.pos.checkers:
+    if is_forced(node.pos):
         return
     entry = state.tt_entry
     state.estimate = entry.score if bound_decides(entry, node.static_eval) else node.static_eval
@@ -116,13 +117,13 @@ def try_probcut(thread: ThreadData, node: Node, state: NodeState, picker: MovePi
     """
     probcut_beta = state.beta + thread.margins.probcut
     depth = state.depth - PROBCUT_REDUCTION
-    init_picker(picker, node, NO_MOVE, False, probcut_beta - node.static_eval)
+    init_picker(picker, node, NO_MOVE, False, False, probcut_beta - node.static_eval)
     while True:
         move = next_move(picker, thread, node)
         if not move or picker.stage == STAGE_BAD_NOISY or thread.stopped:
             return NO_SCORE
         make_child(thread, node, move)
-        score = -qsearch(thread, node.child, -probcut_beta, 1 - probcut_beta)
+        score = -start_qsearch(thread, node.child, -probcut_beta, 1 - probcut_beta)
         if score >= probcut_beta:
             score = -negamax(
                 thread, node.child, -probcut_beta, 1 - probcut_beta, depth, not state.cut_node
@@ -140,12 +141,12 @@ def prune_before_moves(
     thread: ThreadData, node: Node, state: NodeState, picker: MovePicker
 ) -> Score:
     """Return a score that makes the move loop unnecessary, or NO_SCORE."""
-    if state.is_pv or node.pos.checkers or node.excluded_move or is_mate(state.beta):
+    if state.is_pv or is_forced(node.pos) or node.excluded_move or is_mate(state.beta):
         return NO_SCORE
     if can_prune_by_reverse_futility(thread, state):
         return (state.estimate + state.beta) >> 1
     if can_try_razoring(thread, state):
-        score = qsearch(thread, node, state.alpha, state.beta)
+        score = start_qsearch(thread, node, state.alpha, state.beta)
         if score <= state.alpha:
             return score
     score = NO_SCORE
@@ -187,7 +188,7 @@ def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
 def should_extend_check(node: Node, state: NodeState, move: Move) -> bool:
     """Extend a check that loses no material, at depths too low for singular extensions."""
     is_check = node.child.pos.checkers != 0
-    return is_check and state.depth < SINGULAR_MIN_DEPTH and see_ge(node.pos, move, 0)
+    return is_check and state.depth < SINGULAR_MIN_DEPTH and gains_at_least(node.pos, move, 0)
 
 
 @inline
@@ -229,7 +230,8 @@ def record_score(node: Node, state: NodeState, move: Move, score: Score) -> None
 @inline
 def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MovePicker) -> None:
     is_root = node.ply == 0
-    init_picker(picker, node, thread.root_moves[0] if is_root else state.tt_entry.move, True, 0)
+    first_move = thread.root_moves[0] if is_root else state.tt_entry.move
+    init_picker(picker, node, first_move, True, True, 0)
     while state.best_score < state.beta:
         can_prune = can_prune_moves(node, state)
         if can_prune and picker.wants_quiet and should_skip_quiets(thread, node, state):
@@ -283,7 +285,7 @@ def update_tt_and_histories(thread: ThreadData, node: Node, state: NodeState) ->
     if node.ply == 0 or node.excluded_move:
         return
     store_result(thread, node, state, bound)
-    is_quiet = not node.pos.checkers and not is_noisy(state.best_move)
+    is_quiet = not is_forced(node.pos) and not is_noisy(state.best_move)
     if is_quiet and bound & (LOWER_BOUND if state.best_score > node.static_eval else UPPER_BOUND):
         update_correction_history(thread, node, state.best_score, state.depth)
 
@@ -299,14 +301,17 @@ def negamax(
     state = NodeState()
     picker = MovePicker()
     if depth <= 0 or node.ply >= MAX_PLY:
-        return qsearch(thread, node, alpha, beta)
+        return start_qsearch(thread, node, alpha, beta)
     state.is_pv = beta - alpha > 1
     node.pv_length = 0
 
-    # 1. Draws, and mate distance pruning.
+    # 1. The end of the game, and mate distance pruning.
     if node.ply > 0:
-        if should_stop(thread) or is_draw(thread, node):
-            return draw_score(thread, node)
+        if should_stop(thread):
+            return DRAW
+        outcome = outcome_before_moves(thread, node)
+        if outcome != UNDECIDED:
+            return score_of_outcome(thread, node, outcome)
         alpha = max(alpha, node.ply - MATE)
         beta = min(beta, MATE - node.ply - 1)
         if alpha >= beta:
@@ -350,7 +355,7 @@ def negamax(
     if not state.move_count:
         if node.excluded_move:
             return alpha
-        return node.ply - MATE if node.pos.checkers else draw_score(thread, node)
+        return score_of_outcome(thread, node, outcome_without_moves(node.pos))
     if state.best_score >= beta and not state.best_move:
         return state.best_score
 

@@ -3,12 +3,12 @@
 from typing import Final
 
 from ..board.moves import Move, is_noisy
-from ..board.position import non_pawns_of
-from ..board.see import see_ge
 from ..board.types import MATE_BOUND, is_mate
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline
 from ..intrinsics import divide
-from .move_picker import STAGE_GOOD_NOISY, MovePicker
+from ..variants.tactics import gains_at_least, has_spare_moves, is_forced
+from .move_picker import STAGE_GOOD_NOISY, MovePicker, is_forcing
 from .reductions import PLY_SHIFT, base_reduction
 from .stack import Node, NodeState, ThreadData
 
@@ -40,8 +40,8 @@ def can_try_razoring(thread: ThreadData, state: NodeState) -> bool:
 
 @inline
 def can_try_null_move(thread: ThreadData, node: Node, state: NodeState) -> bool:
-    """Never pass twice in a row, nor with only king and pawns, where zugzwang is common."""
-    if not node.last_move or not non_pawns_of(node.pos, node.pos.side):
+    """Never pass twice in a row, nor where zugzwang is common."""
+    if not node.last_move or not has_spare_moves(node.pos):
         return False
     if state.depth < NULL_MOVE_MIN_DEPTH or node.ply < thread.null_move_min_ply:
         return False
@@ -70,7 +70,9 @@ def can_try_probcut(thread: ThreadData, state: NodeState) -> bool:
 def can_prune_moves(node: Node, state: NodeState) -> bool:
     """Prune only once a move has avoided mate, and not while alpha is a mate score."""
     is_about_mate = state.best_score <= -MATE_BOUND or state.alpha >= MATE_BOUND
-    return node.ply > 0 and not is_about_mate and non_pawns_of(node.pos, node.pos.side) != 0
+    # In a pawn ending of standard chess, the one move that holds is often an unlikely one.
+    is_pawn_ending = VARIANT == STANDARD and not has_spare_moves(node.pos)
+    return node.ply > 0 and not is_about_mate and not is_pawn_ending
 
 
 @inline
@@ -84,7 +86,7 @@ def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool
     # Futility pruning: a quiet move does not gain this much at its reduced depth.
     depth = max(state.depth - 1 - (base_reduction(thread, state) >> PLY_SHIFT), 0)
     futility_value = node.static_eval + margins.futility_base + margins.futility_per_ply * depth
-    return depth <= FUTILITY_MAX_DEPTH and not node.pos.checkers and futility_value <= state.alpha
+    return depth <= FUTILITY_MAX_DEPTH and not is_forced(node.pos) and futility_value <= state.alpha
 
 
 @inline
@@ -99,10 +101,10 @@ def should_prune_move(
 ) -> bool:
     """SEE pruning and history pruning. `depth` is what is left after the move's reduction."""
     margins = thread.margins
-    if is_noisy(move):
+    if is_noisy(move) or is_forcing(picker, node, move):
         loss = margins.noisy_see_per_ply * state.depth
-        return picker.stage > STAGE_GOOD_NOISY and not see_ge(node.pos, move, -loss)
+        return picker.stage > STAGE_GOOD_NOISY and not gains_at_least(node.pos, move, -loss)
     has_kept_failing = history < -margins.history_pruning_per_ply * state.depth
     if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
         return True
-    return not see_ge(node.pos, move, -margins.quiet_see_per_ply * depth)
+    return not gains_at_least(node.pos, move, -margins.quiet_see_per_ply * depth)

@@ -1,9 +1,11 @@
-"""Quiescence search: plays out captures, promotions and check evasions before evaluating."""
+"""Quiescence search: plays out captures, promotions and forced replies before evaluating."""
 
 from ..board.moves import NO_MOVE
-from ..board.types import DRAW, MATE, MATE_BOUND, MAX_PLY, Score, is_mate
+from ..board.types import DRAW, MATE, MATE_BOUND, MAX_PLY, UNDECIDED, Score, is_mate
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import inline, kernel
-from .draws import count_moves, draw_score, is_draw
+from ..variants.tactics import HAS_FORCING_MOVES, is_forced
+from .game_end import outcome_before_moves, outcome_of, score_of_outcome
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
 from .stack import Node, ThreadData, make_child, should_stop, update_pv
 from .static_eval import corrected_eval, raw_eval
@@ -20,10 +22,23 @@ from .transposition import (
 
 @inline
 def score_at_max_ply(thread: ThreadData, node: Node) -> Score:
-    """Return the static eval, or a mate score if this is checkmate."""
-    if node.pos.checkers and not count_moves(node.pos):
-        return node.ply - MATE
-    return raw_eval(thread, node)
+    """Return the static eval, unless the game is over."""
+    outcome = outcome_of(thread, node)
+    return (
+        raw_eval(thread, node) if outcome == UNDECIDED else score_of_outcome(thread, node, outcome)
+    )
+
+
+@inline
+def should_try_forcing_moves(thread: ThreadData, node: Node) -> bool:
+    """Some variants have so many forcing moves that only the first plies can afford them."""
+    return HAS_FORCING_MOVES and node.ply - thread.horizon_ply < thread.margins.forcing_plies
+
+
+@inline
+def is_one_move_enough(thread: ThreadData, node: Node) -> bool:
+    """Where captures are compulsory, or captured pieces come back, trying them all has no end."""
+    return VARIANT != STANDARD and node.ply - thread.horizon_ply >= thread.margins.branching_plies
 
 
 @kernel
@@ -33,31 +48,35 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     pos = node.pos
     node.pv_length = 0
     thread.seldepth = max(thread.seldepth, node.ply)
-    if should_stop(thread) or is_draw(thread, node):
-        return draw_score(thread, node)
+    if should_stop(thread):
+        return DRAW
+    outcome = outcome_before_moves(thread, node)
+    if outcome != UNDECIDED:
+        return score_of_outcome(thread, node, outcome)
     if node.ply >= MAX_PLY:
         return score_at_max_ply(thread, node)
+    forced = is_forced(pos)
     static_eval = corrected_eval(thread, node)
     # Stand pat. Most nodes end here, so this comes before the slow transposition table probe.
-    if not pos.checkers and static_eval >= beta:
+    if not forced and static_eval >= beta:
         return static_eval
     tt_probe(thread.tt, pos.key, node.ply, entry)
     if beta - alpha == 1 and is_tt_cutoff(entry, pos, 0, beta):
         return entry.score
 
-    # A side in check cannot stand pat, and having no evasion is mate.
+    # A forced side cannot stand pat. Only one in check can lack a move, which is mate.
     best_score = node.ply - MATE
-    if not pos.checkers:
+    if not forced:
         best_score = (
             entry.score
             if bound_decides(entry, static_eval) and not is_mate(entry.score)
             else static_eval
         )
     # Futility: from this far below alpha, an even trade will not do.
-    must_gain = not pos.checkers and best_score + thread.margins.quiescence_futility <= alpha
+    must_gain = not forced and best_score + thread.margins.quiescence_futility <= alpha
 
     best_move = NO_MOVE
-    init_picker(picker, node, entry.move, pos.checkers != 0, must_gain)
+    init_picker(picker, node, entry.move, forced, should_try_forcing_moves(thread, node), must_gain)
     while best_score < beta:
         move = next_move(picker, thread, node)
         if not move or (picker.stage == STAGE_BAD_NOISY and best_score > -MATE_BOUND):
@@ -73,6 +92,8 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
         best_score = max(best_score, score)
         # One way out of check is enough to show that it is not mate.
         picker.wants_quiet &= best_score <= -MATE_BOUND
+        if best_score > -MATE_BOUND and is_one_move_enough(thread, node):
+            break
 
     entry.move = best_move
     entry.score = best_score
@@ -80,3 +101,10 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     entry.bound = LOWER_BOUND if best_score >= beta else UPPER_BOUND
     tt_store(thread.tt, pos.key, node.ply, entry)
     return best_score
+
+
+@inline
+def start_qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
+    if VARIANT != STANDARD:
+        thread.horizon_ply = node.ply
+    return qsearch(thread, node, alpha, beta)

@@ -5,6 +5,7 @@ from typing import Final
 from ..board.moves import MAX_MOVES, Move, is_noisy
 from ..dialect import Int, array, inline, kernel
 from ..intrinsics import divide
+from ..variants.tactics import is_forced
 from .stack import Node, NodeState, ThreadData
 
 # Reductions are counted in 1024ths of a ply.
@@ -50,7 +51,7 @@ def late_move_reduction(
     reduction += margins.reduction_noisy_tt_move * is_noisy(state.tt_entry.move)
     reduction += margins.reduction_many_cutoffs * (node.child.cutoff_count >= MANY_CUTOFFS)
     reduction -= margins.reduction_tt_pv * state.tt_pv
-    reduction -= margins.reduction_check * (node.child.pos.checkers != 0)
+    reduction -= margins.reduction_check * is_forced(node.child.pos)
     reduction -= margins.reduction_killer * (move == node.killer)
     return max(reduction >> PLY_SHIFT, 0)
 

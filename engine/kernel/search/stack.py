@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from ..board.make_move import key_after, make_move_or_null
+from ..board.make_move import key_after
 from ..board.moves import MAX_MOVES, NO_MOVE, Move
 from ..board.position import Position
 from ..board.types import COLOURS, FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
@@ -12,6 +12,7 @@ from ..dialect import I16, I64, Array, Int, array, clear, inline, kernel, struct
 from ..eval.classical import Evaluator
 from ..intrinsics import now_ns, read_shared
 from ..nnue.accumulator import Network
+from ..variants.rules import make_move_or_null
 from .eval_cache import EvalCache, prefetch_eval_cache
 from .history_tables import History, piece_to
 from .margins import Margins
@@ -35,7 +36,7 @@ class Node:
     last_piece_to: Int
     # The row of the continuation history for moves that follow `last_move`.
     continuation: Array[I16]
-    # The corrected static eval, or NO_SCORE in check.
+    # The corrected static eval, or NO_SCORE if the side to move is forced.
     static_eval: Score
     # The accumulator is updated lazily, when the position is first evaluated.
     accumulator: Array[I16]
@@ -62,7 +63,7 @@ class NodeState:
     cut_node: bool
     tt_entry = TTEntry()
 
-    # The static eval, or the TT score where its bound makes that better. It is not set in check.
+    # The static eval, or the TT score where its bound makes that better. A forced side has none.
     estimate: Score
     # The static eval is higher than it was on this side's last turn.
     improving: bool
@@ -91,6 +92,8 @@ class ThreadData:
     margins = Margins()
     # No null move is tried before this ply, while one is being verified.
     null_move_min_ply: Int
+    # The ply at which the present quiescence search began.
+    horizon_ply: Int
 
     # Whether the root's side gives odds, its non-pawn material, and each side's score for a draw.
     gives_odds: bool

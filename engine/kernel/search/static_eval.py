@@ -4,12 +4,14 @@ from typing import Final
 
 from ..board.position import Position, non_pawns_of
 from ..board.types import BLACK, DRAW, NO_SCORE, WHITE, Score
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
 from ..eval.classical import clamp_eval, evaluate
 from ..eval.endgame import non_pawn_material
 from ..intrinsics import divide, prefetch_i16
 from ..nnue.accumulator import Network, update_accumulators
 from ..nnue.inference import evaluate_nnue, is_known_ending
+from ..variants.tactics import is_forced
 from .correction_history import (
     continuation_correction_entry,
     non_pawn_correction_entry,
@@ -49,7 +51,7 @@ def update_accumulators_lazily(network: Network, node: Node) -> None:
 def compute_eval(thread: ThreadData, node: Node) -> Score:
     """Run the NNUE or the classical evaluation, without the cache."""
     pos = node.pos
-    if not thread.network.width or is_known_ending(pos):
+    if VARIANT == STANDARD and (not thread.network.width or is_known_ending(pos)):
         return evaluate(thread.evaluator, pos) * (1 if pos.side == WHITE else -1)
     if not node.has_accumulator:
         update_accumulators_lazily(thread.network, node)
@@ -64,7 +66,7 @@ def raw_eval(thread: ThreadData, node: Node) -> Score:
     if score == NO_SCORE:
         score = compute_eval(thread, node)
         store_eval_cache(thread.eval_cache, pos.key, score)
-    if thread.gives_odds:
+    if VARIANT == STANDARD and thread.gives_odds:
         score -= odds_penalty(thread, pos)
     # With only king and pawns there is no tempo bonus, since zugzwang is common.
     return score + (thread.margins.tempo if non_pawns_of(pos, pos.side) else 0)
@@ -89,7 +91,7 @@ def cache_eval_after_null_move(thread: ThreadData, node: Node) -> None:
     That holds for the classical evaluation while both sides have non-pawn pieces, since no term
     then depends on the side to move.
     """
-    if thread.network.width or not non_pawns_of(node.pos, node.pos.side ^ 1):
+    if VARIANT != STANDARD or thread.network.width or not non_pawns_of(node.pos, node.pos.side ^ 1):
         return
     score = probe_eval_cache(thread.eval_cache, node.pos.key)
     if score != NO_SCORE:
@@ -98,12 +100,12 @@ def cache_eval_after_null_move(thread: ThreadData, node: Node) -> None:
 
 @kernel
 def corrected_eval(thread: ThreadData, node: Node) -> Score:
-    """Return the static eval plus correction history, or NO_SCORE in check.
+    """Return the static eval plus correction history, or NO_SCORE for a forced side.
 
     Call this before probing the transposition table, whose prefetch takes about this long to
     finish.
     """
-    if node.pos.checkers:
+    if is_forced(node.pos):
         return NO_SCORE
     pawns = pawn_correction_entry(thread, node)
     white = non_pawn_correction_entry(thread, node, WHITE)

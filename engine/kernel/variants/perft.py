@@ -1,10 +1,9 @@
 """Counts the leaves of the move tree, to prove the rules and to time them."""
 
+from ..board.moves import MAX_MOVES, Move
+from ..board.position import Position
 from ..dialect import U64, Int, array, kernel
-from .make_move import make_move
-from .movegen import generate_moves
-from .moves import MAX_MOVES, Move
-from .position import Position
+from .rules import generate_moves, make_move
 
 
 @kernel
