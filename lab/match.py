@@ -11,9 +11,10 @@ from typing import Annotated
 
 import typer
 
+from engine.variants import variant_named
 from lab.errors import LabError, run_command
 from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
-from lab.games.openings import read_positions
+from lab.games.openings import VariantOption, read_positions
 from lab.games.pairs import PairResult, PairsJob, TimeControl, play_pairs
 from lab.games.players import Player
 from lab.jobs.folders import open_run_folder, write_atomically
@@ -72,19 +73,21 @@ def main(
     folder: Annotated[
         Path | None, typer.Option(help="For the results and the PGN. Name it again to resume.")
     ] = None,
+    variant: VariantOption = "chess",
     seed: int = 1,
     workers: WorkersOption = CORES,
     cluster: ClusterOption = None,
 ) -> None:
     """Play a match, and report the first engine's Elo over the second."""
     players, time_control = (Player.parse(first), Player.parse(second)), TimeControl.parse(pace)
-    starts = read_positions(openings)
+    variant = variant_named(variant).name
+    starts = read_positions(openings, variant)
     if time_control.limits and games > 2 * len(starts):
         raise LabError(f"at {pace} games would repeat: {openings} has {len(starts)} openings")
     random.Random(seed).shuffle(starts)
     folder = folder or Path(tempfile.mkdtemp(prefix="match-"))
     recipe = {"players": [first, second], "pace": pace, "openings": openings.name, "seed": seed}
-    open_run_folder(folder, recipe)
+    open_run_folder(folder, recipe if variant == "chess" else recipe | {"variant": variant})
     saved = [json.loads(path.read_text()) for path in sorted(folder.glob("pairs-*.json"))]
     score = MatchScore([PairResult(*pair) for pairs in saved for pair in pairs], sprt)
     waiting = sorted(set(range(games // 2)) - {pair.number for pair in score.pairs})
@@ -94,7 +97,7 @@ def main(
             if not score.is_decided:
                 numbers = waiting[at : at + PAIRS_PER_JOB]
                 yield PairsJob(
-                    *players, time_control, {n: starts[n % len(starts)] for n in numbers}
+                    *players, time_control, {n: starts[n % len(starts)] for n in numbers}, variant
                 )
 
     with progress_bar() as bar, closing(run_jobs(play_pairs, jobs(), workers, cluster)) as results:

@@ -9,9 +9,12 @@ import sys
 
 from engine.native.loader import runnable_builds
 
+# The two benches are followed by each variant's nodes from its starting position.
 PRINT_BENCHES = (
-    "from engine.bench import bench;"
-    "print(*(bench(evaluation=each).nodes for each in ('network', 'classical')))"
+    "from engine import Engine, Limits; from engine.bench import bench;"
+    "from engine.variants import VARIANTS;"
+    "print(*(bench(evaluation=each).nodes for each in ('network', 'classical')),"
+    " *(Engine().search(v.board(), Limits(depth=10)).nodes for v in VARIANTS.values()))"
 )
 
 

@@ -1,9 +1,6 @@
 """`python -m lab.train`: from samples to a network file."""
 
 import json
-import os
-import shutil
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +13,7 @@ from lab.jobs.folders import make_folder, open_run_folder, write_atomically
 from lab.jobs.plots import plot_losses
 from lab.jobs.workers import CORES, progress_bar
 from lab.samples.shards import choose_shards, shard_length
+from lab.training.requirements import CompileOption, require_trainer
 
 
 def main(
@@ -31,25 +29,15 @@ def main(
         float, typer.Option(min=0, max=1, help="The game result's share of the target.")
     ] = 0.0,
     threads: Annotated[int, typer.Option(min=1)] = CORES,
-    compiled: Annotated[
-        bool, typer.Option("--compile/--no-compile", help="Needs a C++ compiler.")
-    ] = True,
+    compiled: CompileOption = True,
 ) -> None:
     """Train a network, on a GPU if there is one."""
-    if width % BLOCK:
-        raise LabError(f"the width must be a multiple of {BLOCK}")
-    if not find_spec("torch"):
-        raise LabError("training needs PyTorch: pip install -e '.[train]'")
-    if compiled and not shutil.which(os.environ.get("CXX", "c++")):
-        raise LabError("there is no C++ compiler: install one, or give --no-compile")
+    require_trainer(width, compiled, threads)
     out = out or folder / "network.nn"
     if out.is_dir():
         raise LabError(f"{out} is a folder: --out names the network's file")
-    import torch
-
     from lab.training.trainer import Plan, Trainer
 
-    torch.set_num_threads(threads)
     # Check every argument before the settings are recorded, so a mistake does not spoil the folder.
     data = [each.resolve() for each in data]
     split = choose_shards(data, positions)

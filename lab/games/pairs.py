@@ -58,6 +58,7 @@ class PairsJob:
     time_control: TimeControl
     # The openings by pair number. A job holds several, to spread the cost of starting the engines.
     openings: dict[int, str]
+    variant: str = "chess"
 
 
 class PairResult(NamedTuple):
@@ -95,7 +96,8 @@ def play_game(
                 not mover, f"{name} played the illegal {reply.move!r}", is_forfeit=True
             )
         game.play(move)
-        if reply.score is None:
+        # In a variant, engines differ too much in what a centipawn means.
+        if reply.score is None or board.uci_variant != "chess":
             white_scores.clear()
             continue
         white_scores.append(reply.score if mover == chess.WHITE else -reply.score)
@@ -132,7 +134,10 @@ def as_pgn(board: chess.Board, white: str, black: str, number: int, game_result:
 
 
 def play_pairs(job: PairsJob) -> list[PairResult]:
-    starts = {number: engine.parse_fen(fen).board for number, fen in job.openings.items()}
+    starts = {
+        number: engine.parse_fen(fen, variant=job.variant).board
+        for number, fen in job.openings.items()
+    }
     chess960 = any(board.chess960 for board in starts.values())
     results = []
     with ExitStack() as running:
@@ -140,7 +145,10 @@ def play_pairs(job: PairsJob) -> list[PairResult]:
         def start_players() -> list[RunningPlayer]:
             running.close()
             players = job.first, job.second
-            return [running.enter_context(RunningPlayer(p, chess960=chess960)) for p in players]
+            return [
+                running.enter_context(RunningPlayer(p, chess960=chess960, variant=job.variant))
+                for p in players
+            ]
 
         first, second = start_players()
         for number, start in starts.items():

@@ -93,7 +93,7 @@ class Reply:
 class RunningPlayer:
     """A started engine. Use it in a `with` block, which ends the process."""
 
-    def __init__(self, player: Player, *, chess960: bool = False) -> None:
+    def __init__(self, player: Player, *, chess960: bool = False, variant: str = "chess") -> None:
         self.name = player.name
         self.process = subprocess.Popen(
             player.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
@@ -102,8 +102,11 @@ class RunningPlayer:
         assert self.process.stdout is not None
         self._input = self.process.stdin.fileno()
         self._output = self.process.stdout.fileno()
+        rules = {"UCI_Chess960": "true"} if chess960 else {}
+        if variant != "chess":
+            rules["UCI_Variant"] = variant
         try:
-            self._introduce(player.options | ({"UCI_Chess960": "true"} if chess960 else {}))
+            self._introduce(player.options | rules)
         except BaseException:
             self.close()
             raise
@@ -172,7 +175,7 @@ class Game:
 
     def play(self, move: chess.Move) -> None:
         self.board.push(move)
-        if self.board.halfmove_clock == 0:
+        if self.board.halfmove_clock == 0 and self.board.uci_variant != "crazyhouse":
             self.position = f"position fen {self.board.fen()}"
         else:
             self.position += f" {move}" if " moves " in self.position else f" moves {move}"
@@ -182,8 +185,9 @@ class Game:
         board = self.board
         if outcome := board.outcome():
             return outcome
-        if board.halfmove_clock >= 100:
+        if board.is_fifty_moves():
             return chess.Outcome(chess.Termination.FIFTY_MOVES, None)
-        if board.halfmove_clock >= 8 and board.is_repetition():
+        can_repeat = board.halfmove_clock >= 8 or board.uci_variant == "crazyhouse"
+        if can_repeat and board.is_repetition():
             return chess.Outcome(chess.Termination.THREEFOLD_REPETITION, None)
         return None

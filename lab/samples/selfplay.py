@@ -13,7 +13,7 @@ import chess
 from engine import Engine, parse_fen
 from engine.board.encoding import PACKED_POSITION, encode_position
 from engine.kernel.board.moves import Move, is_castling, is_en_passant
-from engine.kernel.board.types import INFINITE
+from engine.kernel.board.types import INFINITE, UNDECIDED
 from engine.limits import MAX_NODES
 from engine.native.loader import kernel
 from engine.search_control import Deadline
@@ -83,7 +83,7 @@ def play_game(
         recent = packed + (recent if PACKED_POSITION.unpack(packed)[-1] else b"")
         worker.set_game(recent)
         moves = rules.moves()
-        if not moves or len(recent) > MAX_IDLE_PLIES * PACKED_POSITION.size or worker.is_drawn():
+        if len(recent) > MAX_IDLE_PLIES * PACKED_POSITION.size or worker.outcome() != UNDECIDED:
             break
         worker.start_search(deadline)
         worker.set_root_moves(moves, MAX_NODES)
@@ -117,7 +117,7 @@ def branch_out(packed: bytearray, moves: Iterable[Move]) -> dict[Move, bytearray
     for move in moves:
         branch = kernel.Rules(packed)
         branch.make_move(move)
-        if not (is_castling(move) or is_en_passant(move) or branch.is_check()):
+        if not (is_castling(move) or is_en_passant(move) or branch.is_forced()):
             branches[move] = packed_position_of(branch)
         if len(branches) == BRANCHES:
             break

@@ -1,7 +1,7 @@
-"""Scored positions on disk, 28 bytes each.
+"""Scored positions on disk.
 
 A shard is `HEADER` (the magic, the format's version, a count and a CRC-32 of the rest) and that
-many `SAMPLE` records, all little-endian. A data set is a folder of shards.
+many records, all little-endian. The version gives their type. A data set is a folder of shards.
 """
 
 import math
@@ -19,13 +19,15 @@ from numpy.typing import NDArray
 from engine.kernel.board.packed_position import (
     PACKED_BLACK_PIECES,
     PACKED_BLACK_TO_MOVE,
+    PACKED_COUNTERS,
     PACKED_WORDS,
 )
+from engine.native.builds import VARIANT_NAMES
+from engine.variants import STANDARD, VARIANTS, Variant
 from lab.errors import LabError
 from lab.jobs.folders import write_atomically
 
 MAGIC = b"ZNSAMPLE"
-VERSION = 2
 HEADER = struct.Struct("<8sIII")
 SUFFIX = ".samples"
 HELD_OUT_SHARDS = 2
@@ -42,6 +44,20 @@ SAMPLE = np.dtype(
         ("black_to_move", "u1"),
     ]
 )
+# A variant has up to 52 pieces, and the counters of `engine.kernel.board.counters`.
+VARIANT_SAMPLE = np.dtype(
+    [
+        ("occupied", "<u8"),
+        ("counters", "<u8"),
+        ("pieces", "u1", 26),
+        ("score", "<i2"),
+        ("result", "u1"),
+        ("black_to_move", "u1"),
+        # Its index in `VARIANT_NAMES`.
+        ("variant", "u1"),
+    ]
+)
+RECORDS_BY_VERSION = {2: SAMPLE, 3: VARIANT_SAMPLE}
 Samples: TypeAlias = NDArray[np.void]
 
 # A piece code is python-chess's piece type, plus this for Black. 0 is an empty square.
@@ -53,18 +69,18 @@ FEN_LETTERS = np.frombuffer(b"1PNBRQK??pnbrqk", np.uint8)
 
 
 def as_packed_positions(packed_positions: Sequence[bytes | bytearray]) -> PackedPositions:
-    return np.frombuffer(b"".join(packed_positions), np.uint64).reshape(-1, PACKED_WORDS)
+    return np.frombuffer(b"".join(packed_positions), np.uint64).reshape(len(packed_positions), -1)
 
 
-def _square_bits(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
+def bits_of(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
     octets = np.ascontiguousarray(bitboards, dtype="<u8").view(np.uint8).reshape(-1, 8)
     return np.unpackbits(octets, axis=1, bitorder="little")
 
 
 def _codes_in(packed_positions: PackedPositions) -> NDArray[np.uint8]:
-    codes = BLACK_CODE * _square_bits(packed_positions[:, PACKED_BLACK_PIECES])
+    codes = BLACK_CODE * bits_of(packed_positions[:, PACKED_BLACK_PIECES])
     for piece_type in chess.PIECE_TYPES:
-        codes += piece_type * _square_bits(packed_positions[:, piece_type - 1])
+        codes += piece_type * bits_of(packed_positions[:, piece_type - 1])
     return codes
 
 
@@ -83,12 +99,20 @@ def fens_of(packed_positions: PackedPositions) -> list[str]:
 
 
 def make_samples(
-    packed_positions: PackedPositions, scores: Sequence[int], results: Sequence[int]
+    packed_positions: PackedPositions,
+    scores: Sequence[int],
+    results: Sequence[int],
+    variant: Variant = STANDARD,
 ) -> Samples:
+    samples = np.zeros(len(packed_positions), SAMPLE if variant.is_standard else VARIANT_SAMPLE)
+    if not variant.is_standard:
+        samples["variant"] = VARIANT_NAMES.index(variant.name)
+        samples["counters"] = packed_positions[:, PACKED_COUNTERS]
     codes = _codes_in(packed_positions)
-    occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[:, :32]
+    occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[
+        :, : 2 * samples["pieces"].shape[1]
+    ]
     nibbles = np.take_along_axis(codes, occupied_first, axis=1)
-    samples = np.zeros(len(packed_positions), SAMPLE)
     samples["occupied"] = np.bitwise_or.reduce(packed_positions[:, :PACKED_BLACK_PIECES], axis=1)
     samples["pieces"] = nibbles[:, 0::2] | nibbles[:, 1::2] << 4
     samples["score"] = scores
@@ -97,11 +121,16 @@ def make_samples(
     return samples
 
 
+def variant_in(samples: Samples) -> Variant:
+    """All samples of a data set are of one variant."""
+    return STANDARD if samples.dtype == SAMPLE else VARIANTS[VARIANT_NAMES[samples["variant"][0]]]
+
+
 def pieces_in(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
     """Return the code and square of every piece, sample after sample, and each sample's count."""
     packed = np.ascontiguousarray(samples["pieces"]).astype("<u2")
     nibbles = (packed & 15 | packed >> 4 << 8).view(np.uint8).ravel()
-    squares = np.flatnonzero(_square_bits(samples["occupied"]).view(bool)).astype(np.uint8)
+    squares = np.flatnonzero(bits_of(samples["occupied"]).view(bool)).astype(np.uint8)
     squares &= 63
     return nibbles[nibbles != 0], squares, np.bitwise_count(samples["occupied"])
 
@@ -128,14 +157,15 @@ def packed_positions_of(samples: Samples) -> PackedPositions:
 
 def write_shard(path: Path, samples: Samples) -> None:
     records = samples.tobytes()
-    write_atomically(path, HEADER.pack(MAGIC, VERSION, len(samples), zlib.crc32(records)) + records)
+    version = next(n for n, record in RECORDS_BY_VERSION.items() if record == samples.dtype)
+    write_atomically(path, HEADER.pack(MAGIC, version, len(samples), zlib.crc32(records)) + records)
 
 
 def _damaged(path: Path) -> LabError:
     return LabError(f"{path} is cut or damaged: delete it, and `lab.data` will make it again")
 
 
-def _count_and_checksum(path: Path) -> tuple[int, int]:
+def _read_header(path: Path) -> "tuple[int, int, np.dtype[np.void]]":
     try:
         with path.open("rb") as file:
             header = file.read(HEADER.size)
@@ -146,20 +176,21 @@ def _count_and_checksum(path: Path) -> tuple[int, int]:
     if len(header) < HEADER.size or not header.startswith(MAGIC):
         raise LabError(f"{path} is not a shard of samples")
     _, version, count, checksum = HEADER.unpack(header)
-    if version != VERSION:
-        raise LabError(f"{path} has format version {version}, and this lab reads {VERSION}")
-    if path.stat().st_size != HEADER.size + count * SAMPLE.itemsize:
+    if version not in RECORDS_BY_VERSION:
+        raise LabError(f"{path} has format version {version}, and this lab reads 2 and 3")
+    record = RECORDS_BY_VERSION[version]
+    if path.stat().st_size != HEADER.size + count * record.itemsize:
         raise _damaged(path)
-    return count, checksum
+    return count, checksum, record
 
 
 def shard_length(path: Path) -> int:
-    return _count_and_checksum(path)[0]
+    return _read_header(path)[0]
 
 
 def read_shard(path: Path) -> Samples:
-    count, checksum = _count_and_checksum(path)
-    samples = np.fromfile(path, SAMPLE, count=count, offset=HEADER.size)
+    count, checksum, record = _read_header(path)
+    samples = np.fromfile(path, record, count=count, offset=HEADER.size)
     if zlib.crc32(samples.data) != checksum:
         raise _damaged(path)
     return samples

@@ -8,6 +8,7 @@ from typing import Literal, NoReturn
 import chess
 
 from bot.sandbox import Game, RefusalError, SparringPartner, Terms, User
+from bot.sandbox.rules import BOARDS
 from engine import Limits
 from lab.simulation import ME, World
 from lab.simulation.engine import DEPTH
@@ -77,7 +78,7 @@ class Opponents:
             Terms(limit_s, increment_s, variant="fromPosition", fen=_ODD_CASTLING): 6,
             Terms(None, days=1): 4,
             Terms(None): 2,
-            Terms(limit_s, increment_s, variant="atomic"): 6,
+            Terms(limit_s, increment_s, variant=self._rng.choice(list(BOARDS))): 14,
         }
         return self._rng.choices(list(kinds), list(kinds.values()))[0]
 

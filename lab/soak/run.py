@@ -18,6 +18,7 @@ import psutil
 import structlog
 
 from bot.common.tasks import Scope
+from bot.lichess.variants import VARIANTS
 from lab.simulation import ME, SimulatedClock, World
 from lab.soak.audit import Audit
 from lab.soak.fault_injector import FaultInjector
@@ -30,6 +31,8 @@ Faults = Literal["host", "engine", "both"]
 CONCURRENCY = 4
 SETTINGS: dict[str, object] = {
     "challenge": {
+        # One is left out, so that some challenges are declined.
+        "variants": [key for key in VARIANTS if key != "kingOfTheHill"],
         "concurrency": CONCURRENCY,
         "accept_bot": True,
         "max_simultaneous_games_per_user": 1000,

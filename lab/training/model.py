@@ -8,7 +8,13 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, hardtanh
 
-from engine.eval.network import MAX_INPUT_WEIGHT, MAX_OUTPUT_WEIGHT_SUM, network_file
+from engine.eval.network import (
+    MAX_OUTPUT_WEIGHT_SUM,
+    Network,
+    input_count,
+    max_input_weight,
+    network_file,
+)
 from engine.kernel.nnue.architecture import (
     CENTIPAWNS_PER_UNIT,
     FEATURES,
@@ -17,9 +23,8 @@ from engine.kernel.nnue.architecture import (
     QA,
     QB,
 )
+from engine.variants import STANDARD, VARIANTS, Variant
 from lab.training.features import Features
-
-OWN_KING = 5 * 128
 
 
 def _sum_rows(matrix: Any, rows: Tensor) -> Tensor:  # noqa: ANN401
@@ -45,17 +50,18 @@ class SparseLayer(torch.autograd.Function):
         return _sum_rows(ctx.active.tocsc(), gradients[0].bfloat16().contiguous()), None
 
 
-def output_layer(accumulators: Tensor, weights: Tensor, buckets: Tensor) -> Tensor:
-    return (hardtanh(accumulators, 0, 1).square() * weights[:, buckets]).sum((0, 2))
+def output_layer(sums: Tensor, biases: Tensor, weights: Tensor, buckets: Tensor) -> Tensor:
+    return (hardtanh(sums + biases, 0, 1).square() * weights[:, buckets]).sum((0, 2))
 
 
 class Model(nn.Module):
-    def __init__(self, width: int, compiled: bool = False) -> None:
+    def __init__(self, width: int, compiled: bool = False, variant: Variant = STANDARD) -> None:
         super().__init__()
         # Compiling fuses this into one pass over memory, which more than halves a step's time.
         self._output_layer = torch.compile(output_layer) if compiled else output_layer
         self.width = width
-        self.input_weights = nn.Parameter(0.04 * torch.randn(FEATURES, width))
+        self.variant = variant
+        self.input_weights = nn.Parameter(0.04 * torch.randn(input_count(variant), width))
         self.hidden_biases = nn.Parameter(torch.full((width,), 0.1))
         # Each bucket learns only its difference from shared weights, so rare buckets share the
         # data.
@@ -65,23 +71,33 @@ class Model(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         """Centipawns for the side to move."""
-        # Each perspective has exactly one king of its own, so that feature can carry the bias.
-        weights = torch.cat(
-            [
-                self.input_weights[:OWN_KING],
-                self.input_weights[OWN_KING : OWN_KING + 64] + self.hidden_biases,
-                self.input_weights[OWN_KING + 64 :],
-            ]
-        )
-        accumulators: Tensor = SparseLayer.apply(weights, features.active)  # type: ignore[no-untyped-call]
-        buckets = torch.from_numpy(features.buckets).to(accumulators.device)
+        sums: Tensor = SparseLayer.apply(self.input_weights, features.active)  # type: ignore[no-untyped-call]
+        buckets = torch.from_numpy(features.buckets).to(sums.device)
         weights = self.shared_weights + self.own_weights
-        output = self._output_layer(accumulators.view(2, -1, self.width), weights, buckets)
+        output = self._output_layer(
+            sums.view(2, -1, self.width), self.hidden_biases, weights, buckets
+        )
         return CENTIPAWNS_PER_UNIT * (output + self.output_biases[buckets])
 
     @torch.no_grad()
+    def start_from(self, network: Network) -> None:
+        """Take the parameters of a network of the same width, which may be for another variant."""
+        numbers = torch.from_numpy(np.frombuffer(network.parameters, "<i2").astype(np.float32))
+        rows = input_count(VARIANTS[network.variant])
+        sizes = [rows * self.width, self.width, OUTPUT_BUCKETS * 2 * self.width, OUTPUT_BUCKETS]
+        inputs, biases, outputs, output_biases = numbers.split(sizes)
+        shared_rows = rows if network.variant == self.variant.name else FEATURES
+        self.input_weights[:shared_rows] = inputs.view(rows, -1)[:shared_rows] / QA
+        self.hidden_biases.copy_(biases / QA)
+        outputs = outputs.view(OUTPUT_BUCKETS, 2, -1).transpose(0, 1) / QB
+        self.shared_weights.copy_(outputs.mean(1, keepdim=True))
+        self.own_weights.copy_(outputs - self.shared_weights)
+        self.output_biases.copy_(output_biases / CENTIPAWNS_PER_UNIT)
+        self.keep_quantisable()
+
+    @torch.no_grad()
     def keep_quantisable(self) -> None:
-        most_input, most_output = MAX_INPUT_WEIGHT / QA, MAX_OUTPUT_WEIGHT / QB
+        most_input, most_output = max_input_weight(self.variant) / QA, MAX_OUTPUT_WEIGHT / QB
         self.input_weights.clamp_(-most_input, most_input)
         self.hidden_biases.clamp_(-most_input, most_input)
         self.shared_weights.clamp_(-most_output, most_output)
@@ -104,4 +120,4 @@ class Model(nn.Module):
             CENTIPAWNS_PER_UNIT * self.output_biases,
         )
         numbers = torch.cat([part.flatten() for part in parts]).round().cpu().numpy()
-        return network_file(self.width, numbers.astype(np.dtype("<i2")).tobytes())
+        return network_file(self.width, numbers.astype(np.dtype("<i2")).tobytes(), self.variant)

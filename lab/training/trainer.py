@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch.nn.functional import huber_loss
 
-from lab.samples.shards import Samples, shard_length, shuffled_batches
+from engine import Network
+from lab.samples.shards import Samples, read_shard, shard_length, shuffled_batches, variant_in
 from lab.samples.targets import TEACHER_SCALE_CP, expected_results
 from lab.training.checkpoints import load_checkpoint, save_checkpoint
 from lab.training.features import features_of
@@ -34,6 +35,9 @@ class Plan:
     width: int
     epochs: int
     result_share: float
+    # The network to go on from, in place of random weights.
+    start: Network | None = None
+    peak_rate: float = PEAK_RATE
 
     def rounds(self) -> list[list[Path]]:
         """The shards of each round. Every epoch deals them out afresh."""
@@ -42,9 +46,8 @@ class Plan:
         orders = [rng.sample(self.training, len(self.training)) for _ in range(self.epochs)]
         return [order[start::count] for order in orders for start in range(count)]
 
-
-def learning_rate(progress: float) -> float:
-    return PEAK_RATE * min(progress / WARM_UP_SHARE, 1 - progress)
+    def learning_rate(self, progress: float) -> float:
+        return self.peak_rate * min(progress / WARM_UP_SHARE, 1 - progress)
 
 
 class Trainer:
@@ -54,7 +57,10 @@ class Trainer:
         self.rounds = plan.rounds()
         self.checkpoint = checkpoint
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.model = Model(plan.width, compiled).to(self.device)
+        self.model = Model(plan.width, compiled, variant_in(read_shard(plan.held_out[0])))
+        if plan.start:
+            self.model.start_from(plan.start)
+        self.model.to(self.device)
         self.optimiser = torch.optim.AdamW(
             self.model.parameters(), weight_decay=WEIGHT_DECAY, fused=True
         )
@@ -84,7 +90,7 @@ class Trainer:
         return 2 * huber_loss(predicted, targets.to(self.device), delta=OUTLIER_ERROR)
 
     def _step(self, samples: Samples, progress: float) -> float:
-        self.optimiser.param_groups[0]["lr"] = learning_rate(progress)
+        self.optimiser.param_groups[0]["lr"] = self.plan.learning_rate(progress)
         self.optimiser.zero_grad()
         loss = self._loss(samples)
         loss.backward()

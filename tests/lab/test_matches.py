@@ -8,6 +8,7 @@ from pathlib import Path
 
 import chess
 import chess.pgn
+import chess.variant
 import pytest
 from distributed import LocalCluster
 
@@ -165,3 +166,24 @@ def test_the_shipped_openings_are_enough_for_a_thousand_different_games():
 def test_games_that_would_only_repeat_are_refused(openings):
     with pytest.raises(LabError, match="would repeat"):
         match.main("zeitnot", "zeitnot", openings, "depth=1", 20)
+
+
+@pytest.mark.parametrize("variant", ["crazyhouse", "threeCheck"])
+def test_a_variant_is_played_from_its_own_openings(tmp_path, capsys, variant):
+    openings_command.main(tmp_path / "level.epd", count=2, nodes=1000, variant=variant)
+    match.main(
+        "zeitnot",
+        "zeitnot",
+        tmp_path / "level.epd",
+        "nodes=200",
+        4,
+        None,
+        tmp_path,
+        variant,
+        workers=1,
+    )
+    assert "Forfeits: none" in capsys.readouterr().out
+    with (tmp_path / "games.pgn").open() as file:
+        end = chess.pgn.read_game(file).end().board()
+    assert type(end) is chess.variant.find_variant(variant)
+    assert end.is_game_over(claim_draw=True)

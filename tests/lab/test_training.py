@@ -7,14 +7,17 @@ import pytest
 
 from engine import InputError, Network, Weights
 from engine.board.encoding import encode_position
-from engine.native.loader import kernel
+from engine.eval.network import network_file
+from engine.native.loader import kernel, kernel_for
+from engine.variants import VARIANTS
 from lab.errors import LabError
 from lab.samples.shards import as_packed_positions, make_samples, packed_positions_of, write_shard
-from tests.engine.helpers import random_game
+from lab.samples.variant_games import Turn, scored_positions
+from tests.engine.helpers import OTHER_VARIANTS, random_game, random_variant_game
 
 torch = pytest.importorskip("torch")
 
-from lab import train  # noqa: E402
+from lab import reinforce, train  # noqa: E402
 from lab.training.features import features_of  # noqa: E402
 from lab.training.model import Model, SparseLayer  # noqa: E402
 from lab.training.trainer import Plan, Trainer  # noqa: E402
@@ -116,3 +119,48 @@ def test_each_mistake_is_named_and_spoils_nothing(shards, tmp_path, monkeypatch)
         is_refused(r"checkpoint\.pt is damaged")
     (samples / "1.samples").unlink()
     is_refused(r"1\.samples is missing")
+
+
+@pytest.mark.parametrize("name", OTHER_VARIANTS)
+def test_a_variants_features_are_the_kernels(name):
+    torch.manual_seed(1)
+    variant = VARIANTS[name]
+    packed = [encode_position(b) for seed in range(3) for b in random_variant_game(name, seed, 120)]
+    samples = make_samples(
+        as_packed_positions(packed), [0] * len(packed), [1] * len(packed), variant
+    )
+    model = Model(128, variant=variant)
+    with torch.no_grad():
+        model.input_weights *= 3
+        model.output_biases.normal_(0, 0.5)
+    network = Network(model.quantised())
+    model.start_from(network)
+    assert model.quantised() == network_file(128, network.parameters[:], variant)
+    probe = kernel_for(name).NnueProbe(Weights.load().packed, network.parameters, 128)
+    outputs = [probe.set_position(each) or probe.output() for each in packed]
+    assert np.abs(outputs - model(features_of(samples)).detach().numpy()).max() < 3
+
+
+def test_self_play_goes_from_random_weights_to_a_network_and_can_be_resumed(tmp_path):
+    def run(generations, variant="3check"):
+        settings = {"width": 128, "positions": 400, "nodes": 20, "compiled": False, "workers": 1}
+        reinforce.main(variant, tmp_path, generations, rate=0.02, **settings)
+
+    run(1)
+    first = (tmp_path / "0001.nn").stat().st_mtime_ns
+    run(2)
+    networks = [Network.load(path) for path in sorted(tmp_path.glob("*.nn"))]
+    assert len(set(networks)) == 3
+    assert {network.variant for network in networks} == {"3check"}
+    assert (tmp_path / "0001.nn").stat().st_mtime_ns == first
+    with pytest.raises(LabError, match="other settings for variant"):
+        run(3, "horde")
+
+
+def test_a_target_follows_the_game_back_as_far_as_a_random_move():
+    turns = [Turn(bytearray([ply]), 0, True, was_best_played=ply != 1) for ply in range(4)]
+    # White is to move after the four turns, and has won.
+    rows = sorted(scored_positions(turns, outcome=1, trace_decay=0.5))
+    scores = [score for _, score, _ in rows]
+    assert scores[0] == scores[1] == 0 < scores[2] < scores[3]
+    assert {result for _, _, result in rows} == {2}

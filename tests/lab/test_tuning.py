@@ -101,7 +101,7 @@ def test_a_teacher_that_does_not_answer_is_an_error(tmp_path, openings):
         (lambda raw: raw[:-1], "cut or damaged"),
         (lambda raw: b"PK" + raw, "not a shard"),
         (lambda raw: raw[:999] + bytes([raw[999] ^ 1]) + raw[1000:], "cut or damaged"),
-        (lambda raw: raw[:8] + b"\3" + raw[9:], "version 3"),
+        (lambda raw: raw[:8] + b"\4" + raw[9:], "version 4"),
     ],
 )
 def test_a_bad_shard_is_refused(tmp_path, samples, damage, cause):
