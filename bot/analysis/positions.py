@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import chess
+from chess.variant import CrazyhouseBoard, ThreeCheckBoard
 
 import engine
 from engine.board.notation import target_squares
@@ -22,7 +23,23 @@ def board_after(fen: str, moves: str) -> chess.Board:
 
 
 def step_at(board: chess.Board) -> dict[str, Any]:
-    return {"fen": board.fen(), "ply": board.ply(), "check": board.is_check()}
+    return {"fen": board.fen(), "ply": board.ply(), "check": board.is_check()} | counters_of(board)
+
+
+def counters_of(board: chess.Board) -> dict[str, Any]:
+    """Return each side's pocket in Crazyhouse, or the checks that it has given in Three-check."""
+    sides = list(enumerate(chess.COLOR_NAMES))
+    if isinstance(board, CrazyhouseBoard):
+        roles = {chess.piece_name(kind): kind for kind in range(chess.PAWN, chess.KING)}
+        return {
+            "pockets": {
+                name: {role: board.pockets[bool(color)].count(kind) for role, kind in roles.items()}
+                for color, name in sides
+            }
+        }
+    if isinstance(board, ThreeCheckBoard):
+        return {"checks": {name: 3 - board.remaining_checks[bool(color)] for color, name in sides}}
+    return {}
 
 
 def take_step(board: chess.Board, move: chess.Move) -> dict[str, Any]:

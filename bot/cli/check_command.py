@@ -108,10 +108,10 @@ def _about_game(game: Pairing, settings: GameSettings) -> Iterator[str]:
     else:
         yield "A challenge to it passes the filters."
     strength = configured_strength(settings.config.engine, game)
-    is_builtin_variant = VARIANTS[game.variant].has_usual_rules
+    strength = strength.in_variant(VARIANTS[game.variant].has_usual_rules)
     if game.variant not in playable_variants(settings, game):
         yield f"No engine is there for it: {lack_of_engine(settings, game.variant)}."
-    elif settings.declaration and (strength.is_full or not is_builtin_variant):
+    elif settings.declaration and strength.is_full:
         yield f"{settings.declaration.label} plays it."
     else:
         yield f"The built-in engine plays it, at {strength}."

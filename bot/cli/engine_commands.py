@@ -25,6 +25,7 @@ WeightsFile = Annotated[
 ]
 NetworkFile = Annotated[str | None, typer.Option(metavar="FILE", help="Your own network.")]
 Syzygy = Annotated[str | None, typer.Option(metavar="FOLDER", help="Syzygy tablebases.")]
+Variant = Annotated[str, typer.Option(metavar="NAME", help="Such as atomic or crazyhouse.")]
 Evaluation = Annotated[
     Literal["network", "classical"] | None,
     typer.Option(help="What to search with: the network, unless only --weights is given."),
@@ -38,7 +39,18 @@ def new_engine(
     hash_mb: int = 32,
     threads: int = 1,
     syzygy: str | None = None,
+    variant: str = "chess",
 ) -> "engine.Engine":
+    from engine.variants import variant_named
+
+    rules = variant_named(variant)
+    own_network = engine.Network.load(network) if network else None
+    if own_network and own_network.variant != rules.name:
+        made_for = variant_named(own_network.variant).title
+        raise engine.InputError(f"the network {network} is for {made_for}, not {rules.title}")
+    if not rules.is_standard and (evaluation == "classical" or weights or syzygy):
+        feature = "--syzygy" if syzygy else "the classical evaluation"
+        raise engine.InputError(f"{feature} is only for standard chess and Chess960")
     tablebases = engine.Tablebases(syzygy) if syzygy else None
     print_notices(tablebases.notices if tablebases else ())
     return engine.Engine(
@@ -46,7 +58,7 @@ def new_engine(
         threads,
         evaluation=evaluation,
         weights=engine.Weights.load(weights) if weights else None,
-        network=engine.Network.load(network) if network else None,
+        network=own_network,
         tablebases=tablebases,
     )
 
@@ -56,8 +68,8 @@ def die_on_ctrl_c() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def read_board(fen: str) -> "chess.Board":
-    board, notices = engine.parse_fen(fen)
+def read_board(fen: str, variant: str = "chess") -> "chess.Board":
+    board, notices = engine.parse_fen(fen, variant=variant)
     print_notices(notices)
     return board
 
@@ -91,11 +103,13 @@ def bestmove(
     evaluation: Evaluation = None,
     weights: WeightsFile = None,
     network: NetworkFile = None,
+    variant: Variant = "chess",
 ) -> None:
     """Print the best move, in UCI notation."""
     die_on_ctrl_c()
     limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 1))
-    print(new_engine(evaluation, weights, network).search(read_board(fen), limits).move)
+    player = new_engine(evaluation, weights, network, variant=variant)
+    print(player.search(read_board(fen, variant), limits).move)
 
 
 @app.command()
@@ -114,12 +128,13 @@ def analyse(
     evaluation: Evaluation = None,
     weights: WeightsFile = None,
     network: NetworkFile = None,
+    variant: Variant = "chess",
 ) -> None:
     """Show the best lines as they deepen. Scores are from White's side; Ctrl-C ends it."""
     from bot.cli.analysis_view import show_analysis
 
-    board = read_board(fen)
-    analyser = new_engine(evaluation, weights, network, hash_mb, threads, syzygy)
+    board = read_board(fen, variant)
+    analyser = new_engine(evaluation, weights, network, hash_mb, threads, syzygy, variant)
     limits = engine.Limits(depth=depth, move_time_ms=move_time_ms(seconds, depth, 5), lines=lines)
     show_analysis(analyser, board, limits)
 
@@ -197,13 +212,14 @@ def perft(
         str | None,
         typer.Option(metavar="COMMAND", help="Find where another UCI engine's counts differ."),
     ] = None,
+    variant: Variant = "chess",
 ) -> None:
     """Count the legal move sequences of a given length."""
     from engine.board.perft import perft, perft_by_move
     from engine.uci.report import perft_lines
 
     die_on_ctrl_c()
-    board = read_board(fen)
+    board = read_board(fen, variant)
     if against is not None:
         compare_perft(board, depth, against)
     elif divide:

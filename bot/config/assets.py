@@ -11,6 +11,7 @@ from bot.config.books import BOOK_VARIANTS, PolyglotSettings
 from bot.config.engine import EngineSettings, Evaluation
 from bot.config.program import Program, find_program
 from bot.config.section import OnFinding
+from bot.lichess.variants import Variant
 from engine import Book, Engine, Network, Tablebases, Weights
 
 T = TypeVar("T")
@@ -37,12 +38,14 @@ class Assets:
     def without_rules(self) -> "Assets":
         return replace(self, by_rules={})
 
-    @property
-    def label(self) -> str:
+    def label_in(self, variant: Variant) -> str:
         """What the records call the built-in engine."""
-        own_network = f" #{self.network.checksum:08x}"[:8] if self.network else ""
-        detail = own_network if self.evaluation == "network" else " classical"
-        return f"Zeitnot {engine.__version__}{detail}"
+        name, network = f"Zeitnot {engine.__version__}", self.network
+        if variant.has_usual_rules and self.evaluation == "classical":
+            return f"{name} classical"
+        if network and network.variant == variant.board.uci_variant:
+            return f"{name} #{f'{network.checksum:08x}'[:6]}"
+        return name
 
     def make_engine(self, hash_mb: int, threads: int) -> Engine:
         return Engine(

@@ -4,7 +4,6 @@ from bot.config.engine import EngineSettings
 from bot.config.engine_options import WEAKENING_OPTIONS, UciOptions
 from bot.config.model import Config
 from bot.config.reader import Finding, Reader
-from bot.lichess.variants import BUILTIN_VARIANTS
 
 EXTERNAL_NOTICE = (
     "sets up an external engine; Zeitnot's built-in engine plays instead. To play with yours, add"
@@ -33,20 +32,3 @@ def without_external_keys(config: Config) -> Config:
     )
     changes = dict.fromkeys(EngineSettings.external_keys) | {"uci_options": dict.fromkeys(options)}
     return config.model_copy(update={"engine": config.engine.changed(changes)})
-
-
-def warn_of_variants(reader: Reader, config: Config) -> None:
-    warn, matchmaking = reader.add(reader.warnings), config.matchmaking
-    lists = {("challenge", "variants"): config.challenge.variants} | {
-        ("rules", str(number), "challenge", "variants"): rule.challenge.get("variants") or ()
-        for number, rule in enumerate(config.rules, 1)
-    }
-    for keys, variants in lists.items():
-        for variant in set(variants).difference(BUILTIN_VARIANTS):
-            warn(keys, f"the built-in engine does not play {variant}, so it will be declined")
-    sections = {("matchmaking",): matchmaking} | {
-        ("matchmaking", "overrides", name): terms for name, terms in matchmaking.overrides.items()
-    }
-    for path, terms in sections.items() if matchmaking.is_on else ():
-        if (variant := terms.challenge_variant) not in ("random", *BUILTIN_VARIANTS):
-            warn((*path, "challenge_variant"), f"the built-in engine does not play {variant}")

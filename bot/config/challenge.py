@@ -18,7 +18,7 @@ from bot.config.values import (
     speed_of_time_control,
 )
 from bot.lichess.limits import SPEEDS
-from bot.lichess.variants import BUILTIN_VARIANTS
+from bot.lichess.variants import USUAL_VARIANTS
 
 Variants = Annotated[tuple[Variant, ...], OneOrMore]
 TimeControls = Annotated[tuple[TimeControl, ...], OneOrMore]
@@ -40,8 +40,8 @@ class ChallengeSettings(Section):
         "none", "`human` or `bot` puts that kind of opponent ahead in the queue."
     )
     variants: Variants = setting(
-        BUILTIN_VARIANTS,
-        "Any other needs an [external engine](engines.md#variants) that declares it.",
+        USUAL_VARIANTS,
+        "Variants to accept. [variants.md](variants.md) has the seven others.",
     )
     time_controls: TimeControls = setting(
         SPEEDS[1:-1], "Speeds to accept, `correspondence` too, and exact clocks such as `3+2`."

@@ -108,7 +108,9 @@ class EngineSettings(Section):
         "What the bot plays by: `network` or `classical`. If unset, the network, unless `weights`"
         " is given without `network`.",
     )
-    network: FoundPath | None = setting(None, "A network file, in place of the shipped one.")
+    network: FoundPath | None = setting(
+        None, "A network file, in place of the shipped one for its variant."
+    )
     weights: FoundPath | None = setting(
         None, "A file that changes the classical evaluation's weights, or `material-only`."
     )

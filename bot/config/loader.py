@@ -11,7 +11,6 @@ from bot.config.assets import Assets
 from bot.config.builtin_only import (
     EXTERNAL_NOTICE,
     excuse_external_keys,
-    warn_of_variants,
     without_external_keys,
 )
 from bot.config.challenge import ChallengeSettings
@@ -79,7 +78,6 @@ def _read_file(path: Path, has_token: bool) -> LoadedConfig:
         raise SetupError(f"{path} {BOTLI_ADVICE}")
     if not config.runs_external_engine:
         excuse_external_keys(reader)
-        warn_of_variants(reader, config)
     has_engine_options = _judge_unknown_keys(reader, config)
     if has_token:
         # The file's own token is not used, and is often a placeholder such as `${TOKEN}`.

@@ -13,7 +13,8 @@ abort_time: 30 # seconds to wait for an opponent's first move
 
 challenge:
   concurrency: 2 # games at once
-  variants: [standard, chess960, fromPosition]
+  variants: [standard, chess960, fromPosition, antichess, atomic, crazyhouse, horde,
+    kingOfTheHill, racingKings, threeCheck]
   time_controls: [bullet, blitz, rapid, classical] # and correspondence, if you like
   modes: {modes}
   accept_bot: true

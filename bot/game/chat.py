@@ -117,7 +117,7 @@ class Chat:
     def _name(self) -> str:
         strength = self.strengths.of(self.game)
         external = self.config.is_external_at(strength) and self.search.external.declaration.name
-        return replies.name(self.account.username, strength, external or None)
+        return replies.name(self.account.username, strength, self.game.variant, external or None)
 
     def _analysis(self, name: str) -> str:
         game, latest, found = self.game, self.search.latest, self.search.current_result()
@@ -132,12 +132,14 @@ class Chat:
             found = replace(found, lines=(max(found.lines, key=lambda line: line.score_cp),))
         if name == "eval":
             has_moved = not (game.our_turn or game.is_over)
-            return replies.evaluation(found, self._means(found), has_moved, is_full)
+            return replies.evaluation(found, self._means(found), has_moved, is_full, game.variant)
         return replies.line(latest.board, found)
 
     def _means(self, found: engine.SearchResult) -> str:
         if isinstance(found, ExternalResult):
             return found.engine_name
+        if not self.game.variant.has_usual_rules:
+            return f"my {self.game.variant.name} network"
         return replies.own_means(
             found, self.config.assets.evaluation, self.explain(self.game.board)
         )
@@ -148,16 +150,16 @@ class Chat:
         if not self.strengths.can_differ(game):
             return replies.ENGINE_IS_FIXED
         if not (step or command.argument):
-            return replies.strength(before)
+            return replies.strength(before, game.variant)
         if game.setup.rated or not chat.is_from_opponent(line, game.opponent):
             return replies.STRENGTH_IS_FIXED
         chosen = step(before) if step else read_strength(command.argument)
         if not chosen and command.argument != "auto":
             return replies.NO_SUCH_STRENGTH
-        if step and chosen == before:
+        if step and chosen and chosen.in_variant(game.variant.has_usual_rules) == before:
             return replies.no_step(before)
         self.strengths.choose(game, chosen)
-        return replies.strength(self.strengths.of(game))
+        return replies.strength(self.strengths.of(game), game.variant)
 
     def _wait(self, line: ChatLine) -> str:
         game, now = self.game, self.clock.now()

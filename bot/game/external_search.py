@@ -189,7 +189,8 @@ class ExternalSearch:
     def _outcome(self) -> str:
         if not self._has_substitute:
             return "the bot resigns" if self.is_given_up else "it is started again"
-        player = "the built-in engine" if self.game.variant.has_usual_rules else "the fallback"
         if self.is_given_up:
-            return f"{player} plays the rest of the game"
-        return f"{player} plays this move" if self._is_wanted_now else "it is started again"
+            return "the built-in engine plays the rest of the game"
+        return (
+            "the built-in engine plays this move" if self._is_wanted_now else "it is started again"
+        )

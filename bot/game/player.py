@@ -30,6 +30,7 @@ from bot.policy.offers import (
     ScoreHistory,
     accepts_draw,
     answer_to,
+    pieces_left,
     wants_draw,
     wants_to_resign,
 )
@@ -76,7 +77,7 @@ class BotPlayer:
         """Call this after each event. A task that no longer suits the game is cancelled at once."""
         self._note_changes()
         game, is_live = self.game, self.game.is_confirmed and not is_over
-        if is_live and game.has_engine:
+        if is_live and game.has_known_rules:
             self.search.prepare(self.strengths.of(game))
         self._pondering.set(self.search.line_to_ponder() if is_live else None)
         self._action.set(next_action(game.situation(), self.config.current) if is_live else None)
@@ -104,7 +105,7 @@ class BotPlayer:
         other_lines = next_move.search.lines[1:] if next_move and next_move.search else ()
         return ScoreHistory(
             self.notes.our_moves(game, next_move),
-            pieces=game.board.occupied.bit_count(),
+            pieces=pieces_left(game.board),
             is_friendly=not (is_full or game.setup.rated),
             gives_odds=is_full and game.gives_odds,
             alternative_cp=max((line.score_cp for line in other_lines), default=-math.inf),
@@ -128,7 +129,7 @@ class BotPlayer:
                     await self.clock.sleep_until(at)
                 self.on_park()
             case Resign():
-                self._log.warning("no engine here plays this variant")
+                self._log.warning("this variant is unknown")
                 await self._end_game("resign")
 
     def _note_changes(self) -> None:

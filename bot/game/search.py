@@ -46,8 +46,9 @@ class GameSearch:
 
     def engine_label(self, strength: Strength) -> str:
         """Return the name and version of the engine that plays at this strength."""
-        is_external = self.config.is_external_at(strength)
-        return self.external.declaration.label if is_external else self.config.assets.label
+        if self.config.is_external_at(strength):
+            return self.external.declaration.label
+        return self.config.assets.label_in(self.game.variant)
 
     def prepare(self, strength: Strength) -> None:
         """An external engine starts with the game, so that it is ready when the book ends."""
@@ -123,8 +124,7 @@ class GameSearch:
             source = "substitute"
         else:
             self.external.release_engine()
-        if self.game.variant.has_usual_rules:
-            await self.builtin.search(searches)
+        await self.builtin.search(searches)
         if source == "substitute" and not self.external.is_given_up:
             self.builtin.release_engine()
         return _choice_from(searches, source)

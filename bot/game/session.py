@@ -218,7 +218,6 @@ class GameSession:
         if not self._player:
             self._player, self._chat = self._build_parts(game)
             self._begin(self._player, self._chat)
-        game.has_engine = game.variant.has_usual_rules or self._player.config.is_declared
         self._player.update(self.is_over)
         if game.is_over:
             self.leave(SessionEnd.FINISHED)

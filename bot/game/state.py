@@ -27,7 +27,6 @@ class Game:
         self.has_clock = full.initial_ms is not None
         self.variant = variant_of(full.variant)
         self.has_known_rules = full.variant in VARIANTS
-        self.has_engine = True  # one that plays this variant, as the session finds
         self.pairing = self._describe()
         board = starting_board(
             self.variant, full.initial_fen if self.has_known_rules else STANDARD_START
@@ -162,7 +161,7 @@ class Game:
             moves=self.moves,
             changed_at=self.changed_at,
             is_over=self.is_over,
-            is_playable=self.has_known_rules and self.has_engine,
+            is_playable=self.has_known_rules,
             our_turn=self.our_turn,
             has_clock=self.has_clock,
             expects_reply=self._has_changed or self.is_new,

@@ -19,7 +19,8 @@ class Strengths:
         if not (configured := self._adjustable(game)):
             return Strength()
         remembered = None if game.setup.rated else self._people.chosen_strength(game.opponent.id)
-        return self._notes.chosen_strength(game.id) or remembered or configured
+        strength = self._notes.chosen_strength(game.id) or remembered or configured
+        return strength.in_variant(game.variant.has_usual_rules)
 
     def can_differ(self, game: Game) -> bool:
         return self._adjustable(game) is not None
@@ -38,5 +39,4 @@ class Strengths:
         """Return the configured strength, or None where the operator's own engine must play."""
         config = GameConfig(self._config, game)
         configured = configured_strength(config.current.engine, game.pairing)
-        is_builtin = game.variant.has_usual_rules and not config.is_external_at(configured)
-        return configured if is_builtin else None
+        return None if config.is_external_at(configured) else configured

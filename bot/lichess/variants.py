@@ -41,8 +41,7 @@ VARIANTS = {
         Variant("threeCheck", "Three-check", chess.variant.ThreeCheckBoard),
     )
 }
-# The built-in engine plays these. Any other needs an external engine that declares it.
-BUILTIN_VARIANTS = tuple(key for key, variant in VARIANTS.items() if variant.has_usual_rules)
+USUAL_VARIANTS = tuple(key for key, variant in VARIANTS.items() if variant.has_usual_rules)
 
 
 def variant_of(key: str) -> Variant:

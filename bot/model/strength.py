@@ -1,14 +1,15 @@
 """How strongly the bot plays in one game."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from engine import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
+from engine.levels import nearest_level
 
 
 @dataclass(frozen=True)
 class Strength:
-    """A rating with its nearest level, or one of the levels above the ratings, which has none."""
+    """A rating with its nearest level, or a level alone: one above the ratings, or in a variant."""
 
     level: int = FULL_STRENGTH
     rating: int | None = None
@@ -21,7 +22,7 @@ class Strength:
     def of_rating(cls, rating: int) -> Self:
         """A rating beyond the scale gets the nearest one on it."""
         rating = min(max(rating, RATINGS[0]), RATINGS[-1])
-        return cls(min(LEVEL_RATINGS, key=lambda level: abs(LEVEL_RATINGS[level] - rating)), rating)
+        return cls(nearest_level(rating), rating)
 
     @classmethod
     def of_number(cls, number: int | None) -> Self | None:
@@ -29,6 +30,10 @@ class Strength:
         if number and number in RATINGS:
             return cls.of_rating(number)
         return cls.of_level(number) if number and 1 <= number <= FULL_STRENGTH else None
+
+    def in_variant(self, has_usual_rules: bool) -> Self:
+        """Only the usual rules have a model of people's moves. Others keep the nearest level."""
+        return self if has_usual_rules else replace(self, rating=None)
 
     @property
     def number(self) -> int:

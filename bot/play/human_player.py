@@ -8,6 +8,7 @@ import chess
 from bot.analysis.positions import legal_steps
 from bot.common.clock import Clock
 from bot.lichess.limits import MAX_CHAT_CHARACTERS
+from bot.lichess.variants import VARIANTS
 from bot.model.strength import Strength
 from bot.play.new_game import Odds
 from bot.play.scoresheet import Scoresheet
@@ -97,6 +98,7 @@ class HumanPlayer:
 
     def view(self) -> Json:
         game, running = self.game, self.game.clock.running
+        variant = VARIANTS[game.terms.variant]
         clocks = {
             chess.COLOR_NAMES[color]: round(game.clock.left_s(color) * 1000)
             for color in chess.COLORS
@@ -108,6 +110,8 @@ class HumanPlayer:
             "rating": self.sheet.strength.rating,
             "odds": self._odds,
             "variant": game.terms.variant,
+            "variant_name": variant.name,
+            "can_explain": variant.has_usual_rules,
             "limit_s": game.terms.limit_s,
             "increment_s": game.terms.increment_s,
             "steps": self.sheet.steps,

@@ -8,7 +8,9 @@ import chess
 from pydantic import Field
 
 import engine
+from bot.config.values import Variant
 from bot.lichess.limits import INCREMENTS_S, INITIAL_TIMES_S
+from bot.lichess.variants import VARIANTS
 from bot.model.strength import Strength
 from bot.sandbox import Terms
 from bot.web.page_socket import PageRequest
@@ -30,12 +32,13 @@ class NewGame(PageRequest):
     odds: Odds | None = None
     limit_s: int | None = Field(ge=0, le=max(INITIAL_TIMES_S))  # None for no clock
     increment_s: int = Field(ge=0, le=max(INCREMENTS_S))
-    variant: Literal["standard", "chess960", "fromPosition"]
+    variant: Variant
     fen: str = ""
 
     @property
     def strength(self) -> Strength:
-        return Strength.of_rating(self.rating) if self.rating else Strength.of_level(self.level)
+        chosen = Strength.of_rating(self.rating) if self.rating else Strength.of_level(self.level)
+        return chosen.in_variant(VARIANTS[self.variant].has_usual_rules)
 
     def pick_color(self) -> Color:
         return random.choice(("white", "black")) if self.color == "random" else self.color
@@ -57,10 +60,10 @@ class NewGame(PageRequest):
         return engine.parse_fen(self.fen).notices if self.variant == "fromPosition" else ()
 
     def _pick_fen(self) -> str | None:
-        if self.variant == "standard":
-            return None
         if self.variant == "chess960":
             return chess.Board.from_chess960_pos(random.randrange(CHESS960_POSITIONS)).fen()
+        if self.variant != "fromPosition":
+            return None
         board = engine.parse_fen(self.fen).board
         if board.is_game_over():
             raise InputError("in this position the game is already over")

@@ -8,9 +8,20 @@ from bot.model.records import GameRecord, MoveRecord
 from bot.model.strength import Strength
 from bot.policy.actions import result_for
 from bot.sandbox import Game
+from bot.sandbox.endings import is_dead
 from bot.web.page_socket import Json
 
 _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
+_VARIANT_ENDS = {
+    "antichess": "{winner} has no move left",
+    "atomic": "{loser}'s king exploded",
+    "horde": "The horde is captured",
+    "kingOfTheHill": "{winner}'s king is on the hill",
+    "racingKings": "{winner}'s king won the race",
+    "threeCheck": "Three checks",
+}
+# In these, a count of the pieces on the board would mislead.
+_WITHOUT_MATERIAL = ("antichess", "crazyhouse", "horde")
 
 
 class Scoresheet:
@@ -43,7 +54,13 @@ class Scoresheet:
         if game.winner is None:
             return "Stalemate" if game.status == "stalemate" else f"Draw {self._cause_of_draw()}"
         winner, loser = (chess.COLOR_NAMES[c].title() for c in (game.winner, not game.winner))
-        causes = {"mate": "Checkmate", "outoftime": f"{loser} ran out of time"}
+        causes = {
+            "mate": "Checkmate",
+            "outoftime": f"{loser} ran out of time",
+            "variantEnd": _VARIANT_ENDS.get(game.terms.variant, "").format(
+                winner=winner, loser=loser
+            ),
+        }
         return f"{causes.get(game.status, f'{loser} resigned')} · {winner} wins"
 
     def pgn(self) -> str:
@@ -90,7 +107,9 @@ class Scoresheet:
     def _cause_of_draw(self) -> str:
         if self._game.status == "outoftime":
             return "as time ran out"
-        if self._board.is_insufficient_material():
+        if self._board.is_variant_draw():
+            return "as both kings arrived"
+        if is_dead(self._board) or self._game.status == "insufficientMaterialClaim":
             return "by insufficient material"
         if self._board.is_repetition():
             return "by repetition"
@@ -101,6 +120,8 @@ class Scoresheet:
 
 def _material(board: chess.Board) -> Json:
     """Count the pieces that White has more of, or fewer, and their value in pawns."""
+    if board.uci_variant in _WITHOUT_MATERIAL:
+        return {}
     surplus = {
         kind: len(board.pieces(kind, chess.WHITE)) - len(board.pieces(kind, chess.BLACK))
         for kind in reversed(_VALUES)

@@ -24,6 +24,7 @@ from bot.config.model import CorrespondenceSettings
 from bot.config.online import OnlineSettings
 from bot.daemon import Daemon, Host
 from bot.lichess.limits import DAY_S, SPEEDS
+from bot.lichess.variants import VARIANTS
 from bot.model.strength import Strength
 from bot.play.human_player import PERSON
 from bot.play.page import play_page
@@ -92,7 +93,7 @@ def config_for_play(given: Config, url: str, token: str) -> Config:
         token=SecretStr(token),
         abort_time=DAY_S,
         max_takebacks_accepted=MAX_PLIES,
-        challenge=ChallengeSettings(time_controls=SPEEDS[1:]),
+        challenge=ChallengeSettings(time_controls=SPEEDS[1:], variants=tuple(VARIANTS)),
         correspondence=CorrespondenceSettings(move_time=UNLIMITED_MOVE_S, disconnect_time=DAY_S),
         greeting=GREETING,
         engine=given.engine.model_copy(update=offline),

@@ -26,7 +26,7 @@ class Situation:
     moves: tuple[chess.Move, ...]
     changed_at: float  # when `moves` last changed, or was first seen
     is_over: bool
-    is_playable: bool  # whether we have an engine for its variant
+    is_playable: bool  # whether we know its variant
     our_turn: bool
     has_clock: bool
     expects_reply: bool  # because we moved in this session, or the game has just begun

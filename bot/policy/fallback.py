@@ -14,10 +14,15 @@ def fallback_move(board: chess.Board, refused: Collection[chess.Move] = ()) -> c
     board = board.copy(stack=False)
     legal = list(board.legal_moves)
     candidates = [move for move in legal if move not in refused] or legal
-    return max(candidates, key=lambda move: (_worth(board, move), _centralising(move)))
+    return max(candidates, key=lambda move: (_worth(board, move), _progress(board, move)))
 
 
-def _centralising(move: chess.Move) -> int:
+def _progress(board: chess.Board, move: chess.Move) -> int:
+    """Of moves that are worth the same, prefer one towards the centre, or the king's in a race."""
+    if isinstance(board, chess.variant.RacingKingsBoard):
+        ranks = chess.square_rank(move.to_square) - chess.square_rank(move.from_square)
+        return ranks if move.from_square == board.king(board.turn) else 0
+
     def from_centre(square: chess.Square) -> int:
         return abs(2 * chess.square_file(square) - 7) + abs(2 * chess.square_rank(square) - 7)
 
@@ -39,7 +44,7 @@ def _threat(board: chess.Board, reply: chess.Move) -> int:
     at_risk = _value(board.piece_type_at(reply.from_square))
     board.push(reply)
     won = _won_by_last_move(board)
-    if board.is_attacked_by(board.turn, reply.to_square):
+    if board.piece_at(reply.to_square) and board.is_attacked_by(board.turn, reply.to_square):
         gain -= at_risk
     board.pop()
     return won * _WIN if won else gain
@@ -51,9 +56,22 @@ def _won_by_last_move(board: chess.Board) -> int:
 
 
 def _gain(board: chess.Board, move: chess.Move) -> int:
+    if isinstance(board, chess.variant.AtomicBoard) and board.is_capture(move):
+        mover, before = board.turn, _balance(board, board.turn)
+        board.push(move)
+        after = _balance(board, mover)
+        board.pop()
+        return after - before
     taken = (board.piece_type_at(move.to_square) or chess.PAWN) if board.is_capture(move) else None
     gain = _value(taken) + _value(move.promotion)
     return -gain if isinstance(board, chess.variant.AntichessBoard) else gain
+
+
+def _balance(board: chess.Board, color: chess.Color) -> int:
+    return sum(
+        value * (len(board.pieces(kind, color)) - len(board.pieces(kind, not color)))
+        for kind, value in _PAWNS.items()
+    )
 
 
 def _value(piece: chess.PieceType | None) -> int:

@@ -5,6 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import chess
+from chess.variant import CrazyhouseBoard
+
 from bot.config import Config
 from bot.config.engine import DrawOrResignSettings
 from bot.model.records import Assessment, MoveRecord
@@ -37,7 +40,7 @@ class ScoreHistory:
     """The full engine's scores of our moves so far, and what else bears on a draw or resigning."""
 
     moves: Sequence[MoveRecord]  # ours, the latest last
-    pieces: int
+    pieces: int  # as `pieces_left` counts them
     # The bot plays a casual game below full strength.
     is_friendly: bool = False
     # The bot gave odds, so a bad score is no reason to resign and a draw no success.
@@ -45,6 +48,14 @@ class ScoreHistory:
     # At a rating, the last move may be a blunder that is yet to be played. This is then the score
     # of the best other move.
     alternative_cp: float = -math.inf
+
+
+def pieces_left(board: chess.Board) -> int:
+    """Count the pieces, in the pockets too, as if the variant had started with 32."""
+    in_pockets = sum(map(len, board.pockets)) if isinstance(board, CrazyhouseBoard) else 0
+    return round(
+        (board.occupied.bit_count() + in_pockets) * 32 / type(board)().occupied.bit_count()
+    )
 
 
 def wants_draw(history: ScoreHistory, settings: DrawOrResignSettings) -> bool:

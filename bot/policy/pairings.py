@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from bot.config import GameSettings, LiveConfig, Pairing
 from bot.lichess.events import Account, Challenge, Player
-from bot.lichess.variants import BUILTIN_VARIANTS, VARIANTS
+from bot.lichess.variants import VARIANTS
 from bot.model.challenges import GameTerms
 from bot.policy.strength import configured_strength
 
@@ -27,14 +27,12 @@ def pairing_of(challenge: Challenge) -> Pairing:
 
 
 def playable_variants(settings: GameSettings, game: Pairing) -> Collection[str]:
-    """Below full strength the built-in engine plays what it knows, even beside an external one.
+    """The built-in engine plays every variant. An external one plays at full strength only.
 
     Until an external engine has been tried, nothing is ruled out, and no game is admitted.
     """
-    if not settings.declaration:
-        return VARIANTS if settings.assets.program else BUILTIN_VARIANTS
     is_full = configured_strength(settings.config.engine, game).is_full
-    return settings.declaration.variants.union(() if is_full else BUILTIN_VARIANTS)
+    return settings.declaration.variants if settings.declaration and is_full else VARIANTS
 
 
 def can_offer(config: LiveConfig, terms: GameTerms, user: Account) -> bool:
@@ -48,22 +46,19 @@ def can_offer(config: LiveConfig, terms: GameTerms, user: Account) -> bool:
 
 
 def undeclared_variants(config: LiveConfig) -> list[str]:
-    """Warn of each listed variant that no engine plays, unless the loader has done so."""
+    """Warn of the listed variants that no engine plays."""
     current, assets = config.current, config.assets
-    if not assets.programs:
+    if not all(each.program for each in (assets, *assets.by_rules.values())):
         return []
     playable = {variant for each in config.declarations.values() for variant in each.variants}
-    if not all(each.program for each in (assets, *assets.by_rules.values())):
-        playable.update(BUILTIN_VARIANTS)
     names = " or ".join(dict.fromkeys(each.name for each in config.declarations.values()))
-    return [
-        f"challenge.variants lists {variant}, which is not declared by {names}"
-        for variant in current.every_listed("variants")
-        if variant not in playable
-    ]
+    missing = [variant for variant in current.every_listed("variants") if variant not in playable]
+    verb = "is" if len(missing) == 1 else "are"
+    warning = f"challenge.variants lists {', '.join(missing)}, which {verb} not declared by {names}"
+    return [warning] if missing else []
 
 
 def lack_of_engine(settings: GameSettings, variant: str) -> str:
     if declaration := settings.declaration:
         return f"{declaration.name} does not declare {variant}"
-    return f"the built-in engine does not play {variant}"
+    return f"Zeitnot does not know the variant {variant}"

@@ -6,6 +6,7 @@ import chess
 
 import engine
 from bot.lichess.limits import MAX_CHAT_CHARACTERS
+from bot.lichess.variants import Variant
 from bot.model.records import Source
 from bot.model.strength import Strength
 from engine import FULL_STRENGTH, RATINGS, Explanation, SearchResult
@@ -42,15 +43,17 @@ _UNSEARCHED_MOVES: dict[Source | None, str] = {
 }
 
 
-def name(account: str, playing_at: Strength, external_engine: str | None) -> str:
-    how = f"I play with {external_engine}." if external_engine else strength(playing_at)
+def name(account: str, playing_at: Strength, variant: Variant, external_engine: str | None) -> str:
+    how = f"I play with {external_engine}." if external_engine else strength(playing_at, variant)
     return f"I am {account}, run by Zeitnot {engine.__version__}. {how}"
 
 
-def strength(playing_at: Strength) -> str:
+def strength(playing_at: Strength, variant: Variant) -> str:
     if playing_at.is_full:
         return "My level is full strength."
     level = f"My level is {playing_at.level} of {FULL_STRENGTH}."
+    if not variant.has_usual_rules:
+        return f"{level} I imitate ratings only in standard chess and Chess960."
     if not playing_at.rating:
         return f"{level} That is stronger than any rating that I imitate."
     imitation = f"I play like a Lichess player rated {playing_at.rating}."
@@ -62,7 +65,7 @@ def strength(playing_at: Strength) -> str:
 def no_step(playing_at: Strength) -> str:
     if playing_at.is_full:
         return "I am at full strength already."
-    return f"{playing_at.rating} is my lowest rating."
+    return f"{playing_at.number} is my lowest {'rating' if playing_at.rating else 'level'}."
 
 
 def ping(lag_ms: int) -> str:
@@ -93,17 +96,23 @@ def own_means(found: SearchResult, plays_by: str, explanation: Explanation) -> s
     return f"my {_EVALUATIONS['classical' if explanation.network.is_replaced else plays_by]}"
 
 
-def evaluation(found: SearchResult, means: str, has_moved: bool, is_full: bool) -> str:
+def evaluation(
+    found: SearchResult, means: str, has_moved: bool, is_full: bool, variant: Variant
+) -> str:
     """`has_moved` tells that the search's move is on the board, and so no longer part of a mate."""
+    wins = "mate" if variant.has_usual_rules else "win"
     if found.mate_in is None:
-        verdict = f"I make it {found.score_cp / 100:+.2f} pawns for me"
+        unit = " pawns" if variant.has_usual_rules else ""
+        verdict = f"I make it {found.score_cp / 100:+.2f}{unit} for me"
     elif found.mate_in > 0:
-        verdict = f"I mate in {found.mate_in - has_moved}"
+        # In Antichess the opponent's move ends the game, so none of ours may be left.
+        verdict = f"I {wins} in {left}" if (left := found.mate_in - has_moved) else "I have won"
     else:
-        verdict = f"My opponent can mate in {-found.mate_in}"
+        verdict = f"My opponent can {wins} in {-found.mate_in}"
     search = f"a search to depth {found.depth} with {means}" if found.depth else f"that of {means}"
     if not is_full:
-        return f"{verdict}, by {search}. I choose my moves as people do, though."
+        how = "choose my moves as people do" if variant.has_usual_rules else "play weaker moves too"
+        return f"{verdict}, by {search}. I {how}, though."
     return f"{verdict}. That is the number I play by: {search}."
 
 

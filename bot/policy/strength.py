@@ -5,7 +5,7 @@ import chess
 from bot.config import Pairing
 from bot.config.engine import EngineSettings
 from bot.model.strength import Strength
-from engine import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
+from engine import FULL_STRENGTH, RATINGS
 
 # `!easier` and `!harder` change the rating by this much.
 RATING_STEP = 200
@@ -34,13 +34,13 @@ def read_strength(text: str) -> Strength | None:
 def easier(strength: Strength) -> Strength:
     if strength.rating:
         return Strength.of_rating(strength.rating - RATING_STEP)
-    return Strength.of_level(strength.level - 1)
+    return Strength.of_level(max(strength.level - 1, 1))
 
 
 def harder(strength: Strength) -> Strength:
     if strength.rating and strength.rating < RATINGS[-1]:
         return Strength.of_rating(strength.rating + RATING_STEP)
-    return Strength.of_level(min(max(strength.level, *LEVEL_RATINGS) + 1, FULL_STRENGTH))
+    return Strength.of_level(min(strength.level + 1, FULL_STRENGTH))
 
 
 def can_play_for_odds(board: chess.Board, color: chess.Color) -> bool:

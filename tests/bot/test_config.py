@@ -124,8 +124,8 @@ matchmaking:
 engine: {dir: ./bin, name: mine, uci_options: {Hash: 256, Threads: 2, Contempt: 20}}
 challenge: {variants: [standard, atomic], time_controls: [ultraBullet, bullet]}
 """)
-    named = ("theme", "ultraBullet", "atomic")
-    assert [word in line for word, line in zip(named, loaded.warnings, strict=True)] == [True] * 3
+    named = ("theme", "ultraBullet")
+    assert [word in line for word, line in zip(named, loaded.warnings, strict=True)] == [True] * 2
     assert (len(loaded.notices), loaded.config.engine.uci_options.hash) == (1, 256)
 
 

@@ -42,6 +42,7 @@ ROOT = Path(__file__).parents[2]
 # Only the engine's own modules use these, and docs/library.md leaves them out.
 INTERNAL = (
     "engine.Engine.margins",
+    "engine.Engine.prepare_for",
     "engine.Engine.search_threads",
     "engine.Network.parameters",
     "engine.SearchControl.deadline",
@@ -139,7 +140,11 @@ def config_keys(section=Config, prefix=""):
 
 
 def variables():
-    sources = (path.read_text() for top in ("bot", "engine") for path in (ROOT / top).rglob("*.py"))
+    sources = (
+        path.read_text()
+        for top in ("bot", "engine", "kernel_build")
+        for path in (ROOT / top).rglob("*.py")
+    )
     found = {name for text in sources for name in re.findall(r'"((?:ZEITNOT|LICHESS)_\w+)"', text)}
     return sorted({*found, *WEB_VARIABLES.values()})
 

@@ -186,3 +186,22 @@ def test_an_external_engine_its_rule_and_its_failures_are_shown(running_bot, pag
     running_bot.do(running_bot.site.challenge, ANN, ME, Terms(limit_s=600, rated=True))
     expect(page.locator("#declines")).to_contain_text("Casual only: modes, by rule 1")
     expect_to_fit_a_phone(page)
+
+
+@pytest.mark.slow
+def test_a_variants_game_shows_its_pockets_or_its_checks(running_bot, page):
+    running_bot.start(
+        engine=QUICK, challenge={"variants": ["crazyhouse", "threeCheck"], "concurrency": 2}
+    )
+    page.goto(running_bot.url)
+    fens = {
+        "crazyhouse": "rnbqkbnr/pppp4/8/8/8/8/PPPPPPPP/RNBQKBNR[PPPP] w KQkq - 0 1",
+        "threeCheck": "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 1+3 0 1",
+    }
+    for variant, fen in fens.items():
+        game = running_bot.game_against(User(variant), Terms(600, variant=variant, fen=fen))
+        play_a_move(running_bot, game, "e2e3")
+    expect(page.get_by_role("img", name="4 white pawns in hand")).to_be_visible()
+    expect(page.locator(".checks")).to_have_text(["Checks given 2 of 3", "Checks given 0 of 3"])
+    expect(page.locator(".game").get_by_text("Explain").first).to_be_hidden()
+    expect_to_fit_a_phone(page)

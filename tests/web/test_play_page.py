@@ -8,6 +8,7 @@ import chess.pgn
 import pytest
 from playwright.sync_api import expect
 
+from engine import Engine, Limits
 from lab.benchmarking.browser import click_move
 from tests.web.page_helpers import (
     MARKUP,
@@ -32,12 +33,14 @@ QUICK_CLOCK = (1, 0)
 
 @pytest.fixture
 def start(page, url):
-    def new_game(rating=600, color="White", fen=None, choices=(), clock=QUICK_CLOCK):
+    def new_game(
+        rating=600, color="White", fen=None, choices=(), clock=QUICK_CLOCK, last_step=None
+    ):
         page.goto(url)
         expect(page.locator("#after")).to_be_visible()
         if not page.locator("#setup").is_visible():
             button(page, "New game").click()
-        for choice in ("With a clock", "Like a person"):
+        for choice in ("Standard", "With a clock", "Like a person"):
             page.get_by_role("radio", name=choice).check()
         for slider, value in zip(SLIDERS, (rating, *clock), strict=True):
             page.get_by_role("slider", name=slider).fill(str(value))
@@ -45,6 +48,8 @@ def start(page, url):
             page.get_by_role("radio", name=choice, exact=True).check()
         if fen:
             page.get_by_label("FEN").fill(fen)
+        if last_step:
+            last_step()
         button(page, "Play").click()
 
     yield new_game
@@ -302,3 +307,103 @@ def test_a_position_that_cannot_be_played_is_refused_beside_its_field(page, star
     expect(page.get_by_label("FEN")).to_have_value(chess.STARTING_FEN)
     expect(page.locator("#fen-message")).to_be_empty()
     expect_in_sight(page, SIDEWAYS, "[aria-label=Variant]", "#start")
+
+
+@pytest.fixture
+def start_variant(page, start):
+    def new_game(key, color="White"):
+        def choose_variant():
+            page.get_by_role("radio", name="Variant", exact=True).check()
+            page.get_by_label("Which variant").select_option(key)
+            page.get_by_role("slider", name="Level").fill("1")
+            expect(page.get_by_role("slider", name="Lichess rating")).to_be_hidden()
+
+        start(color=color, last_step=choose_variant)
+
+    return new_game
+
+
+def play_until(page, condition, choose):
+    """Type the moves that `choose` picks, until the board at our turn meets the condition."""
+    while True:
+        expect(page.locator("#status")).to_have_text("Your turn")
+        board = downloaded(page).end().board()
+        if condition(board):
+            return board
+        type_move(page, board.san(choose(board)))
+        expect(page.locator("#moves button")).to_have_count(len(board.move_stack) + 2)
+
+
+def square_centre(page, name):
+    box, square = page.locator("cg-board").bounding_box(), chess.parse_square(name)
+    column, row = chess.square_file(square) + 0.5, 7.5 - chess.square_rank(square)
+    return box["x"] + column * box["width"] / 8, box["y"] + row * box["height"] / 8
+
+
+@pytest.mark.parametrize("way", ["click", "drag", "type"])
+def test_a_captured_piece_is_shown_in_the_pocket_and_can_be_dropped(page, start_variant, way):
+    player = Engine(hash_mb=1)
+
+    def capturing(board):
+        return (
+            next(board.generate_legal_captures(), None)
+            or player.search(board, Limits(depth=4)).move
+        )
+
+    start_variant("crazyhouse")
+    board = play_until(page, lambda board: any(board.generate_legal_drops()), capturing)
+    drop = next(board.generate_legal_drops())
+    role, target = chess.piece_name(drop.drop), chess.square_name(drop.to_square)
+    slot = page.get_by_role("img", name=re.compile(f"1 white {role} in hand"))
+    if way == "type":
+        type_move(page, drop.uci().lower())
+    elif way == "click":
+        slot.click()
+        expect_squares(
+            page,
+            "move-dest",
+            [chess.square_name(m.to_square) for m in board.generate_legal_drops()],
+        )
+        page.mouse.click(*square_centre(page, target))
+    else:
+        slot.hover()
+        page.mouse.down()
+        page.mouse.move(*square_centre(page, target), steps=4)
+        page.mouse.up()
+    expect(page.locator("#moves button").nth(len(board.move_stack))).to_have_text(board.san(drop))
+    expect(page.locator("#terms")).to_contain_text("Crazyhouse")
+    expect(page.get_by_text("Open in Explain")).to_be_hidden()
+    expect_to_fit_a_phone(page)
+
+
+def test_the_checks_given_are_counted(page, start_variant):
+    player = Engine(hash_mb=1)
+
+    def checking(board):
+        return (
+            next(filter(board.gives_check, board.legal_moves), None)
+            or player.search(board, Limits(depth=4)).move
+        )
+
+    start_variant("threeCheck")
+    expect(page.locator("#top")).to_contain_text("Level 1")
+    play_until(page, lambda board: board.remaining_checks[chess.WHITE] == 2, checking)
+    expect(page.locator("#bottom .checks")).to_have_text("Checks given 1 of 3")
+
+
+@pytest.mark.parametrize(
+    ("key", "color", "marked"),
+    [
+        ("kingOfTheHill", "White", (3, 2)),
+        ("racingKings", "White", (0, 1)),
+        ("racingKings", "Black", (7, 1)),
+    ],
+)
+def test_the_hill_and_the_goal_rank_are_marked(page, start_variant, key, color, marked):
+    start_variant(key, color)
+    expect(page.locator("#status")).to_have_text("Your turn")
+    rows = page.locator("cg-board").evaluate("""(board) => {
+        const { top, height } = getComputedStyle(board, "::after");
+        return [top, height].map((size) => Math.round(8 * parseFloat(size) / board.clientHeight));
+    }""")
+    assert tuple(rows) == marked

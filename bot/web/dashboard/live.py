@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import chess
 
-from bot.analysis.positions import score_of
+from bot.analysis.positions import counters_of, score_of
 from bot.common.text import clock_text
 from bot.lichess.events import Challenge, Player
 from bot.lichess.variants import variant_of
@@ -53,6 +53,8 @@ def _game(game: GameView) -> Json:
     setup, search = game.setup, game.search
     initial_s = None if setup.initial_ms is None else setup.initial_ms / 1000
     clock = clock_text(initial_s, setup.state.white_increment_ms / 1000, setup.days_per_turn)
+    variant = variant_of(setup.variant)
+    counters = {} if variant.has_usual_rules else counters_of(variant.board(game.fen))
     is_timed = initial_s is not None or bool(setup.days_per_turn)
     return {
         "id": game.id,
@@ -60,7 +62,8 @@ def _game(game: GameView) -> Json:
         "bot": _player(setup.white if game.color == chess.WHITE else setup.black),
         "opponent": _player(game.opponent),
         "terms": terms_of(clock, setup.rated, setup.variant),
-        "step": {"fen": game.fen, "uci": game.last_move and game.last_move.uci()},
+        "variant": setup.variant,
+        "step": {"fen": game.fen, "uci": game.last_move and game.last_move.uci()} | counters,
         "our_ms": game.our_ms if is_timed else None,
         "their_ms": game.their_ms if is_timed else None,
         "clock_runs": game.ply >= OPENING_PLIES and not game.ending,
@@ -68,7 +71,7 @@ def _game(game: GameView) -> Json:
         "depth": search and search.depth,
         "engine": game.engine,
         "rules": game.rules,
-        "can_explain": variant_of(setup.variant).has_usual_rules,
+        "can_explain": variant.has_usual_rules,
         "connected": game.connected,
         "ending": game.ending and asdict(game.ending),
     }

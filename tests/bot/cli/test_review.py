@@ -141,7 +141,11 @@ def test_a_recorded_game_is_found_by_its_id_or_address(zeitnot, root):
     ("text", "options", "message"),
     [
         ("", [], "games.pgn has no game in it"),
-        ('[Variant "Atomic"]\n\n1. e4 *', [], "game 1, from line 1: the engine plays chess"),
+        (
+            '[Variant "Atomic"]\n\n1. e4 *',
+            [],
+            "game 1, from line 1: reviews and explanations are only for",
+        ),
         (SCHOLAR, ["--pgn", "--json"], "choose --pgn or --json"),
     ],
 )

@@ -152,7 +152,7 @@ async def test_check_prints_the_settings_and_tries_the_token_unless_offline(stag
     ("name", "status", "remarks"),
     [
         ("as-typed", 0, []),
-        ("other-bridge", 0, ["external engine", "theme", "ultraBullet", "atomic"]),
+        ("other-bridge", 0, ["external engine", "theme", "ultraBullet"]),
         ("four-mistakes", 2, ["concurrency", "max_base", "`challenge:`", "90 or 120"]),
     ],
 )

@@ -219,7 +219,8 @@ async def test_a_join_whose_answer_is_lost_is_taken_back(stage):
 @pytest.mark.parametrize(
     ("terms", "reason"),
     [
-        (Terms(variant="atomic"), "the built-in engine does not play atomic"),
+        (Terms(variant="duck"), "Zeitnot does not know the variant duck"),
+        (Terms(variant="horde"), "challenge.variants does not list horde"),
         (Terms(variant="chess960"), "challenge.variants does not list chess960"),
         (Terms(15), "0.25+0 (ultraBullet), is one that Lichess does not let bots play"),
         (Terms(60), "1+0 (bullet), is ruled out by challenge.time_controls"),

@@ -354,7 +354,7 @@ async def test_a_variant_that_it_declares_is_played_to_the_end_and_recorded(
     await stage.until(lambda: game.is_over, within_s=3600)
     await asyncio.sleep(5)
     assert game.status in ("mate", "variantEnd", "draw", "stalemate")
-    assert stage.sources().count("fallback") == len(failures(stage)) <= 1
+    assert stage.sources().count("substitute") == len(failures(stage)) <= 1
     assert {call.status for call in stage.calls("move")} == {200}
     ((record, moves),) = await records(stage)
     (tmp_path / "game.pgn").write_text(as_pgn(record, moves, "site"))

@@ -274,7 +274,7 @@ async def test_a_game_that_ended_while_the_bot_was_down_is_not_shown(stage):
 
 async def test_a_game_in_an_unknown_variant_is_given_up_at_once(stage):
     await stage.start()
-    game = stage.game(Terms(variant="atomic"))
+    game = stage.game(Terms(variant="duck"))
     assert await stage.until(lambda: game.status == "aborted") < 1
 
 

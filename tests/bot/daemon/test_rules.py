@@ -132,6 +132,7 @@ async def test_matchmaking_skips_a_blocked_bot_and_a_variant_that_the_engine_lac
     assert {(sent.challenged.id, sent.terms.variant) for sent in stage.sent()} == {
         ("other", "atomic"),
         ("strong", "standard"),
+        ("strong", "atomic"),
     }
 
 

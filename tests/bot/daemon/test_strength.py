@@ -157,8 +157,8 @@ async def test_a_hard_move_takes_longer_than_an_easy_one(stage, monkeypatch):
     ("fen", "level", "status"),
     [
         ("2r1k3/8/8/8/8/8/8/R3K3 w - - 0 1", 8, "draw"),
-        ("2r1k3/8/8/8/8/8/8/4K3 w - - 0 1", 1, "draw"),
-        ("2r1k3/8/8/8/8/8/8/4K3 w - - 0 1", 10, "started"),
+        ("2r1k3/8/8/8/8/8/7P/4K3 w - - 0 1", 1, "draw"),
+        ("2r1k3/8/8/8/8/8/7P/4K3 w - - 0 1", 10, "started"),
         ("4k3/pp6/8/8/8/8/8/RR2K3 w - - 0 1", 8, "started"),
         (chess.STARTING_FEN, 9, "started"),
     ],

@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.config import Config
+from bot.lichess.variants import VARIANTS
 from bot.policy.actions import result_for
 from bot.policy.capacity import Capacity, Machine, fit_capacity
 from bot.policy.fallback import fallback_move
+from bot.policy.offers import pieces_left
 from bot.policy.timeouts import EVENT_STREAM_OPENINGS, is_harmless_twice
 from bot.policy.timing import (
     SHORTEST_SEARCH_MS,
@@ -117,6 +119,28 @@ def test_a_move_called_harmless_is_illegal_after_every_reply(seed):
 )
 def test_the_fallback_sees_one_move_ahead_for_each_side(fen, wanted):
     assert fallback_move(chess.Board(fen)).uci() in wanted
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "wanted"),
+    [
+        ("antichess", "8/8/8/8/8/1r6/8/R7 w - -", {"a1a3", "a1b1"}),
+        ("atomic", "7k/8/2r1r3/3p4/b7/8/8/K2Q4 w - -", {"d1d5"}),
+        ("racingKings", "8/8/8/8/8/8/k6K/8 w - -", {"h2g3", "h2h3"}),
+    ],
+)
+def test_the_fallback_goes_by_the_variants_rules(variant, fen, wanted):
+    assert fallback_move(VARIANTS[variant].board(fen)).uci() in wanted
+
+
+def test_the_fallback_gives_no_queen_for_a_pawn_in_atomic():
+    assert fallback_move(VARIANTS["atomic"].board("7k/8/8/3p4/8/8/8/K2Q4 w - -")).uci() != "d1d5"
+
+
+def test_every_variant_starts_with_all_its_pieces_and_crazyhouse_loses_none():
+    assert {pieces_left(variant.board()) for variant in VARIANTS.values()} == {32}
+    fen = "rnbqkbnr/8/8/8/8/8/PPPPPPPP/RNBQKBNR[PPPPpppp] w - -"
+    assert pieces_left(VARIANTS["crazyhouse"].board(fen)) == 32
 
 
 @pytest.mark.parametrize(

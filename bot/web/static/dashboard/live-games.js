@@ -2,8 +2,9 @@
 
 import { Board } from "../shared/board.js";
 import { Clock } from "../shared/clock.js";
+import { Counters } from "../shared/counters.js";
 import { byId, h, refill } from "../shared/dom.js";
-import { scoreText, turnOf } from "../shared/format.js";
+import { opposite, scoreText, turnOf } from "../shared/format.js";
 import { playerName } from "../shared/player.js";
 import { causeOf, resultWord } from "./endings.js";
 
@@ -21,19 +22,22 @@ function remarkOn({ ending, connected, score, depth }) {
 
 class LiveGame {
   #clocks = { ours: new Clock(), theirs: new Clock() };
+  #counters = { ours: new Counters(), theirs: new Counters() };
   #thought = h("span.thought");
   #means = h("span.dim");
   #explain = h("a", { href: "/explain" }, "Explain");
   #board;
   #fen;
 
-  constructor({ id, color, bot, opponent, terms }, site) {
+  constructor({ id, color, bot, opponent, terms, variant }, site) {
     const board = h("div.board");
     const watch = h("a", { href: `${site}/${id}`, target: "_blank", rel: "noreferrer" }, "Watch");
     this.element = h(
       "article.game",
       h("p", playerName(opponent), this.#clocks.theirs.element),
+      this.#counters.theirs.element,
       board,
+      this.#counters.ours.element,
       h("p", playerName(bot), this.#clocks.ours.element),
       h("p", this.#thought, this.#explain),
       h("p", h("span.dim", terms), site.startsWith("https:") && watch),
@@ -42,12 +46,15 @@ class LiveGame {
     byId("games").append(this.element);
     this.#board = new Board(board);
     this.#board.orient(color);
+    this.#board.setVariant(variant);
   }
 
   show(game) {
     const { step, color, clock_runs: runs, our_ms: ours, their_ms: theirs } = game;
     if (step.fen !== this.#fen) this.#board.show(step);
     this.#fen = step.fen;
+    this.#counters.ours.show(color, step);
+    this.#counters.theirs.show(opposite(color), step);
     this.#explain.search = new URLSearchParams({ fen: step.fen, color });
     this.#explain.hidden = !game.can_explain;
     refill(this.#means, [game.engine, ...game.rules].join(" · "));

@@ -3,6 +3,7 @@ import { toast } from "../shared/notices.js";
 
 const DURING = ["!help", "!why", "!threat", "!hint", "!eval", "!easier", "!harder"];
 const AFTER = ["!review"];
+const COACHING = ["!why", "!threat", "!hint", "!review"];
 
 /** Returns the function to call with each state of the game. */
 export function chat(say) {
@@ -25,7 +26,8 @@ export function chat(say) {
       log.scrollTop = log.scrollHeight;
     }
     shown = { id: game?.id, next: fresh.length ? fresh.at(-1).number + 1 : from };
-    refill(byId("commands"), (game?.ending ? AFTER : DURING).map(command));
+    const isOffered = (text) => !game || game.can_explain || !COACHING.includes(text);
+    refill(byId("commands"), (game?.ending ? AFTER : DURING).filter(isOffered).map(command));
     for (const control of byId("commands").children) control.disabled = !game;
     // After a game, the bot listens for nothing but `!review`.
     form.elements.text.disabled = !game || Boolean(game.ending);

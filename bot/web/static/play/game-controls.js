@@ -5,7 +5,6 @@ import { resultText, sentence } from "../shared/format.js";
 import { movesOf } from "../shared/tree.js";
 import { minutesText } from "./setup.js";
 
-const VARIANTS = { standard: "Standard", chess960: "Chess960", fromPosition: "From Position" };
 const FEWEST_REVIEWED_STEPS = 5;
 
 function status({ game, problem, is_waiting: isWaiting, isLost }) {
@@ -26,7 +25,8 @@ export function showControls(session) {
   byId("during").hidden = byId("entry").hidden = !isRunning;
   byId("after").hidden = isRunning;
   byId("rematch").hidden = byId("about").hidden = !game;
-  byId("review").hidden = !game || game.steps.length < FEWEST_REVIEWED_STEPS;
+  byId("review").hidden = !game?.can_explain || game.steps.length < FEWEST_REVIEWED_STEPS;
+  byId("explain").hidden = !game?.can_explain;
   byId("offer").hidden = !game?.bot_offers_draw || session.isLost;
   if (!game) return;
   byId("takeback").disabled = byId("draw").disabled = game.is_abortable || session.isLost;
@@ -40,7 +40,7 @@ export function showControls(session) {
 function showAbout({ game, bot }) {
   const { steps, color, result } = game;
   const clock = game.clocks ? `${minutesText(game.limit_s / 60)}+${game.increment_s}` : "Unlimited";
-  const kind = game.odds ? `Odds of a ${game.odds}` : VARIANTS[game.variant];
+  const kind = game.odds ? `Odds of a ${game.odds}` : game.variant_name;
   byId("terms").textContent = `${clock} · Casual · ${kind}`;
   const [White, Black] = color === "white" ? ["You", bot] : [bot, "You"];
   const query = { fen: steps[0].fen, moves: movesOf(steps), color, White, Black };

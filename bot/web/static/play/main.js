@@ -28,7 +28,8 @@ const isLive = () => game && !game.ending && !session.isLost && current === line
 const legal = () => (isLive() && !isMoveOnItsWay ? game.legal : []);
 
 const board = new Board(byId("board"), { onMove: move, premoves: true });
-const sides = { white: new Side(), black: new Side() };
+const lift = (piece, event) => board.lift(piece, event);
+const sides = { white: new Side(lift), black: new Side(lift) };
 const showStepper = stepper({ goTo, flip: () => orient(opposite(board.orientation)) });
 const showChat = chat((text) => act("say", { text }));
 const dialog = setup((newGame) => connection.ask("start", newGame));
@@ -63,6 +64,7 @@ function onUpdate(update) {
     if (game || session.is_waiting) dialog.close();
     else dialog.showModal();
     orient(game?.color ?? "white");
+    board.setVariant(game?.variant);
   }
   const steps = game?.steps ?? [EMPTY];
   if (!isSameGame || movesOf(steps) !== movesOf(line)) follow(steps, isSameGame);

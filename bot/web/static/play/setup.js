@@ -42,8 +42,14 @@ export function setup(start) {
     byId("time").hidden = fields.clock.value !== "timed";
     byId("minutes").textContent = fields.minutes.ariaValueText = minutesText(minutes());
     byId("increment").textContent = fields.increment.ariaValueText = increment();
-    byId("rated").hidden = fields.opponent.value !== "rated";
-    byId("odds").hidden = !byId("rated").hidden || fields.variant.value !== "standard";
+    // Only the usual rules have a model of people's moves, so the others have levels.
+    const [isOther, isFull] = [fields.variant.value === "other", fields.opponent.value === "full"];
+    byId("other").hidden = !isOther;
+    byId("weaker").textContent = isOther ? "By level" : "Like a person";
+    byId("rated").hidden = isFull || isOther;
+    byId("levelled").hidden = isFull || !isOther;
+    byId("level").textContent = fields.level.value;
+    byId("odds").hidden = !isFull || fields.variant.value !== "standard";
     byId("rating").textContent = fields.rating.ariaValueText = ratingText(fields.rating.value);
     for (const field of [fields.fen, byId("start")]) tell(field);
   };
@@ -61,7 +67,8 @@ export function setup(start) {
       odds: (!byId("odds").hidden && fields.odds.value) || null,
       limit_s: byId("time").hidden ? null : minutes() * 60,
       increment_s: increment(),
-      variant: fields.variant.value,
+      level: byId("levelled").hidden ? undefined : Number(fields.level.value),
+      variant: byId("other").hidden ? fields.variant.value : fields.other.value,
       fen: hasFen ? fields.fen.value : "",
     };
     const accepted = () => {

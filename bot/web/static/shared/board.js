@@ -4,12 +4,15 @@ import { Chessground } from "../vendor/chessground/chessground.min.js";
 import { fill, h } from "./dom.js";
 import { capital, numbered, turnOf } from "./format.js";
 
-const PROMOTIONS = { q: "queen", n: "knight", r: "rook", b: "bishop" };
+const PROMOTIONS = { q: "queen", n: "knight", r: "rook", b: "bishop", k: "king" };
+const DROPS = { pawn: "P@", knight: "N@", bishop: "B@", rook: "R@", queen: "Q@" };
 const ANIMATION_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 200;
 
 const MOVING_EVENTS = ["mousedown", "mouseup", "touchstart", "touchend"];
 
+// A drop's origin is its piece, such as `N@`.
 const origin = (step) => step.uci.slice(0, 2);
+const isSquare = (name) => !name.includes("@");
 
 export class Board {
   #ground;
@@ -23,6 +26,8 @@ export class Board {
   #step;
   #lastMove;
   #legal = [];
+  // The piece that was last taken from a pocket. A click on a square drops it there.
+  #held;
 
   /** Without `onMove`, it is only to look at. `onLift` gets the steps of a piece that is taken up. */
   constructor(element, { onMove, onLift, premoves = false } = {}) {
@@ -35,9 +40,15 @@ export class Board {
       addDimensionsCssVarsTo: element,
       animation: { duration: ANIMATION_MS },
       premovable: { enabled: premoves },
+      predroppable: { enabled: premoves },
       drawable: { enabled: Boolean(onMove) },
       movable: { free: false },
-      events: { select: (from) => onLift?.(this.#stepsFrom(from)) },
+      events: {
+        select: (square) => {
+          this.#dropHeld(square);
+          onLift?.(this.#stepsFrom(square));
+        },
+      },
     });
     // chessground's own event for a move comes on a timer, which is a frame too late.
     for (const type of onMove ? MOVING_EVENTS : [])
@@ -61,14 +72,20 @@ export class Board {
     if (this.#overlay.firstChild) this.restore();
   }
 
+  /** King of the Hill marks the hill, and Racing Kings the goal rank. */
+  setVariant(key) {
+    this.#ground.state.dom.elements.wrap.dataset.variant = key;
+  }
+
   show(step) {
     this.#step = step;
+    this.#release();
     fill(this.#overlay);
     this.#ground.set({
       fen: step.fen,
       turnColor: turnOf(step),
       check: Boolean(step.check),
-      lastMove: step.uci ? [origin(step), step.uci.slice(2, 4)] : undefined,
+      lastMove: step.uci ? [origin(step), step.uci.slice(2, 4)].filter(isSquare) : undefined,
     });
     this.#lastMove = this.#ground.state.lastMove;
     this.#ground.state.dom.elements.wrap.setAttribute("aria-label", `Board: ${step.fen}`);
@@ -99,17 +116,47 @@ export class Board {
     this.allow(this.#ground.state.movable.color, this.#legal);
   }
 
+  /** Takes a piece from the pocket, to be dragged onto a square or dropped there by a click. */
+  lift(piece, event) {
+    if (piece.color !== this.#ground.state.movable.color) return;
+    const wasHeld = this.#held === piece.role;
+    this.#release();
+    this.#ground.selectSquare(null);
+    this.#ground.dragNewPiece(piece, event);
+    if (wasHeld) return;
+    this.#held = piece.role;
+    const squares = this.#stepsFrom(DROPS[piece.role]).map(({ targets }) => targets[0]);
+    this.#highlight(squares, "move-dest");
+  }
+
+  #release() {
+    if (this.#held) this.#highlight([]);
+    this.#held = undefined;
+  }
+
+  #dropHeld(square) {
+    const [step] = this.#stepsBetween(DROPS[this.#held], square);
+    this.#release();
+    if (step) this.#onMove(step);
+  }
+
   playPremove() {
     this.#ground.playPremove();
+    this.#ground.playPredrop(({ role, key }) => this.#stepsBetween(DROPS[role], key).length > 0);
     this.#noticeDrop({ premove: true });
   }
 
   cancelPremove() {
     this.#ground.cancelPremove();
+    this.#ground.cancelPredrop();
   }
 
   light(squares) {
-    this.#ground.set({ highlight: { custom: new Map(squares.map((square) => [square, "lit"])) } });
+    this.#highlight(squares, "lit");
+  }
+
+  #highlight(squares, kind) {
+    this.#ground.set({ highlight: { custom: new Map(squares.map((square) => [square, kind])) } });
   }
 
   /** The first step gets the boldest arrow. */
@@ -151,11 +198,17 @@ export class Board {
     return this.#legal?.filter((step) => origin(step) === square) ?? [];
   }
 
+  #stepsBetween(from, to) {
+    return this.#stepsFrom(from).filter((step) => step.targets.includes(to));
+  }
+
   #noticeDrop({ premove = false } = {}) {
     if (!this.#legal || this.#ground.state.lastMove === this.#lastMove) return;
     this.#lastMove = this.#ground.state.lastMove;
-    const [from, to] = this.#lastMove;
-    const steps = this.#stepsFrom(from).filter((step) => step.targets.includes(to));
+    const [first, second] = this.#lastMove;
+    const to = second ?? first;
+    const from = second ? first : DROPS[this.#ground.state.pieces.get(to)?.role];
+    const steps = this.#stepsBetween(from, to);
     if (steps.length === 0) this.restore();
     else if (steps.length === 1) this.#onMove(steps[0]);
     else if (premove) this.#onMove(steps.find((step) => step.uci.endsWith("q")));
@@ -164,11 +217,13 @@ export class Board {
 
   #askForPromotion(steps, square) {
     const place = this.#place(square);
-    const choices = Object.entries(PROMOTIONS).map(([letter, role], index) => {
+    const stepTo = (letter) => steps.find((step) => step.uci[4] === letter);
+    const offered = Object.entries(PROMOTIONS).filter(([letter]) => stepTo(letter));
+    const choices = offered.map(([letter, role], index) => {
       const choose = (event) => {
         event.stopPropagation();
         fill(this.#overlay);
-        this.#onMove(steps.find((step) => step.uci[4] === letter));
+        this.#onMove(stepTo(letter));
       };
       const at = { ...place, "--row": place["--row"] ? 7 - index : index };
       const piece = h(`piece.${role}.${turnOf(this.#step)}`);

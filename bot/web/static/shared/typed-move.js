@@ -6,7 +6,8 @@ const NUMBER = /^\s*(?:[1-9][0-9]*|[.…])[\s.…)]*/;
 const ANNOTATION = /(?:e\.?p)?[^\p{L}\p{N}_]*$/u;
 const SEPARATOR = /[-\u2010-\u2014\u2212xX\xd7:=/(\s]/g;
 const CASTLING = /^[0oO]{2,3}$/;
-const MOVE = /^([KQRBNP]?)([a-h]?)([1-8]?)([a-h][1-8])([qrbn]?)$/;
+const MOVE = /^([KQRBNP]?)([a-h]?)([1-8]?)([a-h][1-8])([qrbnk]?)$/;
+const DROP = /^([pnbrq]?)@([a-h][1-8])$/;
 
 const isCastling = (step) => step.san.startsWith("O");
 const pieceOf = (step) => (isCastling(step) ? "K" : (step.san.match(/^[KQRBN]/)?.[0] ?? "P"));
@@ -21,6 +22,8 @@ export function stepsNamed(legal, text) {
     .replace(SEPARATOR, "");
   if (CASTLING.test(bare))
     return legal.filter(({ san }) => san.match(/O/g)?.length === bare.length);
+  const [isDrop, piece, square] = bare.toLowerCase().match(DROP) ?? [];
+  if (isDrop) return legal.filter(({ uci }) => uci === `${piece.toUpperCase() || "P"}@${square}`);
   const found = readings(bare).map((reading) => matching(legal, reading));
   return found.find((steps) => steps.length) ?? [];
 }
@@ -44,6 +47,7 @@ function matching(legal, reading) {
   return legal.filter(
     (step) =>
       step.targets.includes(to) &&
+      !step.uci.includes("@") &&
       (hasOrigin || !isCastling(step)) &&
       fits(mover, pieceOf(step)) &&
       fits(fromFile, step.uci[0]) &&
