@@ -209,7 +209,7 @@ class Engine:
             )
 
         if not variant_of(board).is_standard:
-            return play_by_scores(moves, limits, self._rng, search)
+            return play_by_scores(moves, board.halfmove_clock, limits, self._rng, search)
         chances = self._predictor.chances(board, rating)
         return play_like_a_person(
             {move: chances[move] for move in moves}, limits, self._rng, search

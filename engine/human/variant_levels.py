@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from engine.human.opponent import Search, entropy
+from engine.human.technique import WON_CP
 from engine.limits import Limits
 from engine.results import Line, SearchResult, winning_chances
 
@@ -36,12 +37,15 @@ MOST_NODES = 100_000
 POINTS_PER_CP = 0.01
 # A win in one move counts as this many centipawns, and each further move as this many less.
 NEAREST_WIN_CP, SLOWER_WIN_CP = 6000, 200
+# In a won position every move looks alike, and drawn moves would wander until the game is drawn. So
+# after this many plies without a capture or a pawn move, a search of so many nodes chooses.
+MOST_IDLE_PLIES, FINISHING_NODES = 12, 30_000
 # The floor keeps a chance above zero.
 LOWEST_LOGIT = -100
 
 
 def play_by_scores(
-    moves: list[int], limits: Limits, rng: random.Random, search: Search
+    moves: list[int], idle_plies: int, limits: Limits, rng: random.Random, search: Search
 ) -> SearchResult:
     """Draw a move. Its line comes first, and the best of the others follow."""
     level = LEVELS[limits.level]
@@ -50,6 +54,9 @@ def play_by_scores(
     # A search that was stopped before its first depth has no score.
     lines = [result.lines[0] for result in results if result.depth] or [results[0].lines[0]]
     lines.sort(key=lambda line: -line.score_cp)
+    if idle_plies >= MOST_IDLE_PLIES and lines[0].score_cp >= WON_CP:
+        finishing = Limits(nodes=min(limits.max_nodes, FINISHING_NODES), lines=limits.lines)
+        return replace(search(moves, finishing), difficulty=0)
     logits = [(_worth(line) - _worth(lines[0])) / level.temperature for line in lines]
     chances = [math.exp(max(logit, LOWEST_LOGIT)) for logit in logits]
     (drawn,) = rng.choices(lines, chances)

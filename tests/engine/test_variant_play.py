@@ -213,6 +213,21 @@ def test_a_high_level_beats_a_low_one(variant):
     assert points == 2
 
 
+@pytest.mark.parametrize("level", [1, 6])
+def test_a_level_finishes_a_won_race(level):
+    board, rng = board_of("racingkings", "8/8/8/8/8/8/k6K/4NBRQ w"), random.Random(1)
+    player = Engine(hash_mb=1, seed=1)
+    while not (outcome := board.outcome(claim_draw=True)):
+        # Black stays on the first two ranks where it can, and so forces no hurry.
+        waiting = [m for m in board.legal_moves if m.to_square < chess.A3] or list(
+            board.legal_moves
+        )
+        board.push(
+            player.search(board, Limits(level=level)).move if board.turn else rng.choice(waiting)
+        )
+    assert (outcome.winner, board.ply() < 60) == (chess.WHITE, True)
+
+
 def test_a_level_keeps_to_its_root_moves_and_moves_at_once_when_stopped():
     board, control = board_of("crazyhouse"), engine.SearchControl()
     allowed = (chess.Move.from_uci("a2a3"), chess.Move.from_uci("h2h4"))
