@@ -19,6 +19,7 @@ import structlog
 
 from bot.common.tasks import Scope
 from bot.lichess.variants import VARIANTS
+from engine import best_move
 from lab.simulation import ME, SimulatedClock, World
 from lab.soak.audit import Audit
 from lab.soak.fault_injector import FaultInjector
@@ -110,6 +111,9 @@ def soak(
 ) -> Findings:
     """The daemon and the sandbox share this process, so a leak in either shows."""
     random.seed(seed)
+    # A variant's kernel and network load once, at its first game, which would look like a leak.
+    for variant in VARIANTS.values():
+        best_move(variant.board(), depth=1)
     findings = Findings(usage={"before": Usage.now()})
     _collect_errors(findings.violations)
     clock = SimulatedClock()

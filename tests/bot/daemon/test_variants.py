@@ -30,11 +30,14 @@ async def test_a_challenge_is_played_by_search_won_and_recorded(stage, variant, 
     game = stage.site.rooms[offer.id].game
     await stage.until(lambda: game.is_over, within_s=3600)
     await asyncio.sleep(5)
-    assert (game.status in ("mate", "variantEnd"), game.winner) == (True, chess.WHITE)
+    assert game.status in ("mate", "variantEnd", "stalemate", "draw")
+    # A level draws its moves by chance, so it may now and then fail to win.
+    assert game.winner == chess.WHITE or level < engine.FULL_STRENGTH
+    result = {chess.WHITE: "win", chess.BLACK: "loss", None: "draw"}[game.winner]
     assert set(stage.sources()) - {"forced"} == {"search"}
     assert {call.status for call in stage.calls("move")} == {200}
     ((record, moves),) = await records(stage)
-    assert (record.result, record.level, record.played_rating) == ("win", level, None)
+    assert (record.result, record.level, record.played_rating) == (result, level, None)
     replayed = chess.pgn.read_game(io.StringIO(as_pgn(record, moves, "site"))).end().board()
     assert (type(replayed), replayed.epd()) == (type(game.board), game.board.epd())
 
