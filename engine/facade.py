@@ -124,7 +124,7 @@ class Engine:
         packed, variant = encode_position(board), variant_of(board)
         if self._evaluation == "network" or not variant.is_standard:
             network, new_probe = self._network_for(variant), kernel_for(variant.name).NnueProbe
-            probe = new_probe(Weights.load().packed, network.parameters, network.width)
+            probe = new_probe(Weights.load().packed, network.for_kernel)
             probe.set_position(packed)
             return probe.score()
         tracer = kernel.Tracer(self._weights.packed)

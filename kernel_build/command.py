@@ -83,7 +83,15 @@ def host_build() -> str:
         return "plain"
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "probe")
-        compile_probe = [*compiler(), f"-I{KERNEL}", "-x", "c", "-", "-o", str(probe)]
+        compile_probe = [
+            *compiler(),
+            f"-I{Path(__file__).parents[1] / KERNEL}",
+            "-x",
+            "c",
+            "-",
+            "-o",
+            str(probe),
+        ]
         subprocess.run(compile_probe, input=HOST_PROBE, text=True, check=True)
         level, has_slow_pext, has_slow_avx512 = map(int, subprocess.check_output([probe]).split())
     return builds_for(level, bool(has_slow_pext), bool(has_slow_avx512))[0]

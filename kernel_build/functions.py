@@ -121,6 +121,10 @@ class _Body:
                 ):
                     yield Line(node.lineno, text)
                 yield from self.block(node, node.body)
+            case ast.Call(func=ast.Name(id="range"), args=[start, stop, step]):
+                # Cython makes a C loop of this only if the step is a plain number.
+                bounds = f"{self.code(start)}, {self.code(stop)}, {self.scope.evaluate(step)}"
+                yield from self.compound(node, f"for {target} in range({bounds}):", node.body)
             case iterable if self.in_kernel and not ast.unparse(iterable).startswith("range("):
                 raise RefusalError(node, "a kernel loop runs over range() or squares()")
             case iterable:

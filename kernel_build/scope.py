@@ -6,7 +6,7 @@ from engine.kernel import dialect
 from engine.kernel.dialect import CType
 from kernel_build.source import Origin, RefusalError
 
-NUMBER_TYPES = ("U8", "I16", "Int", "I64", "U64")
+NUMBER_TYPES = ("I8", "U8", "I16", "Int", "I64", "U64", "F32")
 
 
 class Scope:

@@ -27,7 +27,9 @@ from kernel_build.source import (
 )
 from kernel_build.specialise import specialise
 
-STANDARD_API = "standard_api"
+API, STANDARD_API = "api", "standard_api"
+# Files outside the kernel import it by this name.
+KERNEL_PACKAGE = "engine.kernel."
 # Modules that kernel files may import for their annotations, which the build drops.
 ANNOTATION_MODULES = ("__future__", "collections.abc", "typing")
 
@@ -55,13 +57,16 @@ class Unit:
         return self.origins[min(line, len(self.origins)) - 1]
 
 
-def join_kernel(folder: Path, variant: int = STANDARD) -> Unit:
+def join_kernel(folder: Path, variant: int = STANDARD, extension: Path | None = None) -> Unit:
+    """With an `extension`, the files of that folder take the place of the kernel's API."""
     scope = Scope()
     intrinsics = read_module(folder / f"{INTRINSICS}.py")
     lines: list[tuple[Origin, str]] = []
-    modules = [
-        m for m in read_modules(folder) if variant == STANDARD or m.path.stem != STANDARD_API
-    ]
+    modules = read_modules(folder)
+    if extension:
+        modules = [m for m in modules if m.path.stem not in (API, STANDARD_API)]
+        modules += read_modules(extension)
+    modules = [m for m in modules if variant == STANDARD or m.path.stem != STANDARD_API]
     for module in [intrinsics, *specialise(modules, variant)]:
         lowering = _lower_intrinsics if module is intrinsics else _lower_module
         try:
@@ -94,11 +99,16 @@ def _lower_module(module: Module, scope: Scope) -> Iterator[Line]:
         yield from _lower_definition(node, scope)
 
 
+def _may_be_imported(node: ast.ImportFrom) -> bool:
+    name = node.module or ""
+    return node.level > 0 or name in ANNOTATION_MODULES or name.startswith(KERNEL_PACKAGE)
+
+
 def _lower_definition(node: ast.stmt, scope: Scope) -> list[Line]:
     if storage := scope.find_storage(node):
         return [Line(node.lineno, f"cdef {storage}")]
     match node:
-        case ast.ImportFrom() if node.level or node.module in ANNOTATION_MODULES:
+        case ast.ImportFrom() if _may_be_imported(node):
             if node.module is None or any(a.asname not in (None, a.name) for a in node.names):
                 raise RefusalError(node, "kernel files share one namespace: import names as is")
             return []

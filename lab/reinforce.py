@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from engine import Network
-from engine.kernel.nnue.architecture import BLOCK, MAX_HIDDEN
+from engine.kernel.nnue.architecture import BLOCK, MAX_WIDTH
 from engine.variants import variant_named
 from lab.errors import LabError, run_command
 from lab.jobs.folders import open_run_folder, write_atomically
@@ -32,7 +32,7 @@ def main(
         Path | None, typer.Option(help="A network of any variant. By default, random weights.")
     ] = None,
     width: Annotated[
-        int, typer.Option(min=BLOCK, max=MAX_HIDDEN, help="Hidden units, without --start.")
+        int, typer.Option(min=BLOCK, max=MAX_WIDTH, help="Hidden units, without --start.")
     ] = 256,
     positions: Annotated[int, typer.Option(min=100, help="In each generation.")] = 200_000,
     nodes: Annotated[

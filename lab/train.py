@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from engine import Network
-from engine.kernel.nnue.architecture import BLOCK, MAX_HIDDEN
+from engine.kernel.nnue.architecture import BLOCK, MAX_WIDTH
 from lab.errors import LabError, run_command
 from lab.jobs.folders import make_folder, open_run_folder, write_atomically
 from lab.jobs.plots import plot_losses
@@ -22,7 +22,7 @@ def main(
         Path, typer.Option(help="For the checkpoint and the plot. Name it again to resume.")
     ],
     out: Annotated[Path | None, typer.Option(help="By default, network.nn in the folder.")] = None,
-    width: Annotated[int, typer.Option(min=BLOCK, max=MAX_HIDDEN, help="Hidden units.")] = 512,
+    width: Annotated[int, typer.Option(min=BLOCK, max=MAX_WIDTH, help="Hidden units.")] = 512,
     epochs: Annotated[int, typer.Option(min=1)] = 10,
     positions: Annotated[int, typer.Option(min=1, help="Use about this many.")] = 10**12,
     result_share: Annotated[

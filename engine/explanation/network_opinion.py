@@ -50,7 +50,7 @@ def is_solved(board: chess.Board) -> bool:
 
 
 def network_opinion_of(network: Network, board: chess.Board, total: int) -> NetworkOpinion:
-    probe = kernel.NnueProbe(Weights.load().packed, network.parameters, network.width)
+    probe = kernel.NnueProbe(Weights.load().packed, network.for_kernel)
     probe.set_position(encode_position(board))
     score, is_replaced, whole = probe.score(), probe.is_known_ending(), probe.output()
 

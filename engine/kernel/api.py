@@ -1,6 +1,6 @@
 """The classes that Python calls. They trust their arguments, which the facade has checked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .board.moves import MAX_MOVES, Move
 from .board.packed_position import PACKED_WORDS, pack_position, unpack_position
@@ -8,8 +8,10 @@ from .board.position import Position
 from .board.types import COLOURS, FIFTY_MOVES, MAX_PLY, WHITE, Key, Outcome, Score
 from .board.variant import STANDARD, VARIANT
 from .dialect import (
+    I8,
     I16,
     I64,
+    U8,
     U64,
     Buffer,
     Int,
@@ -24,14 +26,16 @@ from .dialect import (
 from .eval.classical import Evaluator, evaluate, load_weights
 from .eval.trace import Tapered
 from .nnue.accumulator import Network, attach_network, refresh_accumulators, update_accumulators
-from .nnue.architecture import MAX_HIDDEN
+from .nnue.architecture import MAX_WIDTH
 from .nnue.inference import evaluate_nnue, is_known_ending, nnue_output
+from .nnue.parameters import Parameters
 from .search.game_end import outcome_of
 from .search.margins import Margins
 from .search.negamax import negamax
 from .search.stack import NODES_BETWEEN_POLLS, ThreadData, init_stack
 from .search.static_eval import set_contempt
 from .search.transposition import AGES, BUCKET_WORDS, hashfull
+from .search.visit_log import VISIT_WORDS
 from .variants.perft import perft
 from .variants.rules import (
     find_constraints_and_threats,
@@ -84,18 +88,47 @@ class Rules:
 
 
 @exported
+class NnueArrays:
+    """A network's arrays, which it keeps alive. Any number of probes and workers may share it."""
+
+    parameters = Parameters()
+    arrays: Mapping[str, Buffer]
+
+    def __init__(self, width: Int, arrays: Mapping[str, Buffer]) -> None:
+        self.arrays = arrays
+        parameters = self.parameters
+        parameters.width = width
+        parameters.is_layered = "king_buckets" in arrays
+        parameters.input_biases = view(I16, arrays["input_biases"])
+        if VARIANT == STANDARD and parameters.is_layered:
+            parameters.king_buckets = view(U8, arrays["king_buckets"])
+            parameters.narrow_input_weights = view(I8, arrays["input_weights"])
+            parameters.first_weights = view(I8, arrays["first_weights"])
+            parameters.first_biases = view(Int, arrays["first_biases"])
+            parameters.second_weights = view(I8, arrays["second_weights"])
+            parameters.second_biases = view(Int, arrays["second_biases"])
+            parameters.final_weights = view(Int, arrays["final_weights"])
+            parameters.final_biases = view(Int, arrays["final_biases"])
+            parameters.centipawns_per_unit = view(Int, arrays["centipawns_per_unit"])[0]
+        else:
+            parameters.input_weights = view(I16, arrays["input_weights"])
+            parameters.output_weights = view(I16, arrays["output_weights"])
+            parameters.output_biases = view(I16, arrays["output_biases"])
+
+
+@exported
 class NnueProbe:
     """Runs the NNUE outside a search. Scores are for the side to move."""
 
     network = Network()
     evaluator = Evaluator()
     pos = Position()
-    accumulator = array(I16, COLOURS * MAX_HIDDEN)
-    parameters: Buffer
+    accumulator = array(I16, COLOURS * MAX_WIDTH)
+    network_memory: object
 
-    def __init__(self, weights: Buffer, parameters: Buffer, width: Int) -> None:
-        self.parameters = parameters
-        attach_network(self.network, view(I16, parameters), width)
+    def __init__(self, weights: Buffer, arrays: NnueArrays) -> None:
+        self.network_memory = arrays
+        attach_network(self.network, arrays.parameters)
         load_weights(self.evaluator, view(Tapered, weights))
 
     def set_position(self, packed: Buffer) -> None:
@@ -130,7 +163,8 @@ class Worker:
     # The thread data points into these buffers, so they must live as long as it does.
     tt_memory: Buffer
     deadline_memory: Buffer
-    network_memory: tuple[Buffer, Buffer]
+    network_memory: object
+    visit_memory: Buffer
 
     def __init__(self, tt_memory: Buffer, weights: Buffer, margins: dict[str, int]) -> None:
         thread = self.thread
@@ -141,14 +175,24 @@ class Worker:
         assign(Margins, thread.margins, margins)
         init_stack(thread)
 
-    def use_network(self, parameters: Buffer, width: Int, accumulators: Buffer) -> None:
+    def use_network(self, arrays: NnueArrays, accumulators: Buffer) -> None:
         """Evaluate with the NNUE. `accumulators` holds both perspectives for each ply."""
-        self.network_memory = parameters, accumulators
-        attach_network(self.thread.network, view(I16, parameters), width)
+        self.network_memory = arrays, accumulators
+        attach_network(self.thread.network, arrays.parameters)
         for ply in range(MAX_PLY + 1):
             self.thread.stack[ply].accumulator = tail(
-                view(I16, accumulators), ply * COLOURS * width
+                view(I16, accumulators), ply * COLOURS * arrays.parameters.width
             )
+
+    def restart_visit_log(self, memory: Buffer) -> Int:
+        """Log evaluated positions from the start of `memory`. Return how many the last log got."""
+        log = self.thread.visit_log
+        logged = log.count
+        self.visit_memory = memory
+        log.visits = view(U64, memory)
+        log.capacity = len(memory) // (8 * VISIT_WORDS)
+        log.count = 0
+        return logged
 
     def set_game(self, packed_positions: Buffer) -> None:
         """Take the root, followed by the earlier positions that could recur, latest first."""
@@ -159,7 +203,7 @@ class Worker:
             self.thread.keys[FIFTY_MOVES - plies_back] = root.key
         root.reversible_plies = earlier
         find_constraints_and_threats(root)
-        if self.thread.network.width:
+        if self.thread.network.is_attached:
             refresh_accumulators(self.thread.network, self.thread.stack[0].accumulator, root)
             self.thread.stack[0].has_accumulator = True
 

@@ -25,11 +25,14 @@ class CType(NamedTuple):
         return range(count) if self.struct_format.isupper() else range(-count // 2, count // 2)
 
 
+I8: TypeAlias = Annotated[int, CType("signed char", "b")]
 U8: TypeAlias = Annotated[int, CType("unsigned char", "B")]
 I16: TypeAlias = Annotated[int, CType("short", "h")]
 Int: TypeAlias = Annotated[int, CType("int", "i")]
 I64: TypeAlias = Annotated[int, CType("long long", "q")]
 U64: TypeAlias = Annotated[int, CType("unsigned long long", "Q")]
+# Builds may round this differently, so only the lab's kernel uses it.
+F32: TypeAlias = Annotated[float, CType("float", "f")]
 
 Buffer: TypeAlias = bytearray | memoryview | mmap
 
@@ -129,10 +132,10 @@ def assign(kind: type[T], target: T, fields: dict[str, int]) -> None:
     vars(target).update({name: fields[name] for name in kind.__annotations__})
 
 
-def cast(number_type: type[int], value: int) -> int:
-    """The value as another type, wrapped to fit it."""
+def cast(number_type: type[int], value: float) -> int:
+    """The value as another type of whole number: rounded towards zero, and wrapped to fit."""
     values = c_type(number_type).values
-    return (value - values.start) % (values.stop - values.start) + values.start
+    return (int(value) - values.start) % (values.stop - values.start) + values.start
 
 
 def squares(bitboard: int) -> Iterator[int]:

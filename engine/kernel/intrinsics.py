@@ -2,7 +2,7 @@
 
 import time
 
-from .dialect import I16, I64, U64, Array, Int
+from .dialect import I8, I16, I64, U8, U64, Array, Int
 
 
 def popcount(bits: U64) -> Int:
@@ -41,6 +41,25 @@ def gather_line(occupied: U64, line: U64, multiplier: U64) -> U64:
     It uses PEXT where that is fast. Elsewhere a multiplication carries the squares to the top bits.
     """
     return ((occupied & line) * multiplier & (1 << 64) - 1) >> 58
+
+
+def nonzero_groups(inputs: Array[U8]) -> U64:
+    """Return a bit for each of 64 groups of four inputs, which is set unless all four are 0.
+
+    Every input must be below 128.
+    """
+    assert all(inputs[index] < 128 for index in range(256))
+    return sum({1 << index // 4 for index in range(256) if inputs[index]})
+
+
+def add_group(sums: Array[Int], inputs: Array[U8], weights: Array[I8]) -> None:
+    """Add to each of 16 sums the dot product of four inputs with its own four weights.
+
+    Every input must be below 128, so that two products fit 16 bits.
+    """
+    assert all(inputs[index] < 128 for index in range(4))
+    for index in range(64):
+        sums[index // 4] += inputs[index % 4] * weights[index]
 
 
 def read_shared(word: Array[I64]) -> I64:

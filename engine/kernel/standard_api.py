@@ -1,5 +1,6 @@
 """What Python calls for standard chess alone. The variants' builds leave this file out."""
 
+from .api import NnueArrays as NnueArrays
 from .api import NnueProbe as NnueProbe
 from .api import Rules as Rules
 from .api import Worker as Worker

@@ -64,6 +64,7 @@ class VariantKernel(NamedTuple):
     """The classes that every variant's kernel has."""
 
     Rules: type[kernel.Rules]
+    NnueArrays: type[kernel.NnueArrays]
     NnueProbe: type[kernel.NnueProbe]
     Worker: type[kernel.Worker]
 
@@ -77,7 +78,7 @@ def kernel_for(variant: str) -> VariantKernel:
         module = _interpret(variant)
     else:
         module = load_build(module_name(BUILD, variant))
-    return VariantKernel(module.Rules, module.NnueProbe, module.Worker)
+    return VariantKernel(module.Rules, module.NnueArrays, module.NnueProbe, module.Worker)
 
 
 def _interpret(variant: str) -> ModuleType:

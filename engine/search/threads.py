@@ -53,7 +53,7 @@ def allocate_tt(hash_mb: int) -> mmap.mmap:
 def use_network(worker: kernel.Worker, network: Network) -> None:
     size = (MAX_PLY + 1) * COLOURS * network.width * 2
     accumulators = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-    worker.use_network(network.parameters, network.width, accumulators)
+    worker.use_network(network.for_kernel, accumulators)
 
 
 class SearchThreads:

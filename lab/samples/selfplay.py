@@ -4,15 +4,14 @@ This goes straight to the kernel: python-chess would cost several times what the
 """
 
 import random
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TypeAlias
 
 import chess
 
 from engine import Engine, parse_fen
 from engine.board.encoding import PACKED_POSITION, encode_position
-from engine.kernel.board.moves import Move, is_castling, is_en_passant
+from engine.kernel.board.moves import Move
 from engine.kernel.board.types import INFINITE, UNDECIDED
 from engine.limits import MAX_NODES
 from engine.native.loader import kernel
@@ -27,32 +26,18 @@ WON_PLIES = 4
 CRUSHING_SCORE = 2000
 MAX_PLIES = 200
 MAX_IDLE_PLIES = 30
-# Neighbouring positions are much alike, so only this share of them is used.
-FORK_SHARE = 0.5
-BRANCHES = 6
+
+# It is given each position of a game, the rules there, and the move that is about to be played.
+TurnListener: TypeAlias = Callable[[bytearray, kernel.Rules, Move], None]
 
 
-class Fork(NamedTuple):
-    """A position in a game, and a few moves from it, each with the position that it reaches."""
-
-    packed: bytearray
-    branches: dict[Move, bytearray]
+def new_worker() -> kernel.Worker:
+    return Engine(hash_mb=1).search_threads.workers[0]
 
 
-class PlayedGame(NamedTuple):
-    forks: list[Fork]
-    # White's half-points.
-    result: int
-
-
-def play_games(openings: list[str], depth: int, rng: random.Random) -> Iterator[PlayedGame]:
-    worker = Engine(hash_mb=1).search_threads.workers[0]
-    for opening in openings:
-        yield play_game(worker, vary(parse_fen(opening, chess960=True).board, rng), depth, rng)
-
-
-def vary(board: chess.Board, rng: random.Random) -> chess.Board:
+def varied_start(opening: str, rng: random.Random) -> chess.Board:
     """Add a few random moves, and sometimes remove pieces to unbalance the material."""
+    board = parse_fen(opening, chess960=True).board
     for _ in range(rng.randint(1, MAX_RANDOM_PLIES)):
         if moves := list(board.legal_moves):
             board.push(rng.choice(moves))
@@ -69,12 +54,16 @@ def vary(board: chess.Board, rng: random.Random) -> chess.Board:
 
 
 def play_game(
-    worker: kernel.Worker, start: chess.Board, depth: int, rng: random.Random
-) -> PlayedGame:
+    worker: kernel.Worker,
+    start: chess.Board,
+    depth: int,
+    rng: random.Random,
+    on_turn: TurnListener | None = None,
+) -> int:
+    """Return White's half-points."""
     rules = kernel.Rules(encode_position(start))
     deadline = Deadline().memory
     is_played_out = rng.random() < PLAYED_OUT_SHARE
-    forks: list[Fork] = []
     # The positions since the last capture or pawn move, latest first.
     recent = bytearray()
     won_plies = 0
@@ -82,43 +71,22 @@ def play_game(
         packed = packed_position_of(rules)
         recent = packed + (recent if PACKED_POSITION.unpack(packed)[-1] else b"")
         worker.set_game(recent)
-        moves = rules.moves()
         if len(recent) > MAX_IDLE_PLIES * PACKED_POSITION.size or worker.outcome() != UNDECIDED:
             break
         worker.start_search(deadline)
-        worker.set_root_moves(moves, MAX_NODES)
+        worker.set_root_moves(rules.moves(), MAX_NODES)
         score, line, _ = worker.search_root(depth, -INFINITE, INFINITE)
         score *= 1 if start.turn ^ (ply & 1) else -1
         won_plies = won_plies + 1 if abs(score) >= WON_SCORE else 0
         if abs(score) >= CRUSHING_SCORE or (won_plies >= WON_PLIES and not is_played_out):
-            return PlayedGame(forks, 2 if score > 0 else 0)
-        if rng.random() < FORK_SHARE:
-            # The best move and some that lose nothing at once, as a search would try them.
-            others = rng.choices(moves, k=3 * BRANCHES)
-            safe = (move for move in dict.fromkeys(others) if rules.see_ge(move, 0))
-            if branches := branch_out(packed, chain(line[:1], safe)):
-                forks.append(Fork(packed, branches))
+            return 2 if score > 0 else 0
+        if on_turn:
+            on_turn(packed, rules, line[0])
         rules.make_move(line[0])
-    return PlayedGame(forks, 1)
+    return 1
 
 
 def packed_position_of(rules: kernel.Rules) -> bytearray:
     packed = bytearray(PACKED_POSITION.size)
     rules.write_packed(packed)
     return packed
-
-
-def branch_out(packed: bytearray, moves: Iterable[Move]) -> dict[Move, bytearray]:
-    """Return the positions that the first few of `moves` reach, leaving out checks.
-
-    Castling and en passant are left out too, since a sample records neither right.
-    """
-    branches = {}
-    for move in moves:
-        branch = kernel.Rules(packed)
-        branch.make_move(move)
-        if not (is_castling(move) or is_en_passant(move) or branch.is_forced()):
-            branches[move] = packed_position_of(branch)
-        if len(branches) == BRANCHES:
-            break
-    return branches

@@ -19,18 +19,19 @@ from numpy.typing import NDArray
 from engine.kernel.board.packed_position import (
     PACKED_BLACK_PIECES,
     PACKED_BLACK_TO_MOVE,
-    PACKED_COUNTERS,
     PACKED_WORDS,
 )
 from engine.native.builds import VARIANT_NAMES
 from engine.variants import STANDARD, VARIANTS, Variant
 from lab.errors import LabError
 from lab.jobs.folders import write_atomically
+from lab.native.loader import lab_kernel, lab_kernel_for
 
 MAGIC = b"ZNSAMPLE"
 HEADER = struct.Struct("<8sIII")
 SUFFIX = ".samples"
 HELD_OUT_SHARDS = 2
+MAX_SAMPLE_SCORE = 3000
 
 SAMPLE = np.dtype(
     [
@@ -72,15 +73,15 @@ def as_packed_positions(packed_positions: Sequence[bytes | bytearray]) -> Packed
     return np.frombuffer(b"".join(packed_positions), np.uint64).reshape(len(packed_positions), -1)
 
 
-def bits_of(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
+def _bits_of(bitboards: NDArray[np.uint64]) -> NDArray[np.uint8]:
     octets = np.ascontiguousarray(bitboards, dtype="<u8").view(np.uint8).reshape(-1, 8)
     return np.unpackbits(octets, axis=1, bitorder="little")
 
 
 def _codes_in(packed_positions: PackedPositions) -> NDArray[np.uint8]:
-    codes = BLACK_CODE * bits_of(packed_positions[:, PACKED_BLACK_PIECES])
+    codes = BLACK_CODE * _bits_of(packed_positions[:, PACKED_BLACK_PIECES])
     for piece_type in chess.PIECE_TYPES:
-        codes += piece_type * bits_of(packed_positions[:, piece_type - 1])
+        codes += piece_type * _bits_of(packed_positions[:, piece_type - 1])
     return codes
 
 
@@ -107,17 +108,10 @@ def make_samples(
     samples = np.zeros(len(packed_positions), SAMPLE if variant.is_standard else VARIANT_SAMPLE)
     if not variant.is_standard:
         samples["variant"] = VARIANT_NAMES.index(variant.name)
-        samples["counters"] = packed_positions[:, PACKED_COUNTERS]
-    codes = _codes_in(packed_positions)
-    occupied_first = np.argsort(codes == 0, axis=1, kind="stable")[
-        :, : 2 * samples["pieces"].shape[1]
-    ]
-    nibbles = np.take_along_axis(codes, occupied_first, axis=1)
-    samples["occupied"] = np.bitwise_or.reduce(packed_positions[:, :PACKED_BLACK_PIECES], axis=1)
-    samples["pieces"] = nibbles[:, 0::2] | nibbles[:, 1::2] << 4
+    write_records = lab_kernel_for(variant.name).write_records
+    write_records(samples.data, packed_positions.copy().data, len(samples))
     samples["score"] = scores
     samples["result"] = results
-    samples["black_to_move"] = packed_positions[:, PACKED_BLACK_TO_MOVE]
     return samples
 
 
@@ -126,33 +120,15 @@ def variant_in(samples: Samples) -> Variant:
     return STANDARD if samples.dtype == SAMPLE else VARIANTS[VARIANT_NAMES[samples["variant"][0]]]
 
 
-def pieces_in(samples: Samples) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
-    """Return the code and square of every piece, sample after sample, and each sample's count."""
-    packed = np.ascontiguousarray(samples["pieces"]).astype("<u2")
-    nibbles = (packed & 15 | packed >> 4 << 8).view(np.uint8).ravel()
-    squares = np.flatnonzero(bits_of(samples["occupied"]).view(bool)).astype(np.uint8)
-    squares &= 63
-    return nibbles[nibbles != 0], squares, np.bitwise_count(samples["occupied"])
-
-
-def piece_codes(samples: Samples) -> NDArray[np.uint8]:
-    """A row of 64 piece codes for each sample."""
-    codes, squares, counts = pieces_in(samples)
-    boards = np.zeros((len(samples), 64), np.uint8)
-    boards[np.repeat(np.arange(len(samples)), counts), squares] = codes
-    return boards
-
-
 def packed_positions_of(samples: Samples) -> PackedPositions:
-    codes = piece_codes(samples)
+    """The samples must be of standard chess."""
     packed_positions = np.zeros((len(samples), PACKED_WORDS), np.uint64)
-    planes = [codes % BLACK_CODE == piece_type for piece_type in chess.PIECE_TYPES] + [
-        codes > BLACK_CODE
-    ]
-    for word, plane in enumerate(planes):
-        packed_positions[:, word] = np.packbits(plane, axis=1, bitorder="little").view("<u8")[:, 0]
-    packed_positions[:, PACKED_BLACK_TO_MOVE] = samples["black_to_move"]
+    lab_kernel.read_records(packed_positions.data, samples.copy().data, len(samples))
     return packed_positions
+
+
+def shuffled(samples: Samples, seed: int) -> Samples:
+    return samples.take(np.random.default_rng(seed).permutation(len(samples)))
 
 
 def write_shard(path: Path, samples: Samples) -> None:

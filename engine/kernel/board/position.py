@@ -82,6 +82,14 @@ def occupied_squares(pos: Position) -> Bitboard:
 
 
 @inline
+def changed_squares(pos: Position, old: Position) -> Bitboard:
+    changed = pos.by_colour[WHITE] ^ old.by_colour[WHITE]
+    for piece_type in range(PAWN, PIECE_TYPES):
+        changed |= pos.by_type[piece_type] ^ old.by_type[piece_type]
+    return changed
+
+
+@inline
 def pieces_of(pos: Position, colour: Colour, piece_type: PieceType) -> Bitboard:
     return pos.by_colour[colour] & pos.by_type[piece_type]
 

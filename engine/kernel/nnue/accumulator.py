@@ -1,31 +1,23 @@
-"""The accumulator: the NNUE's hidden layer before activation, updated move by move.
+"""The accumulator: the NNUE's first layer before activation, updated move by move.
 
 Each perspective has its own. The loops are over 16-bit numbers, and the compiler vectorises them.
-They cannot overflow, because `engine.eval.network` refuses any file in which they could.
+They cannot overflow, because `engine.eval.network` refuses any file in which they could. The
+argument `layered` is always a constant, so each architecture gets its own copy of the loops.
 """
 
+from typing import Final
+
 from ..board.bitboards import has_square
-from ..board.position import Position, occupied_squares
-from ..board.types import (
-    BLACK,
-    COLOURS,
-    PAWN,
-    PIECE_TYPES,
-    WHITE,
-    Bitboard,
-    Colour,
-    Piece,
-    Square,
-)
-from ..board.variant import ATOMIC, HAS_COUNTERS, VARIANT
-from ..dialect import I16, Array, Int, array, copy, inline, kernel, squares, struct, tail
+from ..board.position import Position, changed_squares, occupied_squares
+from ..board.types import BLACK, COLOURS, WHITE, Bitboard, Colour
+from ..board.variant import ATOMIC, HAS_COUNTERS, STANDARD, VARIANT
+from ..dialect import I16, I64, Array, Int, array, copy, inline, kernel, squares, struct, tail
 from ..intrinsics import lowest_square
-from .architecture import (
-    BLOCK,
-    MAX_HIDDEN,
-    OUTPUT_BUCKETS,
-)
-from .features import INPUTS, counter_feature, orientation_of, piece_feature
+from .architecture import FEATURES, MAX_KING_BUCKETS, MAX_WIDTH
+from .features import counter_feature, king_bucket, orientation_of, piece_feature
+from .parameters import Parameters, aligned_width
+
+CACHED_BUCKETS: Final[Int] = MAX_KING_BUCKETS if VARIANT == STANDARD else 1
 
 
 @struct
@@ -33,99 +25,125 @@ class RefreshEntry:
     """An entry of the refresh cache: a position, and one perspective's accumulator for it."""
 
     pos = Position()
-    accumulator = array(I16, MAX_HIDDEN)
+    accumulator = array(I16, MAX_WIDTH)
 
 
 @struct
 class Network:
-    """Pointers into the network's parameters, which are stored in this order."""
-
-    # 0 when there is no network.
-    width: Int
-    input_weights: Array[I16]
-    hidden_biases: Array[I16]
-    output_weights: Array[I16]
-    output_biases: Array[I16]
-    # The refresh cache ("Finny tables"), by perspective and by the wing of its king. A king that
-    # changes wing changes every feature, and its last refresh on that wing is a closer start than
-    # an empty board.
-    refresh_cache = array(RefreshEntry, COLOURS, 2)
+    is_attached: bool
+    parameters: Parameters
+    # The refresh cache ("Finny tables"), by perspective, king bucket and the king's wing. A king
+    # that changes either changes every feature, and the last position with the king there is a
+    # closer start than an empty board.
+    refresh_cache = array(RefreshEntry, COLOURS, CACHED_BUCKETS, 2)
 
 
-@inline
-def aligned_width(network: Network) -> Int:
-    """Return the width, masked to tell the compiler that loops have no remainder."""
-    return network.width & -BLOCK
+@struct
+class Viewpoint:
+    """How one perspective numbers the features of a position."""
+
+    orientation: Int
+    king_bucket: Int
 
 
 @inline
-def copy_accumulator(network: Network, target: Array[I16], source: Array[I16]) -> None:
-    for unit in range(aligned_width(network)):
+def copy_accumulator(parameters: Parameters, target: Array[I16], source: Array[I16]) -> None:
+    for unit in range(aligned_width(parameters)):
         target[unit] = source[unit]
 
 
 @kernel
-def attach_network(network: Network, parameters: Array[I16], width: Int) -> None:
+def attach_network(network: Network, parameters: Parameters) -> None:
     """Call this only once, while the refresh cache still holds empty boards."""
-    network.width = width
-    network.input_weights = parameters
-    network.hidden_biases = tail(parameters, INPUTS * width)
-    network.output_weights = tail(network.hidden_biases, width)
-    network.output_biases = tail(network.output_weights, OUTPUT_BUCKETS * 2 * width)
+    network.is_attached = True
+    network.parameters = parameters
     for perspective in range(COLOURS):
-        for wing in range(2):
-            cached = network.refresh_cache[perspective][wing]
-            copy_accumulator(network, cached.accumulator, network.hidden_biases)
+        for bucket in range(CACHED_BUCKETS if parameters.is_layered else 1):
+            for wing in range(2):
+                cached = network.refresh_cache[perspective][bucket][wing]
+                copy_accumulator(parameters, cached.accumulator, parameters.input_biases)
 
 
 @inline
-def feature_row(network: Network, piece: Piece, square: Square, orientation: Int) -> Array[I16]:
-    return tail(network.input_weights, piece_feature(piece, square, orientation) * network.width)
+def find_viewpoint(
+    viewpoint: Viewpoint, parameters: Parameters, pos: Position, perspective: Colour, layered: bool
+) -> None:
+    viewpoint.orientation = orientation_of(pos, perspective)
+    viewpoint.king_bucket = king_bucket(parameters.king_buckets, pos, perspective) if layered else 0
 
 
 @inline
-def first_feature_row(
-    network: Network, pos: Position, pieces: Bitboard, orientation: Int
-) -> Array[I16]:
+def input_weight(parameters: Parameters, index: I64, layered: bool) -> I16:
+    return parameters.narrow_input_weights[index] if layered else parameters.input_weights[index]
+
+
+@inline
+def piece_row(parameters: Parameters, viewpoint: Viewpoint, pos: Position, pieces: Bitboard) -> I64:
+    """Return where the input weights begin for the lowest of these pieces."""
     square = lowest_square(pieces)
-    return feature_row(network, pos.board[square], square, orientation)
+    feature = piece_feature(pos.board[square], square, viewpoint.orientation)
+    return (viewpoint.king_bucket * FEATURES + feature) * parameters.width
 
 
 @inline
-def changed_squares(pos: Position, old: Position) -> Bitboard:
-    changed = pos.by_colour[WHITE] ^ old.by_colour[WHITE]
-    for piece_type in range(PAWN, PIECE_TYPES):
-        changed |= pos.by_type[piece_type] ^ old.by_type[piece_type]
-    return changed
+def add_row(
+    parameters: Parameters, accumulator: Array[I16], row: I64, sign: I16, layered: bool
+) -> None:
+    for unit in range(aligned_width(parameters)):
+        accumulator[unit] += sign * input_weight(parameters, row + unit, layered)
+
+
+@inline
+def replace_row(
+    parameters: Parameters,
+    target: Array[I16],
+    source: Array[I16],
+    removed: I64,
+    added: I64,
+    layered: bool,
+) -> None:
+    for unit in range(aligned_width(parameters)):
+        change = input_weight(parameters, added + unit, layered)
+        target[unit] = source[unit] + change - input_weight(parameters, removed + unit, layered)
 
 
 @inline
 def apply_counter_changes(
-    network: Network, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
+    parameters: Parameters, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
 ) -> None:
     for index in squares(pos.counters ^ old.counters):
-        row = tail(network.input_weights, counter_feature(index, orientation) * network.width)
-        sign: I16 = 1 if has_square(pos.counters, index) else -1
-        for unit in range(aligned_width(network)):
-            accumulator[unit] += sign * row[unit]
+        row = counter_feature(index, orientation) * parameters.width
+        add_row(parameters, accumulator, row, 1 if has_square(pos.counters, index) else -1, False)
 
 
-@kernel
+@inline
 def apply_feature_changes(
-    network: Network, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
+    parameters: Parameters,
+    accumulator: Array[I16],
+    pos: Position,
+    old: Position,
+    viewpoint: Viewpoint,
+    layered: bool,
 ) -> None:
     """Turn an accumulator for `old` into one for `pos`, however much the two differ."""
-    changed = changed_squares(pos, old)
-    for square in squares(changed & occupied_squares(old)):
-        row = feature_row(network, old.board[square], square, orientation)
-        for unit in range(aligned_width(network)):
-            accumulator[unit] -= row[unit]
-    for square in squares(changed & occupied_squares(pos)):
-        row = feature_row(network, pos.board[square], square, orientation)
-        for unit in range(aligned_width(network)):
-            accumulator[unit] += row[unit]
+    vacated = changed_squares(pos, old) & occupied_squares(old)
+    reached = changed_squares(pos, old) & occupied_squares(pos)
+    while vacated and reached:
+        removed = piece_row(parameters, viewpoint, old, vacated)
+        added = piece_row(parameters, viewpoint, pos, reached)
+        replace_row(parameters, accumulator, accumulator, removed, added, layered)
+        vacated &= vacated - 1
+        reached &= reached - 1
+    while vacated:
+        add_row(
+            parameters, accumulator, piece_row(parameters, viewpoint, old, vacated), -1, layered
+        )
+        vacated &= vacated - 1
+    while reached:
+        add_row(parameters, accumulator, piece_row(parameters, viewpoint, pos, reached), 1, layered)
+        reached &= reached - 1
     if HAS_COUNTERS:
-        apply_counter_changes(network, accumulator, pos, old, orientation)
+        apply_counter_changes(parameters, accumulator, pos, old, viewpoint.orientation)
 
 
 @kernel
@@ -133,11 +151,17 @@ def refresh_accumulator(
     network: Network, accumulator: Array[I16], pos: Position, perspective: Colour
 ) -> None:
     """Compute one perspective's accumulator from the refresh cache."""
-    orientation = orientation_of(pos, perspective)
-    cached = network.refresh_cache[perspective][orientation & 1]
-    apply_feature_changes(network, cached.accumulator, pos, cached.pos, orientation)
+    viewpoint = Viewpoint()
+    parameters = network.parameters
+    layered = VARIANT == STANDARD and parameters.is_layered
+    find_viewpoint(viewpoint, parameters, pos, perspective, layered)
+    cached = network.refresh_cache[perspective][viewpoint.king_bucket][viewpoint.orientation & 1]
+    if layered:
+        apply_feature_changes(parameters, cached.accumulator, pos, cached.pos, viewpoint, True)
+    else:
+        apply_feature_changes(parameters, cached.accumulator, pos, cached.pos, viewpoint, False)
     copy(cached.pos, pos)
-    copy_accumulator(network, accumulator, cached.accumulator)
+    copy_accumulator(parameters, accumulator, cached.accumulator)
 
 
 @inline
@@ -148,44 +172,51 @@ def update_accumulator(
     old_accumulator: Array[I16],
     old: Position,
     perspective: Colour,
+    layered: bool,
 ) -> None:
     """Compute one perspective's accumulator incrementally, from the parent's."""
-    orientation = orientation_of(pos, perspective)
+    viewpoint = Viewpoint()
+    earlier = Viewpoint()
+    parameters = network.parameters
+    find_viewpoint(viewpoint, parameters, pos, perspective, layered)
+    find_viewpoint(earlier, parameters, old, perspective, layered)
     vacated = old.by_colour[old.side] & ~pos.by_colour[old.side]
     reached = pos.by_colour[old.side] & ~old.by_colour[old.side]
     captured = old.by_colour[pos.side] ^ pos.by_colour[pos.side]
-    if orientation != orientation_of(old, perspective):
+    if viewpoint.orientation != earlier.orientation or viewpoint.king_bucket != earlier.king_bucket:
         refresh_accumulator(network, accumulator, pos, perspective)
     elif (
         not vacated or old.castling_rooks != pos.castling_rooks or (VARIANT == ATOMIC and captured)
     ):
         # A null move, a drop, a move that may be castling, or an explosion.
-        copy_accumulator(network, accumulator, old_accumulator)
-        apply_feature_changes(network, accumulator, pos, old, orientation)
+        copy_accumulator(parameters, accumulator, old_accumulator)
+        apply_feature_changes(parameters, accumulator, pos, old, viewpoint, layered)
     else:
-        before = first_feature_row(network, old, vacated, orientation)
-        after = first_feature_row(network, pos, reached, orientation)
+        removed = piece_row(parameters, viewpoint, old, vacated)
+        added = piece_row(parameters, viewpoint, pos, reached)
         if captured:
-            victim = first_feature_row(network, old, captured, orientation)
-            for unit in range(aligned_width(network)):
+            victim = piece_row(parameters, viewpoint, old, captured)
+            for unit in range(aligned_width(parameters)):
                 accumulator[unit] = (
-                    old_accumulator[unit] - before[unit] - victim[unit] + after[unit]
+                    old_accumulator[unit]
+                    + input_weight(parameters, added + unit, layered)
+                    - input_weight(parameters, removed + unit, layered)
+                    - input_weight(parameters, victim + unit, layered)
                 )
         else:
-            for unit in range(aligned_width(network)):
-                accumulator[unit] = old_accumulator[unit] - before[unit] + after[unit]
+            replace_row(parameters, accumulator, old_accumulator, removed, added, layered)
         if HAS_COUNTERS:
-            apply_counter_changes(network, accumulator, pos, old, orientation)
+            apply_counter_changes(parameters, accumulator, pos, old, viewpoint.orientation)
 
 
 @inline
 def refresh_accumulators(network: Network, accumulator: Array[I16], pos: Position) -> None:
     """Refresh both perspectives. White's accumulator is stored before Black's."""
     refresh_accumulator(network, accumulator, pos, WHITE)
-    refresh_accumulator(network, tail(accumulator, network.width), pos, BLACK)
+    refresh_accumulator(network, tail(accumulator, network.parameters.width), pos, BLACK)
 
 
-@inline
+@kernel
 def update_accumulators(
     network: Network,
     accumulator: Array[I16],
@@ -193,6 +224,11 @@ def update_accumulators(
     old_accumulator: Array[I16],
     old: Position,
 ) -> None:
-    update_accumulator(network, accumulator, pos, old_accumulator, old, WHITE)
-    black = tail(accumulator, network.width)
-    update_accumulator(network, black, pos, tail(old_accumulator, network.width), old, BLACK)
+    for perspective in range(COLOURS):
+        start = perspective * network.parameters.width
+        target = tail(accumulator, start)
+        source = tail(old_accumulator, start)
+        if VARIANT == STANDARD and network.parameters.is_layered:
+            update_accumulator(network, target, pos, source, old, perspective, True)
+        else:
+            update_accumulator(network, target, pos, source, old, perspective, False)

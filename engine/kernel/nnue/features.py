@@ -1,13 +1,24 @@
-"""How a position chooses the NNUE's inputs and its output bucket."""
+"""How a position chooses the NNUE's inputs and its buckets. The trainer runs this code too."""
 
 from typing import Final
 
 from ..board.bitboards import QUEENSIDE
 from ..board.counters import COUNTER_BITS, COUNTER_BITS_PER_SIDE
-from ..board.position import Position, occupied_squares, pieces_of
-from ..board.types import BLACK, KING, PAWN, Colour, Piece, Square, colour_of, type_of
+from ..board.position import Position, king_square, occupied_squares, pieces_of
+from ..board.types import (
+    BLACK,
+    KING,
+    PAWN,
+    Colour,
+    Piece,
+    Square,
+    colour_of,
+    file_of,
+    rank_of,
+    type_of,
+)
 from ..board.variant import HAS_COUNTERS, HORDE, RACING_KINGS, VARIANT
-from ..dialect import Int, inline
+from ..dialect import U8, Array, Int, inline
 from ..intrinsics import divide, popcount
 from .architecture import BLACK_ORIENTATION, FEATURES, MIRRORED_ORIENTATION, SWAPPED_ORIENTATION
 
@@ -24,6 +35,13 @@ def orientation_of(pos: Position, perspective: Colour) -> Int:
     mirror = 0 if king & QUEENSIDE else MIRRORED_ORIENTATION
     for_black = SWAPPED_ORIENTATION if VARIANT == RACING_KINGS else BLACK_ORIENTATION
     return mirror ^ (for_black if perspective == BLACK else 0)
+
+
+@inline
+def king_bucket(king_buckets: Array[U8], pos: Position, perspective: Colour) -> Int:
+    """The table has an entry for each square of the queenside, rank after rank."""
+    king = (king_square(pos, perspective) ^ orientation_of(pos, perspective)) & 63
+    return king_buckets[4 * rank_of(king) + file_of(king)]
 
 
 @inline

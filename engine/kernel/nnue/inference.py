@@ -1,11 +1,11 @@
-"""The NNUE's output layer, and the known endings in which its score is overruled."""
+"""The NNUE's score, and the known endings in which it is overruled."""
 
 from typing import Final
 
 from ..board.position import Position
 from ..board.types import BLACK, WHITE, Colour, Score
 from ..board.variant import STANDARD, VARIANT
-from ..dialect import I16, Array, Int, cast, inline, tail
+from ..dialect import I16, Array, Int, inline, tail
 from ..eval.classical import Evaluator
 from ..eval.endgame import (
     has_bare_king,
@@ -17,9 +17,10 @@ from ..eval.endgame import (
 from ..eval.terms import FULL_SCALE, NO_MATING_FORCE, WRONG_ROOK_PAWN
 from ..eval.trace import endgame_of
 from ..intrinsics import divide, popcount
-from .accumulator import Network, aligned_width
-from .architecture import CENTIPAWNS_PER_UNIT, QA, QB
+from .accumulator import Network
 from .features import output_bucket
+from .hidden_layers import layered_output
+from .single_layer import single_layer_output
 
 MAX_NNUE_SCORE: Final[Score] = 3000
 # A leader with more pieces than this, king and pawns included, is not tested for a known draw.
@@ -31,29 +32,14 @@ MOP_UP_MIN_LEAD: Final[Int] = 8
 
 
 @inline
-def screlu_dot(network: Network, accumulator: Array[I16], weights: Array[I16]) -> Int:
-    """Return the dot product of the weights with the clipped and squared accumulator.
-
-    Multiplying by the weight before squaring keeps the first product within 16 bits.
-    """
-    total: Int = 0
-    for unit in range(aligned_width(network)):
-        active: I16 = min(max(accumulator[unit], cast(I16, 0)), cast(I16, QA))
-        total += cast(I16, active * weights[unit]) * active
-    return divide(total, QA)
-
-
-@inline
 def nnue_output(network: Network, pos: Position, accumulator: Array[I16]) -> Score:
     """Return the network's raw output for the side to move. It is not clamped."""
-    width = network.width
-    ours = tail(accumulator, pos.side * width)
-    theirs = tail(accumulator, (pos.side ^ 1) * width)
-    bucket = output_bucket(pos)
-    weights = tail(network.output_weights, bucket * 2 * width)
-    total = screlu_dot(network, ours, weights) + screlu_dot(network, theirs, tail(weights, width))
-    score = divide(divide(total, QB) * CENTIPAWNS_PER_UNIT, QA)
-    return score + network.output_biases[bucket]
+    parameters = network.parameters
+    ours = tail(accumulator, pos.side * parameters.width)
+    theirs = tail(accumulator, (pos.side ^ 1) * parameters.width)
+    if VARIANT == STANDARD and parameters.is_layered:
+        return layered_output(parameters, ours, theirs, output_bucket(pos))
+    return single_layer_output(parameters, ours, theirs, output_bucket(pos))
 
 
 @inline

@@ -17,6 +17,7 @@ from .eval_cache import EvalCache, prefetch_eval_cache
 from .history_tables import History, piece_to
 from .margins import Margins
 from .transposition import TranspositionTable, TTEntry, tt_clear, tt_prefetch
+from .visit_log import VisitLog
 
 # About a third of a millisecond.
 NODES_BETWEEN_POLLS: Final[Int] = 1024
@@ -90,6 +91,7 @@ class ThreadData:
     evaluator = Evaluator()
     network = Network()
     margins = Margins()
+    visit_log = VisitLog()
     # No null move is tried before this ply, while one is being verified.
     null_move_min_ply: Int
     # The ply at which the present quiescence search began.

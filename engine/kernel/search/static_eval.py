@@ -20,6 +20,7 @@ from .correction_history import (
 from .eval_cache import probe_eval_cache, store_eval_cache
 from .history_tables import HISTORY_LIMIT
 from .stack import Node, ThreadData
+from .visit_log import log_visit
 
 # The eval is multiplied by 1 - halfmove clock / HALFMOVE_DAMPING, to encourage progress.
 HALFMOVE_DAMPING: Final[Int] = 256
@@ -51,7 +52,7 @@ def update_accumulators_lazily(network: Network, node: Node) -> None:
 def compute_eval(thread: ThreadData, node: Node) -> Score:
     """Run the NNUE or the classical evaluation, without the cache."""
     pos = node.pos
-    if VARIANT == STANDARD and (not thread.network.width or is_known_ending(pos)):
+    if VARIANT == STANDARD and (not thread.network.is_attached or is_known_ending(pos)):
         return evaluate(thread.evaluator, pos) * (1 if pos.side == WHITE else -1)
     if not node.has_accumulator:
         update_accumulators_lazily(thread.network, node)
@@ -66,6 +67,7 @@ def raw_eval(thread: ThreadData, node: Node) -> Score:
     if score == NO_SCORE:
         score = compute_eval(thread, node)
         store_eval_cache(thread.eval_cache, pos.key, score)
+        log_visit(thread.visit_log, pos, score)
     if VARIANT == STANDARD and thread.gives_odds:
         score -= odds_penalty(thread, pos)
     # With only king and pawns there is no tempo bonus, since zugzwang is common.
@@ -91,7 +93,8 @@ def cache_eval_after_null_move(thread: ThreadData, node: Node) -> None:
     That holds for the classical evaluation while both sides have non-pawn pieces, since no term
     then depends on the side to move.
     """
-    if VARIANT != STANDARD or thread.network.width or not non_pawns_of(node.pos, node.pos.side ^ 1):
+    is_classical = VARIANT == STANDARD and not thread.network.is_attached
+    if not is_classical or not non_pawns_of(node.pos, node.pos.side ^ 1):
         return
     score = probe_eval_cache(thread.eval_cache, node.pos.key)
     if score != NO_SCORE:

@@ -1,4 +1,4 @@
-"""Another engine scores the positions of our games, and the quiet ones become samples.
+"""A UCI engine scores the positions of our games, and the quiet ones become samples.
 
 A `go` costs Stockfish ten times what one more move in it does, and waiting for each answer would
 cost as much again. So one search scores all of a fork's branches, and the teacher reads its
@@ -9,20 +9,32 @@ import random
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
+from typing import NamedTuple
 
 import chess
 import numpy as np
 
 from engine.board.encoding import decode_move
-from engine.kernel.board.moves import Move
+from engine.kernel.board.moves import Move, is_castling, is_en_passant
+from engine.native.loader import kernel
 from lab.games.players import Player, PlayerError
-from lab.samples.selfplay import BRANCHES, Fork, play_games
-from lab.samples.shards import Samples, as_packed_positions, fens_of, make_samples
+from lab.samples.selfplay import new_worker, packed_position_of, play_game, varied_start
+from lab.samples.shards import (
+    MAX_SAMPLE_SCORE,
+    Samples,
+    as_packed_positions,
+    fens_of,
+    make_samples,
+    shuffled,
+)
 
-MAX_SAMPLE_SCORE = 3000
+# Neighbouring positions are much alike, so only this share of them is used.
+FORK_SHARE = 0.5
+BRANCHES = 6
 # A line's score, its first move, and where the reply to that lands and what it promotes to.
 SCORED_LINE = re.compile(r" score cp (-?\d+) (?!\w+bound).*? pv (\w+)(?: \w\w(\w\d)([qrbn]?))?")
 SQUARE_BITS = dict(zip(chess.SQUARE_NAMES, chess.BB_SQUARES, strict=True))
@@ -36,6 +48,49 @@ class ShardJob:
     play_depth: int
     teacher: Player
     teacher_depth: int
+
+
+class Fork(NamedTuple):
+    """A position in a game, and a few moves from it, each with the position that it reaches."""
+
+    packed: bytearray
+    branches: dict[Move, bytearray]
+
+
+def branch_out(packed: bytearray, moves: Iterable[Move]) -> dict[Move, bytearray]:
+    """Return the positions that the first few of `moves` reach, leaving out checks.
+
+    Castling and en passant are left out too, since a sample records neither right.
+    """
+    branches = {}
+    for move in moves:
+        branch = kernel.Rules(packed)
+        branch.make_move(move)
+        if not (is_castling(move) or is_en_passant(move) or branch.is_forced()):
+            branches[move] = packed_position_of(branch)
+        if len(branches) == BRANCHES:
+            break
+    return branches
+
+
+def play_forks(job: ShardJob, rng: random.Random) -> tuple[list[Fork], list[int]]:
+    """Return the forks of the job's games, and for each the result of its game."""
+    forks: list[Fork] = []
+    results: list[int] = []
+
+    def add_fork(packed: bytearray, rules: kernel.Rules, best: Move) -> None:
+        if rng.random() < FORK_SHARE:
+            # The best move and some that lose nothing at once, as a search would try them.
+            others = rng.choices(rules.moves(), k=3 * BRANCHES)
+            safe = (move for move in dict.fromkeys(others) if rules.see_ge(move, 0))
+            if branches := branch_out(packed, chain([best], safe)):
+                forks.append(Fork(packed, branches))
+
+    worker = new_worker()
+    for opening in job.openings:
+        result = play_game(worker, varied_start(opening, rng), job.play_depth, rng, add_fork)
+        results += [result] * (len(forks) - len(results))
+    return forks, results
 
 
 @cache
@@ -68,9 +123,7 @@ def ask_teacher(teacher: Player, depth: int, forks: Sequence[Fork]) -> list[str]
 def make_shard(job: ShardJob) -> tuple[int, Samples]:
     """Play a game from each of the job's openings, and return the samples, shuffled."""
     rng = random.Random(job.seed)
-    games = list(play_games(job.openings, job.play_depth, rng))
-    forks = [fork for game in games for fork in game.forks]
-    fork_results = [game.result for game in games for _ in game.forks]
+    forks, fork_results = play_forks(job, rng)
     answers = ask_teacher(job.teacher, job.teacher_depth, forks)
 
     rows = []
@@ -89,4 +142,4 @@ def make_shard(job: ShardJob) -> tuple[int, Samples]:
     samples["score"] *= np.where(samples["black_to_move"], 1, -1).astype(np.int16)
     # No static evaluation could know a score that rests on a capture.
     quiet = samples[samples["occupied"] & np.array(reply_squares, np.uint64) == 0]
-    return job.index, quiet[np.random.default_rng(rng.getrandbits(64)).permutation(len(quiet))]
+    return job.index, shuffled(quiet, rng.getrandbits(64))

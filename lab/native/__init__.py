@@ -1,0 +1,1 @@
+"""The compiled builds of `lab.kernel`."""
