@@ -101,6 +101,11 @@ def compiler() -> list[str]:
     return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")
 
 
+def is_clang() -> bool:
+    """On a Mac, `gcc` and `cc` are Clang too."""
+    return "clang" in subprocess.check_output([*compiler(), "--version"], text=True)
+
+
 def extension(build: str, variant: str = "chess") -> Extension:
     flags = COMMON_FLAGS + BUILD_FLAGS.get(build, [])
     return Extension(

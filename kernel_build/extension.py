@@ -5,7 +5,13 @@ from pathlib import Path
 from setuptools import Distribution, Extension
 from setuptools.command.build_ext import build_ext
 
-from kernel_build.command import BUILD_FLAGS, COMMON_FLAGS, host_build, require_build_tools
+from kernel_build.command import (
+    BUILD_FLAGS,
+    COMMON_FLAGS,
+    host_build,
+    is_clang,
+    require_build_tools,
+)
 from kernel_build.translate import translate
 from kernel_build.unit import join_kernel
 
@@ -16,6 +22,9 @@ def compile_extension(kernel: Path, folder: Path, variant: int, stem: Path) -> P
     source = stem.with_suffix(".c")
     source.write_text(translate(join_kernel(kernel, variant, folder), stem.with_suffix(".pyx")))
     flags = COMMON_FLAGS + BUILD_FLAGS[host_build()]
+    if not is_clang():
+        # GCC would merge two passes of a sum over rows, and then fail to vectorise it.
+        flags.append("-fno-loop-unroll-and-jam")
     module = Extension(stem.name, [str(source)], [str(kernel)], extra_compile_args=flags)
     command = build_ext(Distribution({"packages": [], "ext_modules": [module]}))
     command.build_lib = command.build_temp = str(stem.parent)

@@ -11,7 +11,7 @@ from lab.errors import run_command
 from lab.jobs.folders import make_folder
 from lab.jobs.plots import plot_losses
 from lab.jobs.workers import progress_bar
-from lab.samples.shards import choose_shards, shuffled_batches
+from lab.samples.shards import choose_shards, read_shard, shuffled_batches
 from lab.tuning.fitting import Batch, Fit
 from lab.tuning.weights_file import as_toml
 
@@ -38,7 +38,8 @@ def main(
             [
                 Batch.of(samples, result_share)
                 for samples in bar.track(
-                    shuffled_batches(part, BATCH_SIZE, seed=1), description="Tracing"
+                    shuffled_batches(map(read_shard, part), BATCH_SIZE, seed=1),
+                    description="Tracing",
                 )
             ]
             for part in choose_shards(folders, positions)

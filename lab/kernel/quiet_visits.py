@@ -10,15 +10,20 @@ from engine.kernel.dialect import U64, array, inline
 from engine.kernel.variants.rules import find_constraints_and_threats, generate_noisy_moves
 
 # One search's visits are much alike, so only this many in 256 of the level ones are drawn.
-LEVEL_DRAWS: Final[U64] = 100
+LEVEL_DRAWS: Final[U64] = 64
 # A large lead teaches little. At a static eval of this size, half as many are drawn.
 HALVING_SCORE: Final[U64] = 400
+# Positions change little while the pieces shuffle, so half as many are drawn at this halfmove clock.
+HALVING_CLOCK: Final[U64] = 8
 
 
 @inline
-def is_drawn_by_lot(lot: U64, score_size: U64) -> bool:
-    halving = HALVING_SCORE * HALVING_SCORE
-    return (splitmix64(lot) & 255) * (halving + score_size * score_size) < LEVEL_DRAWS * halving
+def is_drawn_by_lot(lot: U64, score_size: U64, halfmove_clock: U64) -> bool:
+    rarity = (HALVING_SCORE * HALVING_SCORE + score_size * score_size) * (
+        HALVING_CLOCK + halfmove_clock
+    )
+    level_rarity = HALVING_SCORE * HALVING_SCORE * HALVING_CLOCK
+    return (splitmix64(lot) & 255) * rarity < LEVEL_DRAWS * level_rarity
 
 
 @inline

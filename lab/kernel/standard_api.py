@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from engine.kernel.board.packed_position import PACKED_WORDS, unpack_position
+from engine.kernel.board.packed_position import PACKED_HALFMOVE_CLOCK, PACKED_WORDS, unpack_position
 from engine.kernel.board.position import Position
 from engine.kernel.board.types import WHITE, Score
 from engine.kernel.dialect import (
@@ -75,7 +75,7 @@ class Teacher:
         written: Int = 0
         for index in range(count):
             visit = tail(visits, index * VISIT_WORDS)
-            if is_drawn_by_lot(seed + index, visit[PACKED_WORDS]):
+            if is_drawn_by_lot(seed + index, visit[PACKED_WORDS], visit[PACKED_HALFMOVE_CLOCK]):
                 unpack_position(pos, visit)
                 if is_quiet_position(pos):
                     write_record(tail(records, written * RECORD_BYTES), pos)

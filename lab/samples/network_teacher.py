@@ -15,7 +15,7 @@ from lab.samples.selfplay import new_worker, play_game, varied_start
 from lab.samples.shards import MAX_SAMPLE_SCORE, SAMPLE, Samples, shuffled
 from lab.samples.stockfish_file import load_teacher
 
-# A game at depth 4 has about 20,000 visits. Those of a longer one are cut off here.
+# This is many times what a game at depth 5 has. Any further visits are left out.
 MAX_VISITS = 500_000
 
 

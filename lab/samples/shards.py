@@ -7,7 +7,7 @@ many records, all little-endian. The version gives their type. A data set is a f
 import math
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import TypeAlias
@@ -196,7 +196,13 @@ def choose_shards(folders: Sequence[Path], positions: int) -> tuple[list[Path], 
     return training, held_out
 
 
-def shuffled_batches(shards: Sequence[Path], size: int, seed: int) -> list[Samples]:
-    samples = np.concatenate([read_shard(shard) for shard in shards])
-    samples = samples.take(np.random.default_rng(seed).permutation(len(samples)))
+def read_part(path: Path, part: int, parts: int) -> Samples:
+    """Read one of so many equal parts of a shard. Only `read_shard` can verify the checksum."""
+    count, _, record = _read_header(path)
+    start, end = count * part // parts, count * (part + 1) // parts
+    return np.fromfile(path, record, end - start, offset=HEADER.size + start * record.itemsize)
+
+
+def shuffled_batches(pieces: Iterable[Samples], size: int, seed: int) -> list[Samples]:
+    samples = shuffled(np.concatenate(list(pieces)), seed)
     return np.array_split(samples, math.ceil(len(samples) / size))

@@ -1,7 +1,6 @@
 """The training loop, in rounds that can be resumed from."""
 
 import math
-import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +9,15 @@ import numpy as np
 import torch
 from torch.nn.functional import huber_loss
 
-from engine import Network
-from lab.samples.shards import Samples, read_shard, shard_length, shuffled_batches, variant_in
+from lab.samples.shards import Samples, read_part, read_shard, shard_length, shuffled_batches
 from lab.samples.targets import TEACHER_SCALE_CP, expected_results
 from lab.training.checkpoints import load_checkpoint, save_checkpoint
-from lab.training.features import features_of
-from lab.training.model import Model
+from lab.training.layered_model import LayeredModel
+from lab.training.single_layer_model import SingleLayerModel
 
-BATCH_SIZE = 4096
 # The samples of one round are shuffled together, and a checkpoint follows it.
-ROUND_POSITIONS = 4_000_000
+ROUND_POSITIONS = 16_000_000
+HELD_OUT_POSITIONS = 300_000
 PEAK_RATE = 2e-3
 WARM_UP_SHARE = 0.01
 WEIGHT_DECAY = 0.02
@@ -32,35 +30,31 @@ OUTLIER_ERROR = 0.06
 class Plan:
     training: list[Path]
     held_out: list[Path]
-    width: int
     epochs: int
     result_share: float
-    # The network to go on from, in place of random weights.
-    start: Network | None = None
     peak_rate: float = PEAK_RATE
-
-    def rounds(self) -> list[list[Path]]:
-        """The shards of each round. Every epoch deals them out afresh."""
-        count = math.ceil(sum(map(shard_length, self.training)) / ROUND_POSITIONS)
-        rng = random.Random(1)
-        orders = [rng.sample(self.training, len(self.training)) for _ in range(self.epochs)]
-        return [order[start::count] for order in orders for start in range(count)]
 
     def learning_rate(self, progress: float) -> float:
         return self.peak_rate * min(progress / WARM_UP_SHARE, 1 - progress)
 
 
+def parts_needed(shards: list[Path], most_positions: int) -> int:
+    return math.ceil(sum(map(shard_length, shards)) / most_positions)
+
+
 class Trainer:
-    def __init__(self, plan: Plan, checkpoint: Path, compiled: bool = False) -> None:
-        torch.manual_seed(1)
+    """A round takes a part of every shard, so that each batch comes from many different games."""
+
+    def __init__(
+        self, model: LayeredModel | SingleLayerModel, plan: Plan, checkpoint: Path
+    ) -> None:
         self.plan = plan
-        self.rounds = plan.rounds()
         self.checkpoint = checkpoint
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.model = Model(plan.width, compiled, variant_in(read_shard(plan.held_out[0])))
-        if plan.start:
-            self.model.start_from(plan.start)
-        self.model.to(self.device)
+        self._rounds_per_epoch = parts_needed(plan.training, ROUND_POSITIONS)
+        self.rounds = plan.epochs * self._rounds_per_epoch
+        has_gpu = model.can_use_gpu and torch.cuda.is_available()
+        self.device = torch.device("cuda" if has_gpu else "cpu")
+        self.model = model.to(self.device)
         self.optimiser = torch.optim.AdamW(
             self.model.parameters(), weight_decay=WEIGHT_DECAY, fused=True
         )
@@ -71,11 +65,14 @@ class Trainer:
 
     def train(self) -> Iterator[int]:
         """Yield the number of finished rounds after each."""
-        held_out = shuffled_batches(self.plan.held_out, BATCH_SIZE, seed=0)
-        for number in range(len(self.losses), len(self.rounds)):
-            batches = shuffled_batches(self.rounds[number], BATCH_SIZE, seed=number)
+        for path in self.plan.training + self.plan.held_out:
+            read_shard(path)  # Raises if it is damaged.
+        parts = parts_needed(self.plan.held_out, HELD_OUT_POSITIONS)
+        held_out = self._batches(self.plan.held_out, 0, parts)
+        for number in range(len(self.losses), self.rounds):
+            batches = self._batches(self.plan.training, number, self._rounds_per_epoch)
             losses = [
-                self._step(samples, (number + (index + 0.5) / len(batches)) / len(self.rounds))
+                self._step(samples, (number + (index + 0.5) / len(batches)) / self.rounds)
                 for index, samples in enumerate(batches)
             ]
             held_out_losses = [self._loss(samples).item() for samples in held_out]
@@ -83,10 +80,14 @@ class Trainer:
             self._save()
             yield number + 1
 
+    def _batches(self, shards: list[Path], number: int, parts: int) -> list[Samples]:
+        pieces = (read_part(path, number % parts, parts) for path in shards)
+        return shuffled_batches(pieces, self.model.batch_size, seed=number)
+
     def _loss(self, samples: Samples) -> torch.Tensor:
         for_white = expected_results(samples, self.plan.result_share)
         targets = torch.from_numpy(np.where(samples["black_to_move"], 1 - for_white, for_white))
-        predicted = torch.sigmoid(self.model(features_of(samples)) / TEACHER_SCALE_CP)
+        predicted = torch.sigmoid(self.model(samples) / TEACHER_SCALE_CP)
         return 2 * huber_loss(predicted, targets.to(self.device), delta=OUTLIER_ERROR)
 
     def _step(self, samples: Samples, progress: float) -> float:

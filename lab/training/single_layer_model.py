@@ -1,4 +1,4 @@
-"""The network in floating point."""
+"""The single-layer network in floating point."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, hardtanh
 
-from engine.eval.network import (
+from engine import Network
+from engine.eval.network_format import (
     MAX_OUTPUT_WEIGHT_SUM,
-    Network,
     input_count,
     max_input_weight,
     network_file,
@@ -23,8 +23,9 @@ from engine.kernel.nnue.architecture import (
     QA,
     QB,
 )
-from engine.variants import STANDARD, VARIANTS, Variant
-from lab.training.features import Features
+from engine.variants import STANDARD, Variant
+from lab.samples.shards import Samples
+from lab.training.features import features_of
 
 
 def _sum_rows(matrix: Any, rows: Tensor) -> Tensor:  # noqa: ANN401
@@ -51,10 +52,13 @@ class SparseLayer(torch.autograd.Function):
 
 
 def output_layer(sums: Tensor, biases: Tensor, weights: Tensor, buckets: Tensor) -> Tensor:
-    return (hardtanh(sums + biases, 0, 1).square() * weights[:, buckets]).sum((0, 2))
+    return (hardtanh(sums + biases, 0, 1).square() * weights[buckets]).sum((1, 2))
 
 
-class Model(nn.Module):
+class SingleLayerModel(nn.Module):
+    batch_size = 4096
+    can_use_gpu = True
+
     def __init__(self, width: int, compiled: bool = False, variant: Variant = STANDARD) -> None:
         super().__init__()
         # Compiling fuses this into one pass over memory, which more than halves a step's time.
@@ -65,34 +69,35 @@ class Model(nn.Module):
         self.hidden_biases = nn.Parameter(torch.full((width,), 0.1))
         # Each bucket learns only its difference from shared weights, so rare buckets share the
         # data.
-        self.shared_weights = nn.Parameter(torch.randn(2, 1, width) / width**0.5)
-        self.own_weights = nn.Parameter(torch.zeros(2, OUTPUT_BUCKETS, width))
+        self.shared_weights = nn.Parameter(torch.randn(2, width) / width**0.5)
+        self.own_weights = nn.Parameter(torch.zeros(OUTPUT_BUCKETS, 2, width))
         self.output_biases = nn.Parameter(torch.zeros(OUTPUT_BUCKETS))
 
-    def forward(self, features: Features) -> Tensor:
+    def forward(self, samples: Samples) -> Tensor:
         """Centipawns for the side to move."""
+        features = features_of(samples)
         sums: Tensor = SparseLayer.apply(self.input_weights, features.active)  # type: ignore[no-untyped-call]
         buckets = torch.from_numpy(features.buckets).to(sums.device)
         weights = self.shared_weights + self.own_weights
         output = self._output_layer(
-            sums.view(2, -1, self.width), self.hidden_biases, weights, buckets
+            sums.view(-1, 2, self.width), self.hidden_biases, weights, buckets
         )
         return CENTIPAWNS_PER_UNIT * (output + self.output_biases[buckets])
 
     @torch.no_grad()
     def start_from(self, network: Network) -> None:
-        """Take the parameters of a network of the same width, which may be for another variant."""
-        numbers = torch.from_numpy(np.frombuffer(network.parameters, "<i2").astype(np.float32))
-        rows = input_count(VARIANTS[network.variant])
-        sizes = [rows * self.width, self.width, OUTPUT_BUCKETS * 2 * self.width, OUTPUT_BUCKETS]
-        inputs, biases, outputs, output_biases = numbers.split(sizes)
-        shared_rows = rows if network.variant == self.variant.name else FEATURES
-        self.input_weights[:shared_rows] = inputs.view(rows, -1)[:shared_rows] / QA
-        self.hidden_biases.copy_(biases / QA)
-        outputs = outputs.view(OUTPUT_BUCKETS, 2, -1).transpose(0, 1) / QB
-        self.shared_weights.copy_(outputs.mean(1, keepdim=True))
+        """Take the weights of a single-layer network of the same width, for any variant."""
+        arrays = {
+            name: torch.tensor(np.asarray(network.arrays[name])).view(section.shape)
+            for name, section in network.sections.items()
+        }
+        rows = None if network.variant == self.variant.name else FEATURES
+        self.input_weights[:rows] = arrays["input_weights"][:rows] / QA
+        self.hidden_biases.copy_(arrays["input_biases"] / QA)
+        outputs = arrays["output_weights"] / QB
+        self.shared_weights.copy_(outputs.mean(0))
         self.own_weights.copy_(outputs - self.shared_weights)
-        self.output_biases.copy_(output_biases / CENTIPAWNS_PER_UNIT)
+        self.output_biases.copy_(arrays["output_biases"] / CENTIPAWNS_PER_UNIT)
         self.keep_quantisable()
 
     @torch.no_grad()
@@ -113,11 +118,11 @@ class Model(nn.Module):
     @torch.no_grad()
     def quantised(self) -> bytes:
         """The file that the engine loads."""
-        parts = (
-            QA * self.input_weights,
-            QA * self.hidden_biases,
-            QB * (self.shared_weights + self.own_weights).transpose(0, 1),
-            CENTIPAWNS_PER_UNIT * self.output_biases,
-        )
-        numbers = torch.cat([part.flatten() for part in parts]).round().cpu().numpy()
-        return network_file(self.width, numbers.astype(np.dtype("<i2")).tobytes(), self.variant)
+        arrays = {
+            "input_weights": QA * self.input_weights,
+            "input_biases": QA * self.hidden_biases,
+            "output_weights": QB * (self.shared_weights + self.own_weights),
+            "output_biases": CENTIPAWNS_PER_UNIT * self.output_biases,
+        }
+        numbers = {n: each.round().short().cpu().numpy().tobytes() for n, each in arrays.items()}
+        return network_file(self.width, numbers, self.variant)
