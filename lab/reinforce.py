@@ -29,7 +29,7 @@ def main(
         int, typer.Option(min=1, help="Stop when the folder has this many.")
     ] = 20,
     start: Annotated[
-        Path | None, typer.Option(help="A network of any variant. By default, random weights.")
+        Path | None, typer.Option(help="A single-layer network. By default, random weights.")
     ] = None,
     width: Annotated[
         int, typer.Option(min=BLOCK, max=MAX_WIDTH, help="Hidden units, without --start.")
@@ -60,14 +60,16 @@ def main(
         raise LabError("standard chess learns from a teacher: use `lab.data` and `lab.train`")
     start = network_path(folder, 0) if network_path(folder, 0).exists() else start
     first = Network.load(start) if start else None
+    if first and "king_buckets" in first.arrays:
+        raise LabError(f"{start} is a layered network, and a variant's has a single layer")
     width = first.width if first else width
     require_trainer(width, compiled, workers)
-    from lab.training.model import Model
+    from lab.training.single_layer_model import SingleLayerModel
     from lab.training.trainer import Plan, Trainer
 
     open_run_folder(folder, {"variant": rules.name, "width": width})
     if not network_path(folder, 0).exists():
-        model = Model(width, variant=rules)
+        model = SingleLayerModel(width, variant=rules)
         if first:
             model.start_from(first)
         write_atomically(network_path(folder, 0), model.quantised())
@@ -81,9 +83,11 @@ def main(
             write_shard(path, samples)
         recent = range(max(number - window + 1, 1), number + 1)
         shards = [path for each in recent for path in sorted(folder.glob(f"{each:04}-*{SUFFIX}"))]
-        previous = Network.load(network_path(folder, number - 1))
-        plan = Plan(shards, [jobs[0].path], width, epochs, 0, previous, rate)
-        trainer = Trainer(plan, folder / f"{number:04}.pt", compiled)
+        model = SingleLayerModel(width, compiled, rules, rate)
+        model.start_from(Network.load(network_path(folder, number - 1)))
+        trainer = Trainer(
+            model, Plan(shards, [jobs[0].path], epochs, 0), folder / f"{number:04}.pt"
+        )
         for _ in trainer.train():
             pass
         write_atomically(network_path(folder, number), trainer.model.quantised())

@@ -12,7 +12,7 @@ from lab.errors import LabError, run_command
 from lab.jobs.folders import make_folder, open_run_folder, write_atomically
 from lab.jobs.plots import plot_losses
 from lab.jobs.workers import CORES, progress_bar
-from lab.samples.shards import choose_shards, shard_length
+from lab.samples.shards import choose_shards, read_shard, shard_length, variant_in
 from lab.training.requirements import CompileOption, require_trainer
 
 
@@ -22,7 +22,9 @@ def main(
         Path, typer.Option(help="For the checkpoint and the plot. Name it again to resume.")
     ],
     out: Annotated[Path | None, typer.Option(help="By default, network.nn in the folder.")] = None,
-    width: Annotated[int, typer.Option(min=BLOCK, max=MAX_WIDTH, help="Hidden units.")] = 512,
+    width: Annotated[
+        int, typer.Option(min=BLOCK, max=MAX_WIDTH, help="Of each accumulator.")
+    ] = 512,
     epochs: Annotated[int, typer.Option(min=1)] = 10,
     positions: Annotated[int, typer.Option(min=1, help="Use about this many.")] = 10**12,
     result_share: Annotated[
@@ -30,31 +32,40 @@ def main(
     ] = 0.0,
     threads: Annotated[int, typer.Option(min=1)] = CORES,
     compiled: CompileOption = True,
+    single_layer: Annotated[
+        bool, typer.Option("--single-layer", help="No king buckets and no hidden layers.")
+    ] = False,
 ) -> None:
     """Train a network, on a GPU if there is one."""
-    require_trainer(width, compiled, threads)
+    require_trainer(width, compiled and single_layer, threads)
     out = out or folder / "network.nn"
     if out.is_dir():
         raise LabError(f"{out} is a folder: --out names the network's file")
+    from lab.training.layered_model import LayeredModel
+    from lab.training.single_layer_model import SingleLayerModel
     from lab.training.trainer import Plan, Trainer
 
     # Check every argument before the settings are recorded, so a mistake does not spoil the folder.
     data = [each.resolve() for each in data]
     split = choose_shards(data, positions)
+    variant = variant_in(read_shard(split[1][0]))
+    is_layered = variant.is_standard and not single_layer
     make_folder(out.parent)
     settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
-    open_run_folder(folder, settings | {"data": [str(each) for each in data]})
+    open_run_folder(
+        folder, settings | {"layered": is_layered, "data": [str(each) for each in data]}
+    )
     # The data may grow while this runs, and a resumed run must see the same shards.
     listing = folder / "shards.json"
     if not listing.exists():
         write_atomically(listing, json.dumps(split, default=str).encode())
     training, held_out = ([Path(name) for name in part] for part in json.loads(listing.read_text()))
 
-    trainer = Trainer(
-        Plan(training, held_out, width, epochs, result_share), folder / "checkpoint.pt", compiled
-    )
+    model = LayeredModel(width) if is_layered else SingleLayerModel(width, compiled, variant)
+    plan = Plan(training, held_out, epochs, result_share)
+    trainer = Trainer(model, plan, folder / "checkpoint.pt")
     with progress_bar() as bar:
-        task = bar.add_task("Rounds", total=len(trainer.rounds), completed=len(trainer.losses))
+        task = bar.add_task("Rounds", total=trainer.rounds, completed=len(trainer.losses))
         for finished in trainer.train():
             plot_losses(folder / "loss.png", "Round", *zip(*trainer.losses, strict=True))
             held_out_loss = f"Held-out loss {trainer.losses[-1][1]:.5f}"

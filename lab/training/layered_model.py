@@ -35,16 +35,17 @@ from engine.kernel.nnue.architecture import (
 from lab.samples.shards import Samples
 from lab.training.features import features_of
 from lab.training.input_layer import InputLayer
+from lab.training.soap import Soap
 
 # From the king's own back rank up, and on each rank from the edge to the centre.
 KING_BUCKETS = (0, 1, 2, 3, 4, 4, 5, 5, 6, 6, 7, 7, *[8] * 4, *[9] * 16)
 MAX_NARROW_WEIGHT = 127
-# The loss grows by this for each unit of the products, so that most are 0 and the engine skips them.
-PRODUCT_PENALTY = 2e-6
+# The sum of the products adds to the loss, so that most are 0 and the engine can skip them.
+PRODUCT_PENALTY = 1.5e-5
 
 
 class Weights(nn.Module):
-    """Each bucket learns only its difference from shared weights, so rare buckets share the data."""
+    """A bucket learns only its difference from shared weights, so rare ones share the data."""
 
     def __init__(self, start: Tensor, bits: int, limit: int, buckets: int = OUTPUT_BUCKETS) -> None:
         super().__init__()
@@ -67,7 +68,7 @@ class Weights(nn.Module):
 
 
 class LayeredModel(nn.Module):
-    batch_size = 16_384
+    batch_size = 32_768
     can_use_gpu = False
 
     def __init__(self, width: int, king_buckets: Sequence[int] = KING_BUCKETS) -> None:
@@ -78,7 +79,7 @@ class LayeredModel(nn.Module):
         self.own_inputs = nn.Parameter(torch.zeros(blocks, count, FEATURES, BLOCK))
         self.shared_inputs = nn.Parameter(0.04 * torch.randn(blocks, FEATURES, BLOCK))
         self.input_biases = Weights(
-            torch.full((blocks, BLOCK), 0.2), ACTIVATION_BITS, MAX_INPUT_BIAS, buckets=1
+            torch.full((blocks, BLOCK), 0.1), ACTIVATION_BITS, MAX_INPUT_BIAS, buckets=1
         )
         first = 2 * torch.randn(blocks, FIRST_UNITS, BLOCK) / width**0.5
         self.first_weights = Weights(first, WEIGHT_BITS, MAX_NARROW_WEIGHT)
@@ -113,6 +114,17 @@ class LayeredModel(nn.Module):
         )
         outputs = torch.cat([_hidden_layers(*each) for each in by_bucket])
         return CENTIPAWNS_PER_UNIT * outputs[torch.from_numpy(np.argsort(order))]
+
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        """A bucket's own weights see less data than the shared ones, so they learn more slowly."""
+        matrices = [self.shared_inputs, self.first_weights.shared, self.second_weights.shared]
+        own = [weights for name, weights in self.named_parameters() if "own" in name]
+        others = [weights for weights in self.parameters() if weights not in {*matrices, *own}]
+        groups = [{"params": own, "lr": 1.5e-3, "weight_decay": 0.1}, {"params": others}]
+        return [
+            Soap(matrices, lr=9e-3, weight_decay=0.03),
+            torch.optim.AdamW(groups, lr=4e-3, weight_decay=0.03, fused=True),
+        ]
 
     def keep_quantisable(self) -> None:
         for weights in self.children():

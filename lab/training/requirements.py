@@ -11,12 +11,12 @@ from engine.kernel.nnue.architecture import BLOCK
 from lab.errors import LabError
 
 CompileOption = Annotated[
-    bool, typer.Option("--compile/--no-compile", help="Needs a C++ compiler.")
+    bool, typer.Option("--compile/--no-compile", help="For a single layer. Needs a C++ compiler.")
 ]
 
 
 def require_trainer(width: int, compiled: bool, threads: int) -> None:
-    """Raise `LabError` if this cannot be trained here. Otherwise set PyTorch's threads."""
+    """Raise `LabError` if this cannot be trained here. Otherwise set PyTorch's threads and seed."""
     if width % BLOCK:
         raise LabError(f"the width must be a multiple of {BLOCK}")
     if not find_spec("torch"):
@@ -26,3 +26,4 @@ def require_trainer(width: int, compiled: bool, threads: int) -> None:
     import torch
 
     torch.set_num_threads(threads)
+    torch.manual_seed(1)

@@ -59,12 +59,19 @@ class SingleLayerModel(nn.Module):
     batch_size = 4096
     can_use_gpu = True
 
-    def __init__(self, width: int, compiled: bool = False, variant: Variant = STANDARD) -> None:
+    def __init__(
+        self,
+        width: int,
+        compiled: bool = False,
+        variant: Variant = STANDARD,
+        peak_rate: float = 2e-3,
+    ) -> None:
         super().__init__()
         # Compiling fuses this into one pass over memory, which more than halves a step's time.
         self._output_layer = torch.compile(output_layer) if compiled else output_layer
         self.width = width
         self.variant = variant
+        self._peak_rate = peak_rate
         self.input_weights = nn.Parameter(0.04 * torch.randn(input_count(variant), width))
         self.hidden_biases = nn.Parameter(torch.full((width,), 0.1))
         # Each bucket learns only its difference from shared weights, so rare buckets share the
@@ -83,6 +90,11 @@ class SingleLayerModel(nn.Module):
             sums.view(-1, 2, self.width), self.hidden_biases, weights, buckets
         )
         return CENTIPAWNS_PER_UNIT * (output + self.output_biases[buckets])
+
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        return [
+            torch.optim.AdamW(self.parameters(), self._peak_rate, weight_decay=0.02, fused=True)
+        ]
 
     @torch.no_grad()
     def start_from(self, network: Network) -> None:

@@ -18,9 +18,7 @@ from lab.training.single_layer_model import SingleLayerModel
 # The samples of one round are shuffled together, and a checkpoint follows it.
 ROUND_POSITIONS = 16_000_000
 HELD_OUT_POSITIONS = 300_000
-PEAK_RATE = 2e-3
 WARM_UP_SHARE = 0.01
-WEIGHT_DECAY = 0.02
 # A few scores depend on tactics that no static eval could know, so the loss is only linear beyond
 # this error in the expected result.
 OUTLIER_ERROR = 0.06
@@ -32,10 +30,10 @@ class Plan:
     held_out: list[Path]
     epochs: int
     result_share: float
-    peak_rate: float = PEAK_RATE
 
-    def learning_rate(self, progress: float) -> float:
-        return self.peak_rate * min(progress / WARM_UP_SHARE, 1 - progress)
+
+def share_of_peak_rate(progress: float) -> float:
+    return min(progress / WARM_UP_SHARE, 1 - progress)
 
 
 def parts_needed(shards: list[Path], most_positions: int) -> int:
@@ -55,9 +53,7 @@ class Trainer:
         has_gpu = model.can_use_gpu and torch.cuda.is_available()
         self.device = torch.device("cuda" if has_gpu else "cpu")
         self.model = model.to(self.device)
-        self.optimiser = torch.optim.AdamW(
-            self.model.parameters(), weight_decay=WEIGHT_DECAY, fused=True
-        )
+        self.optimisers = self.model.optimisers()
         # The training loss and the held-out loss of each finished round.
         self.losses: list[tuple[float, float]] = []
         if checkpoint.exists():
@@ -91,20 +87,26 @@ class Trainer:
         return 2 * huber_loss(predicted, targets.to(self.device), delta=OUTLIER_ERROR)
 
     def _step(self, samples: Samples, progress: float) -> float:
-        self.optimiser.param_groups[0]["lr"] = self.plan.learning_rate(progress)
-        self.optimiser.zero_grad()
+        self.model.zero_grad()
         loss = self._loss(samples)
         loss.backward()
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = group.setdefault("peak_rate", group["lr"]) * share_of_peak_rate(
+                    progress
+                )
+            optimiser.step()
         self.model.keep_quantisable()
         return loss.item()
 
     def _restore(self) -> None:
         saved = load_checkpoint(self.checkpoint)
         self.model.load_state_dict(saved["model"])
-        self.optimiser.load_state_dict(saved["optimiser"])
+        for optimiser, state in zip(self.optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
         self.losses = saved["losses"]
 
     def _save(self) -> None:
-        state = {"model": self.model.state_dict(), "optimiser": self.optimiser.state_dict()}
+        optimisers = [each.state_dict() for each in self.optimisers]
+        state = {"model": self.model.state_dict(), "optimisers": optimisers}
         save_checkpoint(self.checkpoint, state | {"losses": self.losses})

@@ -1,7 +1,13 @@
 """The one place where the search learns that a game is over, and what that scores."""
 
-from ..board.types import DRAWN, FIFTY_MOVES, LOST, MATE, UNDECIDED, Outcome, Score
+from ..board.attacks import piece_attacks
+from ..board.bitboards import bit, has_square
+from ..board.make_move import key_after
+from ..board.moves import encode_move
+from ..board.position import occupied_squares
+from ..board.types import DRAWN, FIFTY_MOVES, LOST, MATE, UNDECIDED, Outcome, Score, type_of
 from ..dialect import inline
+from ..intrinsics import lowest_square, popcount
 from ..variants.rules import count_moves, is_dead_position, outcome_without_moves, variant_outcome
 from .stack import Node, ThreadData
 
@@ -14,6 +20,26 @@ def is_repetition(thread: ThreadData, node: Node) -> bool:
         if thread.keys[FIFTY_MOVES + node.ply - plies_back] == node.pos.key:
             repeats += 1
             if plies_back < node.ply or repeats == 2:
+                return True
+    return False
+
+
+@inline
+def can_repeat(node: Node) -> bool:
+    """Return whether one move would repeat a position of the search, which is a draw."""
+    pos = node.pos
+    earlier = node.parent
+    for _ in range(3, min(pos.reversible_plies + 1, node.ply), 2):
+        earlier = earlier.parent.parent
+        changed = occupied_squares(pos) ^ occupied_squares(earlier.pos)
+        if popcount(changed) == 2 and changed & pos.by_colour[pos.side]:
+            origin = lowest_square(changed & pos.by_colour[pos.side])
+            target = lowest_square(changed ^ bit(origin))
+            reached = piece_attacks(type_of(pos.board[origin]), origin, occupied_squares(pos))
+            if (
+                has_square(reached, target)
+                and key_after(pos, encode_move(origin, target, 0)) == earlier.pos.key
+            ):
                 return True
     return False
 

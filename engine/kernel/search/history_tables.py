@@ -13,7 +13,9 @@ from ..intrinsics import divide
 HISTORY_LIMIT: Final[Int] = 16_384
 # A `piece_to` index combines a piece and the square that it moves to. 0 stands for no move.
 PIECE_TO_COUNT: Final[Int] = PIECES * SQUARES
-CORRECTION_SLOTS: Final[Int] = 1 << 12
+PAWN_HISTORY_SLOTS: Final[Int] = 1 << 9
+CORRECTION_BITS: Final[Int] = 13
+CORRECTION_SLOTS: Final[Int] = 1 << CORRECTION_BITS
 
 
 @struct
@@ -25,10 +27,14 @@ class History:
     capture = array(I16, PIECE_TO_COUNT, PIECE_TYPES)
     # Continuation history: by an earlier move's `piece_to`, and then by this move's.
     continuation = array(I16, PIECE_TO_COUNT, PIECE_TO_COUNT)
+    # Pawn history: by the pawns' key, and then by `piece_to`.
+    by_pawns = array(I16, PAWN_HISTORY_SLOTS, PIECE_TO_COUNT)
 
     # Correction histories: by the side to move, and then by a key.
     pawn_correction = array(I16, COLOURS, CORRECTION_SLOTS)
     non_pawn_correction = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
+    minor_correction = array(I16, COLOURS, CORRECTION_SLOTS)
+    major_correction = array(I16, COLOURS, CORRECTION_SLOTS)
     continuation_correction = array(I16, COLOURS, CORRECTION_SLOTS)
 
 
@@ -49,6 +55,11 @@ def quiet_history_entry(history: History, pos: Position, move: Move) -> Array[I1
     origin_danger: Int = 2 if is_drop(move) else has_square(pos.threats, from_square(move))
     danger = 2 * origin_danger + has_square(pos.threats, to_square(move))
     return tail(history.quiet[pos.side][danger], from_to(move))
+
+
+@inline
+def pawn_history_row(history: History, pos: Position) -> Array[I16]:
+    return history.by_pawns[pos.pawn_key & (PAWN_HISTORY_SLOTS - 1)]
 
 
 @inline

@@ -61,3 +61,30 @@ class Margins:
     pawn_correction: Score
     non_pawn_correction: Score
     continuation_correction: Score
+    order_earlier_continuation: Int
+    order_pawn_history: Int
+    order_check: Int
+    order_escape: Int
+    good_noisy_per_history: Int
+    tt_cutoff_bonus_per_ply: Int
+    research_bonus_per_ply: Int
+    minor_correction: Int
+    major_correction: Int
+    reduction_per_correction: Int
+    reverse_futility_per_correction: Int
+    noisy_futility_base: Int
+    noisy_futility_per_ply: Int
+    quiescence_moves: Int
+    quiescence_victim_futility: Int
+    tt_probcut: Int
+    reverse_futility_no_threat: Int
+    fail_high_blend: Int
+    hindsight_reduction: Int
+    hindsight_gain: Int
+    triple_extension: Int
+    recapture: Int
+    search_shallower: Int
+    reduction_tt_fail_low: Int
+    reduction_deep_tt_pv: Int
+    reduction_pv: Int
+    upcoming: Int

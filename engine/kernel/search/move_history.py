@@ -6,7 +6,14 @@ from ..board.moves import Move, is_noisy
 from ..board.types import KING, NO_SCORE, PAWN, SQUARES, piece_of
 from ..dialect import Int, inline, kernel, tail
 from ..intrinsics import divide, prefetch_i16
-from .history_tables import capture_history_entry, piece_to, quiet_history_entry, update_history
+from ..variants.rules import find_threats
+from .history_tables import (
+    capture_history_entry,
+    pawn_history_row,
+    piece_to,
+    quiet_history_entry,
+    update_history,
+)
 from .stack import Node, NodeState, ThreadData
 
 # The history bonus stops growing at this depth.
@@ -34,6 +41,29 @@ def quiet_history(thread: ThreadData, node: Node, move: Move) -> Int:
 
 
 @inline
+def fourth_continuation(node: Node) -> Array[I16]:
+    """Return the row for the move four plies back."""
+    return node.parent.parent.parent.continuation
+
+
+@inline
+def ordering_history(thread: ThreadData, node: Node, move: Move) -> Int:
+    """Two more histories help to order quiet moves, but are too weak to prune or reduce by."""
+    index = piece_to(node.pos, move)
+    weaker = thread.margins.order_earlier_continuation * fourth_continuation(node)[index]
+    weaker += thread.margins.order_pawn_history * pawn_history_row(thread.history, node.pos)[index]
+    return quiet_history(thread, node, move) + (weaker >> 10)
+
+
+@inline
+def update_continuation_history(node: Node, move: Move, bonus: Int) -> None:
+    index = piece_to(node.pos, move)
+    update_history(tail(node.continuation, index), bonus)
+    update_history(tail(node.parent.continuation, index), bonus)
+    update_history(tail(fourth_continuation(node), index), bonus >> 1)
+
+
+@inline
 def move_history(thread: ThreadData, node: Node, move: Move) -> Int:
     if is_noisy(move):
         return capture_history_entry(thread.history, node.pos, move)[0]
@@ -46,9 +76,10 @@ def update_move_history(thread: ThreadData, node: Node, move: Move, bonus: Int) 
         update_history(capture_history_entry(thread.history, node.pos, move), bonus)
         return
     update_history(quiet_history_entry(thread.history, node.pos, move), bonus)
-    index = piece_to(node.pos, move)
-    update_history(tail(node.continuation, index), bonus)
-    update_history(tail(node.parent.continuation, index), bonus)
+    update_history(
+        tail(pawn_history_row(thread.history, node.pos), piece_to(node.pos, move)), bonus
+    )
+    update_continuation_history(node, move, bonus)
 
 
 @inline
@@ -75,6 +106,15 @@ def update_histories_on_cutoff(thread: ThreadData, node: Node, state: NodeState)
     for index in range(state.tried_count):
         if best_is_quiet or is_noisy(state.tried[index]):
             update_move_history(thread, node, state.tried[index], penalty)
+
+
+@inline
+def update_histories_on_tt_cutoff(thread: ThreadData, node: Node, move: Move, depth: Int) -> None:
+    """Reward a quiet TT move as a search would have. It may be from another position."""
+    if move and not is_noisy(move) and thread.margins.tt_cutoff_bonus_per_ply:
+        find_threats(node.pos)
+        bonus = history_bonus(depth, thread.margins.tt_cutoff_bonus_per_ply)
+        update_move_history(thread, node, move, bonus)
 
 
 @inline

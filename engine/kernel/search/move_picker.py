@@ -9,12 +9,13 @@ from ..board.bitboards import has_square
 from ..board.moves import MAX_MOVES, NO_MOVE, Move, is_noisy, promotion_of, to_square
 from ..board.position import moved_piece
 from ..board.types import NO_PIECE_TYPE, PIECE_TYPES, QUEEN, Bitboard, Score, type_of
-from ..board.variant import ANTICHESS, VARIANT
+from ..board.variant import ANTICHESS, STANDARD, VARIANT
 from ..dialect import Int, array, inline, kernel, struct, tail
 from ..variants.rules import find_threats, generate_noisy_moves, generate_quiet_moves, is_legal
 from ..variants.tactics import HAS_FORCING_MOVES, add_forcing_moves, gains_at_least, immediate_gain
 from .history_tables import capture_history_entry
-from .move_history import prefetch_continuation_history, quiet_history
+from .move_hints import MoveHints, find_hints, hint_score
+from .move_history import ordering_history, prefetch_continuation_history, quiet_history
 from .stack import Node, ThreadData
 
 STAGE_TT_MOVE: Final[Int] = 0
@@ -98,7 +99,10 @@ def score_noisy_move(thread: ThreadData, node: Node, move: Move) -> Int:
 
 @inline
 def generate_and_score(picker: MovePicker, thread: ThreadData, node: Node, noisy: bool) -> None:
+    hints = MoveHints()
     pos = node.pos
+    if VARIANT == STANDARD and not noisy:
+        find_hints(hints, pos)
     count = (
         generate_noisy_moves(pos, picker.moves)
         if noisy
@@ -112,7 +116,11 @@ def generate_and_score(picker: MovePicker, thread: ThreadData, node: Node, noisy
         padding[lane] = PICKED
     for index in range(count):
         move = picker.moves[index]
-        score = score_noisy_move(thread, node, move) if noisy else quiet_history(thread, node, move)
+        score = (
+            score_noisy_move(thread, node, move) if noisy else ordering_history(thread, node, move)
+        )
+        if VARIANT == STANDARD and not noisy:
+            score += hint_score(hints, thread.margins, pos, move)
         picker.scores[index] = score * INDEX_SPAN + index
 
 
@@ -127,7 +135,7 @@ def pick_best(picker: MovePicker) -> Move:
 
 
 @inline
-def next_good_noisy_move(picker: MovePicker, node: Node) -> Move:
+def next_good_noisy_move(picker: MovePicker, thread: ThreadData, node: Node) -> Move:
     while picker.remaining:
         move = pick_best(picker)
         if move == picker.tt_move:
@@ -135,6 +143,11 @@ def next_good_noisy_move(picker: MovePicker, node: Node) -> Move:
         underpromotes = VARIANT != ANTICHESS and NO_PIECE_TYPE < promotion_of(move) < QUEEN
         # A forcing move need not win material.
         threshold = 0 if HAS_FORCING_MOVES and not is_noisy(move) else picker.see_threshold
+        if picker.wants_quiet:
+            # A capture that has done well is tried early even if it seems to lose a little.
+            threshold -= (
+                score_noisy_move(thread, node, move) * thread.margins.good_noisy_per_history >> 12
+            )
         if not underpromotes and gains_at_least(node.pos, move, threshold):
             return move
         picker.bad_moves[picker.bad_count] = move
@@ -155,7 +168,7 @@ def next_move(picker: MovePicker, thread: ThreadData, node: Node) -> Move:
             prefetch_continuation_history(node)
         generate_and_score(picker, thread, node, True)
     if picker.stage == STAGE_GOOD_NOISY:
-        move = next_good_noisy_move(picker, node)
+        move = next_good_noisy_move(picker, thread, node)
         if move:
             return move
         picker.stage = STAGE_KILLER

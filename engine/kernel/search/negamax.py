@@ -2,22 +2,28 @@
 
 from typing import Final
 
-from ..board.moves import NO_MOVE, Move, is_noisy
+from ..board.moves import NO_MOVE, Move, is_noisy, to_square
 from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, UNDECIDED, Score, is_mate
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
+from ..intrinsics import divide
 from ..variants.rules import outcome_without_moves
 from ..variants.tactics import gains_at_least, is_forced
 from .correction_history import update_correction_history
-from .game_end import outcome_before_moves, score_of_outcome
+from .game_end import can_repeat, outcome_before_moves, score_of_outcome
 from .move_history import (
+    history_bonus,
     move_history,
+    update_continuation_history,
     update_histories_on_cutoff,
     update_histories_on_fail_low,
+    update_histories_on_tt_cutoff,
     update_history_from_static_eval,
 )
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
 from .pruning import (
     can_prune_by_reverse_futility,
+    can_prune_by_tt_probcut,
     can_prune_moves,
     can_try_null_move,
     can_try_probcut,
@@ -27,7 +33,7 @@ from .pruning import (
     should_skip_quiets,
 )
 from .quiescence import start_qsearch
-from .reductions import PLY_SHIFT, late_move_reduction, reduction_before_move
+from .reductions import PLY_SHIFT, hindsight_adjustment, late_move_reduction, reduction_before_move
 from .stack import (
     MAX_TRIED_MOVES,
     Node,
@@ -143,8 +149,10 @@ def prune_before_moves(
     """Return a score that makes the move loop unnecessary, or NO_SCORE."""
     if state.is_pv or is_forced(node.pos) or node.excluded_move or is_mate(state.beta):
         return NO_SCORE
-    if can_prune_by_reverse_futility(thread, state):
+    if can_prune_by_reverse_futility(thread, node, state):
         return (state.estimate + state.beta) >> 1
+    if can_prune_by_tt_probcut(thread, state):
+        return state.beta + thread.margins.tt_probcut
     if can_try_razoring(thread, state):
         score = start_qsearch(thread, node, state.alpha, state.beta)
         if score <= state.alpha:
@@ -177,8 +185,10 @@ def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
     )
     node.excluded_move = NO_MOVE
     if score < singular_beta:
-        is_far_below = score < singular_beta - thread.margins.double_extension
-        return 2 if not state.is_pv and is_far_below else 1
+        if state.is_pv or score >= singular_beta - thread.margins.double_extension:
+            return 1
+        is_far_below = score < singular_beta - thread.margins.triple_extension
+        return 3 if is_far_below and not is_noisy(entry.move) else 2
     if score >= state.beta and not state.is_pv and not is_mate(score):
         state.best_score = score
     return -2 if entry.score >= state.beta or state.cut_node else 0
@@ -203,12 +213,19 @@ def search_move(
     child = node.child
     alpha = state.alpha
     if state.move_count > 1 or not state.is_pv:
-        reduced = min(depth, max(depth - reduction, 1))
+        reduced = min(depth, max(depth - (reduction >> PLY_SHIFT), 1))
         cut_node = reduced < depth or not state.cut_node
+        child.reduction = reduction if reduced < depth else 0
         score = -negamax(thread, child, -alpha - 1, -alpha, reduced, cut_node)
+        child.reduction = 0
         if score > alpha and reduced < depth:
             depth += score > state.best_score + thread.margins.search_deeper + 2 * depth
-            score = -negamax(thread, child, -alpha - 1, -alpha, depth, not state.cut_node)
+            depth -= score < state.best_score + thread.margins.search_shallower
+            if depth > reduced:
+                score = -negamax(thread, child, -alpha - 1, -alpha, depth, not state.cut_node)
+            if score >= state.beta and not is_noisy(child.last_move):
+                bonus = history_bonus(depth, thread.margins.research_bonus_per_ply)
+                update_continuation_history(node, child.last_move, bonus)
         if score <= alpha or not state.is_pv:
             return score
     return -negamax(thread, child, -state.beta, -alpha, depth, False)
@@ -257,7 +274,16 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
 
         nodes_before = thread.nodes
         make_child(thread, node, move)
-        if can_extend and depth < state.depth and should_extend_check(node, state, move):
+        if (can_extend and depth < state.depth and should_extend_check(node, state, move)) or (
+            thread.margins.recapture
+            and can_extend
+            and depth == state.depth - 1
+            and state.is_pv
+            and move == state.tt_entry.move
+            and is_noisy(move)
+            and is_noisy(node.last_move)
+            and to_square(move) == to_square(node.last_move)
+        ):
             depth += 1
         is_late = state.move_count > 1 + is_root
         reduction = late_move_reduction(thread, node, state, move, early_part) if is_late else 0
@@ -312,6 +338,13 @@ def negamax(
         outcome = outcome_before_moves(thread, node)
         if outcome != UNDECIDED:
             return score_of_outcome(thread, node, outcome)
+        if (
+            VARIANT == STANDARD
+            and thread.margins.upcoming
+            and alpha < thread.draw_scores[node.pos.side]
+            and can_repeat(node)
+        ):
+            alpha = thread.draw_scores[node.pos.side]
         alpha = max(alpha, node.ply - MATE)
         beta = min(beta, MATE - node.ply - 1)
         if alpha >= beta:
@@ -326,7 +359,12 @@ def negamax(
         and not node.excluded_move
         and is_tt_cutoff(state.tt_entry, node.pos, depth, beta)
     ):
+        if state.tt_entry.score >= beta:
+            update_histories_on_tt_cutoff(thread, node, state.tt_entry.move, depth)
         return state.tt_entry.score
+    if not node.excluded_move:
+        depth += hindsight_adjustment(thread, node, depth)
+        node.reduction = 0
     state.alpha = alpha
     state.beta = beta
     state.depth = min(depth, MAX_PLY)
@@ -358,6 +396,15 @@ def negamax(
         return score_of_outcome(thread, node, outcome_without_moves(node.pos))
     if state.best_score >= beta and not state.best_move:
         return state.best_score
+
+    if (
+        thread.margins.fail_high_blend
+        and state.best_score >= beta
+        and node.ply
+        and not is_mate(state.best_score)
+        and not is_mate(beta)
+    ):
+        state.best_score = divide(state.best_score * state.depth + beta, state.depth + 1)
 
     # 6. The transposition table and the histories.
     update_tt_and_histories(thread, node, state)

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from ..board.checks import gives_check
 from ..board.moves import Move, is_noisy
 from ..board.types import MATE_BOUND, is_mate
 from ..board.variant import STANDARD, VARIANT
@@ -11,6 +12,7 @@ from ..variants.tactics import gains_at_least, has_spare_moves, is_forced
 from .move_picker import STAGE_GOOD_NOISY, MovePicker, is_forcing
 from .reductions import PLY_SHIFT, base_reduction
 from .stack import Node, NodeState, ThreadData
+from .transposition import LOWER_BOUND
 
 REVERSE_FUTILITY_MAX_DEPTH: Final[Int] = 9
 RAZORING_MAX_DEPTH: Final[Int] = 3
@@ -19,14 +21,16 @@ NULL_MOVE_REDUCTION: Final[Int] = 4
 NULL_MOVE_MAX_LEAD_REDUCTION: Final[Int] = 3
 PROBCUT_MIN_DEPTH: Final[Int] = 5
 FUTILITY_MAX_DEPTH: Final[Int] = 8
+NOISY_FUTILITY_MAX_DEPTH: Final[Int] = 5
 HISTORY_PRUNING_MAX_DEPTH: Final[Int] = 4
 
 
 @inline
-def can_prune_by_reverse_futility(thread: ThreadData, state: NodeState) -> bool:
+def can_prune_by_reverse_futility(thread: ThreadData, node: Node, state: NodeState) -> bool:
     """Reverse futility: a lead this large rarely vanishes in so few plies."""
     margin = thread.margins.reverse_futility_per_ply * state.depth
     margin -= thread.margins.reverse_futility_improving * state.improving
+    margin += thread.margins.reverse_futility_per_correction * abs(node.correction) >> 4
     is_shallow = state.depth <= REVERSE_FUTILITY_MAX_DEPTH and not is_mate(state.estimate)
     return is_shallow and state.estimate - margin >= state.beta
 
@@ -67,6 +71,15 @@ def can_try_probcut(thread: ThreadData, state: NodeState) -> bool:
 
 
 @inline
+def can_prune_by_tt_probcut(thread: ThreadData, state: NodeState) -> bool:
+    """A shallower search that beat beta by far has done ProbCut's work already."""
+    entry = state.tt_entry
+    is_deep_enough = entry.bound & LOWER_BOUND != 0 and entry.depth >= state.depth - 3
+    is_far_above = entry.score >= state.beta + thread.margins.tt_probcut
+    return is_deep_enough and is_far_above and not is_mate(entry.score)
+
+
+@inline
 def can_prune_moves(node: Node, state: NodeState) -> bool:
     """Prune only once a move has avoided mate, and not while alpha is a mate score."""
     is_about_mate = state.best_score <= -MATE_BOUND or state.alpha >= MATE_BOUND
@@ -102,8 +115,17 @@ def should_prune_move(
     """SEE pruning and history pruning. `depth` is what is left after the move's reduction."""
     margins = thread.margins
     if is_noisy(move) or is_forcing(picker, node, move):
-        loss = margins.noisy_see_per_ply * state.depth
-        return picker.stage > STAGE_GOOD_NOISY and not gains_at_least(node.pos, move, -loss)
+        if picker.stage <= STAGE_GOOD_NOISY:
+            return False
+        hope = margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
+        if (
+            VARIANT == STANDARD
+            and depth <= NOISY_FUTILITY_MAX_DEPTH
+            and node.static_eval + hope <= state.alpha
+            and not gives_check(node.pos, move)
+        ):
+            return True
+        return not gains_at_least(node.pos, move, -margins.noisy_see_per_ply * state.depth)
     has_kept_failing = history < -margins.history_pruning_per_ply * state.depth
     if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
         return True

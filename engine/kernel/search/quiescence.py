@@ -1,10 +1,11 @@
 """Quiescence search: plays out captures, promotions and forced replies before evaluating."""
 
-from ..board.moves import NO_MOVE
+from ..board.checks import gives_check
+from ..board.moves import NO_MOVE, to_square
 from ..board.types import DRAW, MATE, MATE_BOUND, MAX_PLY, UNDECIDED, Score, is_mate
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import inline, kernel
-from ..variants.tactics import HAS_FORCING_MOVES, is_forced
+from ..variants.tactics import HAS_FORCING_MOVES, immediate_gain, is_forced
 from .game_end import outcome_before_moves, outcome_of, score_of_outcome
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
 from .stack import Node, ThreadData, make_child, should_stop, update_pv
@@ -59,7 +60,11 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     static_eval = corrected_eval(thread, node)
     # Stand pat. Most nodes end here, so this comes before the slow transposition table probe.
     if not forced and static_eval >= beta:
-        return static_eval
+        return (
+            (static_eval + beta) >> 1
+            if thread.margins.fail_high_blend and beta - alpha == 1 and not is_mate(beta)
+            else static_eval
+        )
     tt_probe(thread.tt, pos.key, node.ply, entry)
     if beta - alpha == 1 and is_tt_cutoff(entry, pos, 0, beta):
         return entry.score
@@ -76,11 +81,21 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     must_gain = not forced and best_score + thread.margins.quiescence_futility <= alpha
 
     best_move = NO_MOVE
+    searched = 0
     init_picker(picker, node, entry.move, forced, should_try_forcing_moves(thread, node), must_gain)
     while best_score < beta:
         move = next_move(picker, thread, node)
         if not move or (picker.stage == STAGE_BAD_NOISY and best_score > -MATE_BOUND):
             break
+        if VARIANT == STANDARD and not forced and to_square(move) != to_square(node.last_move):
+            hope = (
+                static_eval + thread.margins.quiescence_victim_futility + immediate_gain(pos, move)
+            )
+            if (searched >= thread.margins.quiescence_moves or hope <= alpha) and not gives_check(
+                pos, move
+            ):
+                continue
+        searched += 1
         make_child(thread, node, move)
         score = -qsearch(thread, node.child, -beta, -max(alpha, best_score))
         if thread.stopped:

@@ -3,6 +3,7 @@
 from typing import Final
 
 from ..board.moves import MAX_MOVES, Move, is_noisy
+from ..board.types import NO_SCORE
 from ..dialect import Int, array, inline, kernel
 from ..intrinsics import divide
 from ..variants.tactics import is_forced
@@ -10,6 +11,7 @@ from .stack import Node, NodeState, ThreadData
 
 # Reductions are counted in 1024ths of a ply.
 PLY_SHIFT: Final[Int] = 10
+ONE_PLY: Final[Int] = 1 << PLY_SHIFT
 # If this many earlier moves were refuted by a cutoff, the next probably will be too.
 MANY_CUTOFFS: Final[Int] = 3
 
@@ -43,7 +45,7 @@ def reduction_before_move(thread: ThreadData, state: NodeState, move: Move, hist
 def late_move_reduction(
     thread: ThreadData, node: Node, state: NodeState, move: Move, early_part: Int
 ) -> Int:
-    """Return the full reduction in whole plies. The move must have been made."""
+    """Return the full reduction in 1024ths of a ply. The move must have been made."""
     margins = thread.margins
     reduction = early_part
     reduction += margins.reduction_not_improving * (not state.improving)
@@ -53,7 +55,27 @@ def late_move_reduction(
     reduction -= margins.reduction_tt_pv * state.tt_pv
     reduction -= margins.reduction_check * is_forced(node.child.pos)
     reduction -= margins.reduction_killer * (move == node.killer)
-    return max(reduction >> PLY_SHIFT, 0)
+    reduction -= margins.reduction_pv * state.is_pv
+    reduction -= margins.reduction_per_correction * abs(node.correction)
+    if state.tt_pv and state.tt_entry.bound:
+        reduction += margins.reduction_tt_fail_low * (state.tt_entry.score <= state.alpha)
+        reduction -= margins.reduction_deep_tt_pv * (state.tt_entry.depth >= state.depth)
+    return max(reduction, 0)
+
+
+@inline
+def hindsight_adjustment(thread: ThreadData, node: Node, depth: Int) -> Int:
+    """Return the plies to add to a reduced search, now that the move's static eval is known."""
+    if (
+        node.reduction < ONE_PLY
+        or node.static_eval == NO_SCORE
+        or node.parent.static_eval == NO_SCORE
+    ):
+        return 0
+    movers_loss = node.static_eval + node.parent.static_eval
+    if movers_loss < 0 and node.reduction >= thread.margins.hindsight_reduction:
+        return 1
+    return -1 if depth > 1 and movers_loss > thread.margins.hindsight_gain else 0
 
 
 init_logarithms()

@@ -39,6 +39,10 @@ class Node:
     continuation: Array[I16]
     # The corrected static eval, or NO_SCORE if the side to move is forced.
     static_eval: Score
+    # The part of it that the correction histories gave. A large one shows a hard position.
+    correction: Score
+    # While this node's search is a reduced one, the reduction in 1024ths of a ply.
+    reduction: Int
     # The accumulator is updated lazily, when the position is first evaluated.
     accumulator: Array[I16]
     has_accumulator: bool
@@ -148,6 +152,7 @@ def make_child(thread: ThreadData, node: Node, move: Move) -> None:
     child = node.child
     child.last_move = move
     child.has_accumulator = False
+    child.reduction = 0
     child.last_piece_to = piece_to(node.pos, move) if move else 0
     child.continuation = thread.history.continuation[child.last_piece_to]
     key = key_after(node.pos, move)
