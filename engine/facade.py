@@ -22,6 +22,7 @@ from engine.explanation.verdicts import clamp_to_wdl, tablebase_verdict
 from engine.human.opponent import play_like_a_person
 from engine.human.predictor import HumanPredictor
 from engine.human.variant_levels import play_by_scores
+from engine.kernel.board.types import FIFTY_MOVES
 from engine.levels import RATINGS
 from engine.limits import Limits
 from engine.native.loader import kernel, kernel_for
@@ -42,7 +43,8 @@ REVIEW_HASH_MB = 16
 MAX_HASH_MB = 65_536
 MAX_THREADS = 256
 EXPLANATION_LIMITS = Limits(nodes=50_000, depth=20)
-MATE_CHECK_LIMITS = Limits(nodes=30_000)
+# For the short searches that narrow the root moves.
+ROOT_CHECK_LIMITS = Limits(nodes=30_000)
 # Root moves are sorted by how many of these static exchange gains they reach. In centipawns: no
 # loss, a pawn, the exchange, a minor piece, a rook, and a queen for a pawn.
 SEE_THRESHOLDS = (0, 100, 180, 320, 500, 850)
@@ -167,6 +169,8 @@ class Engine:
         with self._searching:
             control = control or SearchControl()
             time_manager = TimeManager(limits, control)
+            if _draws_by_fifty_moves(board) and limits.lines == 1 and not limits.imitated_rating:
+                moves = self._without_worse_draws(board, moves, control)
             self._set_game(
                 board, game, limits.gives_odds and is_standard and not limits.imitated_rating
             )
@@ -191,6 +195,29 @@ class Engine:
         if odds != self._odds_in_table or variant is not self.search_threads.variant:
             self.search_threads, self._odds_in_table = self._new_threads(variant), odds
         self.search_threads.set_game(game, gives_odds)
+
+    def _without_worse_draws(
+        self, board: chess.Board, moves: list[int], control: SearchControl
+    ) -> list[int]:
+        """Of the moves that draw by the fifty-move rule, keep the best if the game goes on.
+
+        The search scores them all alike, but in many interfaces the draw has to be claimed.
+        """
+        drawing = [
+            move for move in moves if not board.is_zeroing(decode_move(move, board.chess960))
+        ]
+        if len(drawing) < 2:
+            return moves
+        going_on = board.copy(stack=False)
+        going_on.halfmove_clock = 0
+        self._set_game(going_on, encode_game(going_on), gives_odds=False)
+        time_manager = TimeManager(ROOT_CHECK_LIMITS, control)
+        found = self.search_threads.search(
+            [drawing], time_manager, board.chess960, use_helpers=False
+        )
+        return [
+            m for m in moves if m not in drawing or decode_move(m, board.chess960) == found.move
+        ]
 
     def _imitate(
         self,
@@ -241,7 +268,7 @@ class Engine:
         )
         # The lowest DTZ may give a queen away even when there is a mate in two, so look for one.
         if chosen != safe:
-            time_manager = TimeManager(MATE_CHECK_LIMITS, control)
+            time_manager = TimeManager(ROOT_CHECK_LIMITS, control)
             found = self.search_threads.search(
                 [safe], time_manager, board.chess960, use_helpers=False
             )
@@ -299,6 +326,11 @@ def _with_wdl_scores(result: SearchResult, probe: RootProbe | None) -> SearchRes
         for line in result.lines
     )
     return replace(result, lines=lines, table_result=probe.wdl)
+
+
+def _draws_by_fifty_moves(board: chess.Board) -> bool:
+    """Return whether the next move does so, unless it is a capture, a pawn move or mate."""
+    return board.halfmove_clock >= FIFTY_MOVES - 1 and board.uci_variant != "crazyhouse"
 
 
 def _game_over(board: chess.Board) -> str | None:

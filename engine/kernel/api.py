@@ -1,5 +1,7 @@
 """The classes that Python calls. They trust their arguments, which the facade has checked."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 from .board.moves import MAX_MOVES, Move
@@ -165,6 +167,7 @@ class Worker:
     deadline_memory: Buffer
     network_memory: object
     visit_memory: Buffer
+    main_worker: object
 
     def __init__(self, tt_memory: Buffer, weights: Buffer, margins: dict[str, int]) -> None:
         thread = self.thread
@@ -183,6 +186,11 @@ class Worker:
             self.thread.stack[ply].accumulator = tail(
                 view(I16, accumulators), ply * COLOURS * arrays.parameters.width
             )
+
+    def help(self, main: Worker) -> None:
+        """Use the main thread's shared histories."""
+        self.main_worker = main
+        self.thread.shared_history = main.thread.shared_history
 
     def restart_visit_log(self, memory: Buffer) -> Int:
         """Log evaluated positions from the start of `memory`. Return how many the last log got."""

@@ -57,7 +57,7 @@ class IterativeDeepening:
             for pv_index in range(has_mate, self._line_count):
                 self._search_line(pv_index, depth, on_bound)
                 fresh = self.lines[: pv_index + 1]
-                if all(line.depth == depth and not line.bound for line in fresh):
+                if pv_index and all(line.depth == depth and not line.bound for line in fresh):
                     self.lines[: pv_index + 1] = sorted(fresh, key=self._sort_key)
                 if self.worker.was_stopped():
                     return
@@ -105,12 +105,22 @@ class IterativeDeepening:
                 fail_highs += abs(score) < MATE_BOUND
                 beta = score + window if score + window < MAX_EVAL else INFINITE
 
+    def _candidates(self, pv_index: int) -> list[int]:
+        """Return the best group's moves that no better line has, with the best so far in front."""
+        moves = self._groups[0][:]
+        if pv_index:
+            better = {line.moves[0] for line in self.lines[:pv_index]}
+            left = ([move for move in group if move not in better] for group in self._groups)
+            moves = next(filter(None, left))
+        for line in self.lines[pv_index:]:
+            if line.moves[0] in moves:
+                moves.insert(0, moves.pop(moves.index(line.moves[0])))
+                break
+        return moves
+
     def _search_window(self, pv_index: int, depth: int, plies: int, alpha: int, beta: int) -> int:
         """Search the moves that no better line has, store the line, and return its score."""
-        better = [line.moves[0] for line in self.lines[:pv_index]]
-        group = next(group for group in self._groups if any(m not in better for m in group))
-        candidates = [line.moves[0] for line in self.lines[pv_index:] if line.moves[0] in group]
-        candidates += [m for m in group if m not in better and m not in candidates]
+        candidates = self._candidates(pv_index)
         self.worker.set_root_moves(candidates, self._node_limit)
         score, moves, share = self.worker.search_root(plies, alpha, beta)
         # A mate outside the window comes without its line, so only the window's edge is reported.

@@ -5,7 +5,7 @@ import mmap
 import sys
 import threading
 import tomllib
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.eval.network import Network
 from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
-from engine.kernel.board.types import COLOURS, MAX_PLY
+from engine.kernel.board.types import COLOURS, MAX_PLY, is_mate
 from engine.native.loader import kernel, kernel_for
 from engine.results import Line, RootLine, SearchResult
 from engine.search.deepening import IterativeDeepening, RootMoveGroups
@@ -26,6 +26,8 @@ from engine.variants import STANDARD, VARIANTS, Variant
 SHIPPED_MARGINS = Path(__file__).parents[1] / "data" / "margins.toml"
 # Fail highs and fail lows are reported only after this long, when a person might be watching.
 BOUNDS_AFTER_MS = 500
+# The thread with the lowest score votes as if it were this far above it.
+LEAST_VOTE_CP = 8
 # A larger hash size is meant for long searches, and may be more than the machine really has.
 MAX_PREFAULTED_MB = 256
 
@@ -76,6 +78,8 @@ class SearchThreads:
         self.variant = VARIANTS[network.variant] if network else STANDARD
         new_worker = kernel_for(self.variant.name).Worker
         self.workers = [new_worker(self._tt, weights.packed, margins) for _ in range(threads)]
+        for helper in self.workers[1:]:
+            helper.help(self.workers[0])
         if network:
             for worker in self.workers:
                 use_network(worker, network)
@@ -134,7 +138,7 @@ class SearchThreads:
                     on_iteration(result_of(main.lines))
                 if time_manager.should_stop(main.lines[0], main.best_move_share):
                     break
-        return result_of(_best_thread(main, helpers).final_lines())
+        return result_of(vote([each.final_lines() for each in (main, *helpers)]))
 
 
 @contextlib.contextmanager
@@ -157,12 +161,22 @@ def _running(helpers: list[IterativeDeepening]) -> Iterator[None]:
             thread.join()
 
 
-def _best_thread(main: IterativeDeepening, helpers: list[IterativeDeepening]) -> IterativeDeepening:
-    """Prefer a helper only if it searched at least as deep, and found a higher score."""
-    best = main
-    for helper in helpers:
-        if len(best.lines) == len(helper.lines) == 1:
-            (line,), (rival,) = helper.lines, best.lines
-            if line.depth >= rival.depth and line.score > rival.score and line.bound != "upper":
-                best = helper
-    return best
+def vote(lines_by_thread: list[list[RootLine]]) -> list[RootLine]:
+    """Return the lines of the thread whose move has most support. The main thread's come first.
+
+    Each thread supports its best move, the more the deeper it searched and the higher it scored.
+    """
+    main = lines_by_thread[0]
+    best_lines = [lines[0] for lines in lines_by_thread if lines and lines[0].depth]
+    if len(main) > 1 or len(best_lines) < 2:
+        return main
+    # A mate is proven, so it needs no support. Being mated is proven too, but only for one move.
+    if mates := [line for line in best_lines if is_mate(line.score) and line.score > 0]:
+        return [max(mates, key=lambda line: line.score)]
+    if any(is_mate(line.score) for line in best_lines):
+        return main
+    lowest = min(line.score for line in best_lines)
+    support: Counter[int] = Counter()
+    for line in best_lines:
+        support[line.moves[0]] += (line.score - lowest + LEAST_VOTE_CP) * line.depth
+    return [max(best_lines, key=lambda line: (support[line.moves[0]], line.depth))]

@@ -85,6 +85,7 @@ class TimeManager:
         self.is_only_move = False
         self._soft_ms = math.inf
         self._soft_limit_scale = 1.0
+        self._stable_iterations = 0
         self._best_by_depth: list[RootLine] = []
         if limits.ponder:
             control.on_ponder_hit(self._start_clock)
@@ -115,12 +116,12 @@ class TimeManager:
 
     def should_stop(self, best: RootLine, best_move_share: float) -> bool:
         """Take the best line of a finished iteration, and return whether to stop."""
+        is_unchanged = self._best_by_depth and self._best_by_depth[-1].moves[0] == best.moves[0]
+        self._stable_iterations = self._stable_iterations + 1 if is_unchanged else 0
         if best.depth >= SCALING_MIN_DEPTH:
-            recent = [line.moves[0] == best.moves[0] for line in reversed(self._best_by_depth)]
-            stable_iterations = [*recent, False].index(False)
             score_drop_cp = max(line.score for line in self._best_by_depth[-3:]) - best.score
             self._soft_limit_scale = soft_limit_scale(
-                stable_iterations, score_drop_cp, best_move_share
+                self._stable_iterations, score_drop_cp, best_move_share
             )
         self._best_by_depth.append(best)
         if is_mate(best.score):

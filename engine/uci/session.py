@@ -20,6 +20,8 @@ from engine.board.perft import PerftStoppedError, perft_by_move
 from engine.errors import InputError, NoLegalMoveError
 from engine.facade import Engine
 from engine.levels import nearest_level
+from engine.results import SearchResult
+from engine.search.time_manager import allot_time
 from engine.search_control import SearchControl
 from engine.uci.commands import Go, parse_go, parse_position
 from engine.uci.options import Settings, option_lines, presses_clear_hash
@@ -38,6 +40,8 @@ _UCI_WORDS = "uci|debug|isready|setoption|register|ucinewgame|position|go|stop|p
 # The protocol asks that unknown words before a command be skipped. Our own three commands count
 # only at the start of a line.
 COMMAND = re.compile(rf"(?:^\s*(?:d|eval|bench)|(?<!\S)(?:{_UCI_WORDS}))(?!\S)")
+# Nobody can watch a search that the clock gives less time, and a line for each depth would slow it.
+BRIEF_SEARCH_MS = 200
 
 
 @dataclass
@@ -246,11 +250,16 @@ class Session:
             self._inform(
                 f"UCI_Elo is only for standard chess and Chess960: playing at level {limits.level}"
             )
+
+        def report(result: SearchResult) -> None:
+            self._say(info_lines(result))
+
+        is_brief = limits.clock and allot_time(limits.clock).soft_ms < BRIEF_SEARCH_MS
         result = self._engine.search(
             board,
             limits,
             control=search.control,
-            on_iteration=lambda result: self._say(info_lines(result)),
+            on_iteration=None if is_brief and not limits.ponder else report,
         )
         if result.table_result is not None:
             self._inform(f"tablebases: {WDL_NAMES[result.table_result]}")

@@ -26,13 +26,13 @@ MAX_CORRECTION_STEP: Final[Int] = HISTORY_LIMIT >> 2
 @inline
 def pawn_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = cast(Int, node.pos.pawn_key & (CORRECTION_SLOTS - 1))
-    return tail(thread.history.pawn_correction[node.pos.side], slot)
+    return tail(thread.shared_history.pawn_correction[node.pos.side], slot)
 
 
 @inline
 def non_pawn_correction_entry(thread: ThreadData, node: Node, colour: Colour) -> Array[I16]:
     slot = cast(Int, node.pos.non_pawn_keys[colour] & (CORRECTION_SLOTS - 1))
-    return tail(thread.history.non_pawn_correction[node.pos.side][colour], slot)
+    return tail(thread.shared_history.non_pawn_correction[node.pos.side][colour], slot)
 
 
 @inline
@@ -47,13 +47,13 @@ def slot_of_pieces(pos: Position, first: PieceType, second: PieceType) -> Int:
 @inline
 def minor_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = slot_of_pieces(node.pos, KNIGHT, BISHOP)
-    return tail(thread.history.minor_correction[node.pos.side], slot)
+    return tail(thread.shared_history.minor_correction[node.pos.side], slot)
 
 
 @inline
 def major_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = slot_of_pieces(node.pos, ROOK, QUEEN)
-    return tail(thread.history.major_correction[node.pos.side], slot)
+    return tail(thread.shared_history.major_correction[node.pos.side], slot)
 
 
 @inline
@@ -61,7 +61,7 @@ def continuation_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = (node.parent.last_piece_to * (PIECE_TO_COUNT + 1) + node.last_piece_to) & (
         CORRECTION_SLOTS - 1
     )
-    return tail(thread.history.continuation_correction[node.pos.side], slot)
+    return tail(thread.shared_history.continuation_correction[node.pos.side], slot)
 
 
 @inline

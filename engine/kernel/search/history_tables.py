@@ -1,4 +1,4 @@
-"""The history arrays of one thread, and the formula by which they are all updated."""
+"""The history arrays, and the formula by which they are all updated."""
 
 from typing import Final
 
@@ -20,6 +20,8 @@ CORRECTION_SLOTS: Final[Int] = 1 << CORRECTION_BITS
 
 @struct
 class History:
+    """Each thread has its own, so that the threads search different moves first."""
+
     # Butterfly history: by side, by whether the from and to squares are attacked, and by move. A
     # drop has no from square, so drops have two more tables.
     quiet = array(I16, COLOURS, 6 if VARIANT == CRAZYHOUSE else 4, FROM_TO_COUNT)
@@ -27,6 +29,12 @@ class History:
     capture = array(I16, PIECE_TO_COUNT, PIECE_TYPES)
     # Continuation history: by an earlier move's `piece_to`, and then by this move's.
     continuation = array(I16, PIECE_TO_COUNT, PIECE_TO_COUNT)
+
+
+@struct
+class SharedHistory:
+    """Threads update these without locks, since a lost update does no harm."""
+
     # Pawn history: by the pawns' key, and then by `piece_to`.
     by_pawns = array(I16, PAWN_HISTORY_SLOTS, PIECE_TO_COUNT)
 
@@ -58,7 +66,7 @@ def quiet_history_entry(history: History, pos: Position, move: Move) -> Array[I1
 
 
 @inline
-def pawn_history_row(history: History, pos: Position) -> Array[I16]:
+def pawn_history_row(history: SharedHistory, pos: Position) -> Array[I16]:
     return history.by_pawns[pos.pawn_key & (PAWN_HISTORY_SLOTS - 1)]
 
 

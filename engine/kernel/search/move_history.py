@@ -51,7 +51,9 @@ def ordering_history(thread: ThreadData, node: Node, move: Move) -> Int:
     """Two more histories help to order quiet moves, but are too weak to prune or reduce by."""
     index = piece_to(node.pos, move)
     weaker = thread.margins.order_earlier_continuation * fourth_continuation(node)[index]
-    weaker += thread.margins.order_pawn_history * pawn_history_row(thread.history, node.pos)[index]
+    weaker += (
+        thread.margins.order_pawn_history * pawn_history_row(thread.shared_history, node.pos)[index]
+    )
     return quiet_history(thread, node, move) + (weaker >> 10)
 
 
@@ -77,7 +79,7 @@ def update_move_history(thread: ThreadData, node: Node, move: Move, bonus: Int) 
         return
     update_history(quiet_history_entry(thread.history, node.pos, move), bonus)
     update_history(
-        tail(pawn_history_row(thread.history, node.pos), piece_to(node.pos, move)), bonus
+        tail(pawn_history_row(thread.shared_history, node.pos), piece_to(node.pos, move)), bonus
     )
     update_continuation_history(node, move, bonus)
 

@@ -28,6 +28,7 @@ from .pruning import (
     can_try_null_move,
     can_try_probcut,
     can_try_razoring,
+    is_decisive,
     null_move_depth,
     should_prune_move,
     should_skip_quiets,
@@ -147,7 +148,9 @@ def prune_before_moves(
     thread: ThreadData, node: Node, state: NodeState, picker: MovePicker
 ) -> Score:
     """Return a score that makes the move loop unnecessary, or NO_SCORE."""
-    if state.is_pv or is_forced(node.pos) or node.excluded_move or is_mate(state.beta):
+    if state.is_pv or is_forced(node.pos) or node.excluded_move:
+        return NO_SCORE
+    if is_mate(state.beta) or is_decisive(-state.beta):
         return NO_SCORE
     if can_prune_by_reverse_futility(thread, node, state):
         return (state.estimate + state.beta) >> 1

@@ -4,7 +4,7 @@ from typing import Final
 
 from ..board.checks import gives_check
 from ..board.moves import Move, is_noisy
-from ..board.types import MATE_BOUND, is_mate
+from ..board.types import MATE_BOUND, Score, is_mate
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline
 from ..intrinsics import divide
@@ -23,6 +23,14 @@ PROBCUT_MIN_DEPTH: Final[Int] = 5
 FUTILITY_MAX_DEPTH: Final[Int] = 8
 NOISY_FUTILITY_MAX_DEPTH: Final[Int] = 5
 HISTORY_PRUNING_MAX_DEPTH: Final[Int] = 4
+# The static eval cannot tell which of two lines with such a lead ends in mate.
+DECISIVE_LEAD: Final[Score] = 400
+
+
+@inline
+def is_decisive(lead: Score) -> bool:
+    """With such a lead, a sacrifice or a quiet move is not pruned for its static eval."""
+    return VARIANT == STANDARD and lead >= DECISIVE_LEAD
 
 
 @inline
@@ -39,7 +47,8 @@ def can_prune_by_reverse_futility(thread: ThreadData, node: Node, state: NodeSta
 def can_try_razoring(thread: ThreadData, state: NodeState) -> bool:
     """Razoring: only a capture could close this gap in so few plies."""
     margin = thread.margins.razoring_per_ply * state.depth
-    return state.depth <= RAZORING_MAX_DEPTH and state.estimate + margin < state.alpha
+    is_shallow = state.depth <= RAZORING_MAX_DEPTH
+    return is_shallow and not is_decisive(state.alpha) and state.estimate + margin < state.alpha
 
 
 @inline
@@ -96,10 +105,12 @@ def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool
     move_count_limit = margins.late_move_pruning_base + state.depth * state.depth
     if state.move_count >= (move_count_limit if state.improving else move_count_limit >> 1):
         return True
+    if is_forced(node.pos) or is_decisive(state.alpha):
+        return False
     # Futility pruning: a quiet move does not gain this much at its reduced depth.
     depth = max(state.depth - 1 - (base_reduction(thread, state) >> PLY_SHIFT), 0)
     futility_value = node.static_eval + margins.futility_base + margins.futility_per_ply * depth
-    return depth <= FUTILITY_MAX_DEPTH and not is_forced(node.pos) and futility_value <= state.alpha
+    return depth <= FUTILITY_MAX_DEPTH and futility_value <= state.alpha
 
 
 @inline
@@ -120,6 +131,7 @@ def should_prune_move(
         hope = margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
         if (
             VARIANT == STANDARD
+            and not is_decisive(state.alpha)
             and depth <= NOISY_FUTILITY_MAX_DEPTH
             and node.static_eval + hope <= state.alpha
             and not gives_check(node.pos, move)

@@ -14,7 +14,7 @@ from ..intrinsics import now_ns, read_shared
 from ..nnue.accumulator import Network
 from ..variants.rules import make_move_or_null
 from .eval_cache import EvalCache, prefetch_eval_cache
-from .history_tables import History, piece_to
+from .history_tables import History, SharedHistory, piece_to
 from .margins import Margins
 from .transposition import TranspositionTable, TTEntry, tt_clear, tt_prefetch
 from .visit_log import VisitLog
@@ -92,6 +92,9 @@ class ThreadData:
     tt = TranspositionTable()
     eval_cache = EvalCache()
     history = History()
+    # A helper thread points to the main thread's, and leaves its own unused.
+    shared_history: SharedHistory
+    own_shared_history = SharedHistory()
     evaluator = Evaluator()
     network = Network()
     margins = Margins()
@@ -124,6 +127,7 @@ class ThreadData:
 
 @kernel
 def init_stack(thread: ThreadData) -> None:
+    thread.shared_history = thread.own_shared_history
     thread.before_root.parent = thread.before_root
     thread.before_root.static_eval = NO_SCORE
     for ply in range(MAX_PLY + 1):
@@ -139,6 +143,7 @@ def init_stack(thread: ThreadData) -> None:
 def forget_searches(thread: ThreadData) -> None:
     """Clear all that earlier searches have left, so that the next one does not depend on them."""
     clear(thread.history)
+    clear(thread.shared_history)
     clear(thread.eval_cache)
     tt_clear(thread.tt)
     for ply in range(MAX_PLY + 1):
