@@ -2,12 +2,6 @@
 
 import gc
 import os
-import platform
-import shlex
-import shutil
-import subprocess
-import sysconfig
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
@@ -16,8 +10,10 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, PlatformError
 
-from engine.native.builds import VARIANT_NAMES, builds_for, module_name, source_digest
+from engine.native.builds import VARIANT_NAMES, module_name, source_digest
+from kernel_build.profile import build_with_profile
 from kernel_build.source import KernelSourceError, Origin
+from kernel_build.toolchain import host_builds, portable_builds, require_build_tools
 from kernel_build.translate import translate
 from kernel_build.unit import Unit, join_kernel
 
@@ -47,63 +43,16 @@ HAS_SLOW_PEXT = has_slow_pext()
 HAS_SLOW_AVX512 = has_slow_avx512()
 """
 
-HOST_PROBE = """\
-#include <stdio.h>
-#include "intrinsics.h"
-int main(void) { printf("%d %d %d", x86_level(), has_slow_pext(), has_slow_avx512()); }
-"""
-
-MISSING_TOOLS = """\
-Zeitnot compiles its engine as it installs, and {missing}. Install the build tools and try again:
-  Debian, Ubuntu:  sudo apt install build-essential python3-dev
-  Fedora:          sudo dnf install gcc make python3-devel
-  Alpine:          apk add build-base python3-dev
-  macOS:           xcode-select --install"""
-
-
-def portable_builds() -> list[str]:
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return ["v1", "v3_without_pext", "v3", "v4"] if is_x86 else ["plain"]
-
 
 def installed_builds() -> list[str]:
     """An install may be moved to a lesser processor, so the build for any comes with the host's."""
     match os.environ.get("ZEITNOT_BUILDS", ""):
         case "":
-            return list(dict.fromkeys([host_build(), portable_builds()[0]]))
+            return list(dict.fromkeys([host_builds()[0], portable_builds()[0]]))
         case "all":
             return portable_builds()
         case other:
             raise PlatformError(f"ZEITNOT_BUILDS is {other!r}: set it to `all`, or leave it unset")
-
-
-def host_build() -> str:
-    """The one build that a checkout needs, by asking the compiler about this processor."""
-    if portable_builds() == ["plain"]:
-        return "plain"
-    with tempfile.TemporaryDirectory() as folder:
-        probe = Path(folder, "probe")
-        compile_probe = [
-            *compiler(),
-            f"-I{Path(__file__).parents[1] / KERNEL}",
-            "-x",
-            "c",
-            "-",
-            "-o",
-            str(probe),
-        ]
-        subprocess.run(compile_probe, input=HOST_PROBE, text=True, check=True)
-        level, has_slow_pext, has_slow_avx512 = map(int, subprocess.check_output([probe]).split())
-    return builds_for(level, bool(has_slow_pext), bool(has_slow_avx512))[0]
-
-
-def compiler() -> list[str]:
-    return shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")
-
-
-def is_clang() -> bool:
-    """On a Mac, `gcc` and `cc` are Clang too."""
-    return "clang" in subprocess.check_output([*compiler(), "--version"], text=True)
 
 
 def extension(build: str, variant: str = "chess") -> Extension:
@@ -115,13 +64,6 @@ def extension(build: str, variant: str = "chess") -> Extension:
         extra_compile_args=flags,
         extra_link_args=[flag for flag in flags if flag.startswith("-fsanitize")],
     )
-
-
-def require_build_tools() -> None:
-    if not shutil.which(name := compiler()[0]):
-        raise PlatformError(MISSING_TOOLS.format(missing=f"the C compiler {name} is missing"))
-    if not Path(sysconfig.get_path("include"), "Python.h").exists():
-        raise PlatformError(MISSING_TOOLS.format(missing="Python's C headers are missing"))
 
 
 def kernel_as_c(variant: str, folder: Path) -> str:
@@ -136,6 +78,8 @@ class BuildKernel(build_ext):
     builds: str | None
     # The variant that each module plays, by the module's name.
     variants: dict[str, str]
+    # The modules to profile: those for standard chess that this processor can run.
+    profiled: list[str]
 
     def initialize_options(self) -> None:
         super().initialize_options()
@@ -147,10 +91,11 @@ class BuildKernel(build_ext):
         if self.builds:
             builds = self.builds.split(",")
         else:
-            builds = [host_build()] if in_checkout else installed_builds()
+            builds = [host_builds()[0]] if in_checkout else installed_builds()
         wanted = [(build, variant) for variant in VARIANT_NAMES for build in builds]
         self.variants = {module_name(*each): each[1] for each in wanted}
         self.distribution.ext_modules = [extension(*each) for each in [*wanted, ("processor",)]]
+        self.profiled = [f"{PACKAGE}.{build}" for build in host_builds()]
         self.parallel = self.force = True
         super().finalize_options()
 
@@ -175,3 +120,16 @@ class BuildKernel(build_ext):
                 source.write_text(code)
             module.sources = [str(source)]
         super().run()
+
+    def build_extensions(self) -> None:
+        # A build cannot be loaded, and so not profiled, without the processor's module.
+        self.build_extension(self.extensions[-1])
+        everything, self.extensions = self.extensions, self.extensions[:-1]
+        super().build_extensions()
+        self.extensions = everything
+
+    def build_extension(self, ext: Extension) -> None:
+        if ext.name in self.profiled:
+            build_with_profile(ext, Path(self.get_ext_fullpath(ext.name)), super().build_extension)
+        else:
+            super().build_extension(ext)

@@ -5,13 +5,8 @@ from pathlib import Path
 from setuptools import Distribution, Extension
 from setuptools.command.build_ext import build_ext
 
-from kernel_build.command import (
-    BUILD_FLAGS,
-    COMMON_FLAGS,
-    host_build,
-    is_clang,
-    require_build_tools,
-)
+from kernel_build.command import BUILD_FLAGS, COMMON_FLAGS
+from kernel_build.toolchain import host_builds, is_clang, require_build_tools
 from kernel_build.translate import translate
 from kernel_build.unit import join_kernel
 
@@ -21,7 +16,7 @@ def compile_extension(kernel: Path, folder: Path, variant: int, stem: Path) -> P
     require_build_tools()
     source = stem.with_suffix(".c")
     source.write_text(translate(join_kernel(kernel, variant, folder), stem.with_suffix(".pyx")))
-    flags = COMMON_FLAGS + BUILD_FLAGS[host_build()]
+    flags = COMMON_FLAGS + BUILD_FLAGS[host_builds()[0]]
     if not is_clang():
         # GCC would merge two passes of a sum over rows, and then fail to vectorise it.
         flags.append("-fno-loop-unroll-and-jam")

@@ -60,7 +60,7 @@ def main(
         raise LabError("standard chess learns from a teacher: use `lab.data` and `lab.train`")
     start = network_path(folder, 0) if network_path(folder, 0).exists() else start
     first = Network.load(start) if start else None
-    if first and "king_buckets" in first.arrays:
+    if first and first.is_layered:
         raise LabError(f"{start} is a layered network, and a variant's has a single layer")
     width = first.width if first else width
     require_trainer(width, compiled, workers)

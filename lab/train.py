@@ -15,6 +15,8 @@ from lab.jobs.workers import CORES, progress_bar
 from lab.samples.shards import choose_shards, read_shard, shard_length, variant_in
 from lab.training.requirements import CompileOption, require_trainer
 
+SORTING_POSITIONS = 10_000
+
 
 def main(
     data: Annotated[list[Path], typer.Argument(help="Samples from `lab.data`.")],
@@ -44,6 +46,7 @@ def main(
     from lab.training.layered_model import LayeredModel
     from lab.training.single_layer_model import SingleLayerModel
     from lab.training.trainer import Plan, Trainer
+    from lab.training.unit_order import with_sorted_units
 
     # Check every argument before the settings are recorded, so a mistake does not spoil the folder.
     data = [each.resolve() for each in data]
@@ -72,7 +75,9 @@ def main(
             bar.update(task, completed=finished, description=held_out_loss)
 
     content = trainer.model.quantised()
-    Network(content)  # Raises if the engine would refuse it.
+    network = Network(content)  # Raises if the engine would refuse it.
+    if is_layered:
+        content = with_sorted_units(network, read_shard(held_out[0])[:SORTING_POSITIONS])
     write_atomically(out, content)
     print(
         f"{sum(map(shard_length, training)):,} positions on {trainer.device}:"

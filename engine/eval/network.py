@@ -53,7 +53,8 @@ class Network:
         self.variant: str = variant.name
         self.width: int = width
         self.checksum: int = checksum
-        # These two and `for_kernel` are not part of the public API.
+        # These and `for_kernel` are not part of the public API.
+        self.is_layered = version == LAYERED_VERSION
         self.sections = sections
         self.arrays: dict[str, memoryview] = {}
         for name, section in sections.items():

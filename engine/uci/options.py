@@ -41,6 +41,7 @@ OPTIONS = (
     Option("Level", "level", (1, FULL_STRENGTH)),
     Option("UCI_LimitStrength", "limits_strength"),
     Option("UCI_Elo", "rating", (RATINGS[0], RATINGS[-1])),
+    Option("UCI_ShowWDL", "shows_wdl"),
     Option("OwnBook", "uses_book"),
     Option("BookFile", "book_file"),
     Option("SyzygyPath", "syzygy_path"),
@@ -69,6 +70,7 @@ class Settings:
     level: int = FULL_STRENGTH
     limits_strength: bool = False
     rating: int = 1500
+    shows_wdl: bool = False
     uses_book: bool = False
     # Empty for the book that Zeitnot ships.
     book_file: str = ""

@@ -4,18 +4,21 @@ import chess
 import chess.polyglot
 
 from engine.results import Line, SearchResult
+from engine.wdl import wdl_per_mille
 
 WDL_NAMES = {2: "win", 1: "cursed win", 0: "draw", -1: "blessed loss", -2: "loss"}
+TABLE_CHANCES = dict.fromkeys((-1, 0, 1), (0, 1000, 0)) | {2: (1000, 0, 0), -2: (0, 0, 1000)}
 
 
-def info_lines(result: SearchResult) -> str:
+def info_lines(result: SearchResult, material: int | None = None) -> str:
+    """With the `material` of `engine.wdl`, each score is followed by its chances."""
     effort = (
         f"nodes {result.nodes} nps {result.nodes_per_second} hashfull {result.hashfull}"
         f" time {result.elapsed_ms:.0f}"
     )
     return "\n".join(
         f"info depth {line.depth} seldepth {result.seldepth} multipv {rank} score {_score(line)}"
-        f" {effort} pv {' '.join(move.uci() for move in line.moves)}"
+        f"{_wdl(line, rank, result, material)} {effort} pv {' '.join(move.uci() for move in line.moves)}"
         for rank, line in enumerate(result.lines, start=1)
     )
 
@@ -23,6 +26,14 @@ def info_lines(result: SearchResult) -> str:
 def _score(line: Line) -> str:
     score = f"cp {line.score_cp}" if line.mate_in is None else f"mate {line.mate_in}"
     return f"{score} {line.bound}bound" if line.bound else score
+
+
+def _wdl(line: Line, rank: int, result: SearchResult, material: int | None) -> str:
+    if material is None:
+        return ""
+    known = result.table_result if rank == 1 else None
+    chances = wdl_per_mille(line.score_cp, material) if known is None else TABLE_CHANCES[known]
+    return " wdl {} {} {}".format(*chances)
 
 
 def bestmove_line(result: SearchResult) -> str:

@@ -35,6 +35,7 @@ from engine.uci.report import (
     perft_lines,
 )
 from engine.variants import VARIANTS
+from engine.wdl import material_of
 
 _UCI_WORDS = "uci|debug|isready|setoption|register|ucinewgame|position|go|stop|ponderhit|quit"
 # The protocol asks that unknown words before a command be skipped. Our own three commands count
@@ -251,8 +252,12 @@ class Session:
                 f"UCI_Elo is only for standard chess and Chess960: playing at level {limits.level}"
             )
 
+        # The model of chances is fitted to standard chess only.
+        shows_wdl = self._settings.shows_wdl and board.uci_variant == "chess"
+        material = material_of(board) if shows_wdl else None
+
         def report(result: SearchResult) -> None:
-            self._say(info_lines(result))
+            self._say(info_lines(result, material))
 
         is_brief = limits.clock and allot_time(limits.clock).soft_ms < BRIEF_SEARCH_MS
         result = self._engine.search(
@@ -263,4 +268,4 @@ class Session:
         )
         if result.table_result is not None:
             self._inform(f"tablebases: {WDL_NAMES[result.table_result]}")
-        return f"{info_lines(result)}\n{bestmove_line(result)}"
+        return f"{info_lines(result, material)}\n{bestmove_line(result)}"

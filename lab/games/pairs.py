@@ -10,14 +10,9 @@ import chess.pgn
 
 import engine
 from lab.errors import LabError
+from lab.games.adjudication import CAUTIOUS, GameResult
 from lab.games.players import Game, Player, PlayerError, RunningPlayer
 
-# A game is adjudicated once both engines have agreed for this long.
-WON_SCORE = 1000
-WON_PLIES = 6
-DRAWN_SCORE = 10
-DRAWN_PLIES = 16
-DRAWN_AFTER_PLIES = 70
 # An engine that has flagged gets this long to answer, before it counts as hung.
 GRACE_S = 10
 
@@ -42,13 +37,6 @@ class TimeControl:
         white, black = (int(1000 * clocks_s[colour]) for colour in (chess.WHITE, chess.BLACK))
         increment = round(1000 * self.increment_s)
         return self.limits or f"wtime {white} btime {black} winc {increment} binc {increment}"
-
-
-class GameResult(NamedTuple):
-    winner: chess.Color | None
-    reason: str
-    # Lost on time, by a crash or by an illegal move.
-    is_forfeit: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,23 +89,9 @@ def play_game(
             white_scores.clear()
             continue
         white_scores.append(reply.score if mover == chess.WHITE else -reply.score)
-        if game_result := adjudicate(white_scores):
+        if game_result := CAUTIOUS.result_of(white_scores):
             return game_result
     return GameResult(outcome.winner, outcome.termination.name.lower().replace("_", " "))
-
-
-def adjudicate(white_scores: list[int]) -> GameResult | None:
-    if len(white_scores) >= WON_PLIES:
-        if min(white_scores[-WON_PLIES:]) >= WON_SCORE:
-            return GameResult(chess.WHITE, "adjudication")
-        if max(white_scores[-WON_PLIES:]) <= -WON_SCORE:
-            return GameResult(chess.BLACK, "adjudication")
-    is_level = max(map(abs, white_scores[-DRAWN_PLIES:])) <= DRAWN_SCORE
-    return (
-        GameResult(None, "adjudication")
-        if is_level and len(white_scores) >= DRAWN_AFTER_PLIES
-        else None
-    )
 
 
 def as_pgn(board: chess.Board, white: str, black: str, number: int, game_result: GameResult) -> str:
