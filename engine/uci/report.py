@@ -18,7 +18,8 @@ def info_lines(result: SearchResult, material: int | None = None) -> str:
     )
     return "\n".join(
         f"info depth {line.depth} seldepth {result.seldepth} multipv {rank} score {_score(line)}"
-        f"{_wdl(line, rank, result, material)} {effort} pv {' '.join(move.uci() for move in line.moves)}"
+        f"{_wdl(line, rank, result, material)} {effort}"
+        f" pv {' '.join(move.uci() for move in line.moves)}"
         for rank, line in enumerate(result.lines, start=1)
     )
 

@@ -13,7 +13,7 @@ from engine.kernel.variants.rules import find_constraints_and_threats, generate_
 LEVEL_DRAWS: Final[U64] = 64
 # A large lead teaches little. At a static eval of this size, half as many are drawn.
 HALVING_SCORE: Final[U64] = 400
-# Positions change little while the pieces shuffle, so half as many are drawn at this halfmove clock.
+# Little changes while the pieces shuffle, so half as many are drawn at this halfmove clock.
 HALVING_CLOCK: Final[U64] = 8
 
 

@@ -5,6 +5,7 @@ that were trained. Gradients pass through each rounding as if it were not there.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +18,6 @@ from engine.eval.network_format import (
     layered_sections,
     network_file,
 )
-from engine.kernel.board.types import COLOURS
 from engine.kernel.nnue.architecture import (
     ACTIVATION_BITS,
     BLOCK,
@@ -120,7 +120,10 @@ class LayeredModel(nn.Module):
         matrices = [self.shared_inputs, self.first_weights.shared, self.second_weights.shared]
         own = [weights for name, weights in self.named_parameters() if "own" in name]
         others = [weights for weights in self.parameters() if weights not in {*matrices, *own}]
-        groups = [{"params": own, "lr": 1.5e-3, "weight_decay": 0.1}, {"params": others}]
+        groups: list[dict[str, Any]] = [
+            {"params": own, "lr": 1.5e-3, "weight_decay": 0.1},
+            {"params": others},
+        ]
         return [
             Soap(matrices, lr=9e-3, weight_decay=0.03),
             torch.optim.AdamW(groups, lr=4e-3, weight_decay=0.03, fused=True),
@@ -177,9 +180,9 @@ def _hidden_layers(
 
 def _halves_apart(numbers: Tensor) -> Tensor:
     """Turn the last two dimensions, [block][half and unit], into one: [half][block][unit]."""
-    return numbers.unflatten(-1, (COLOURS, -1)).transpose(-2, -3).flatten(-3)
+    return torch.unflatten(numbers, -1, (2, -1)).transpose(-2, -3).flatten(-3)
 
 
 def _in_groups(weights: Tensor) -> Tensor:
     """Turn [bucket][unit][input] into the file's [bucket][group][unit][input of the group]."""
-    return weights.unflatten(-1, (-1, GROUP)).transpose(1, 2)
+    return torch.unflatten(weights, -1, (-1, GROUP)).transpose(1, 2)

@@ -4,6 +4,7 @@ The features of chess positions are strongly correlated, which slows plain Adam.
 they are not.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -21,7 +22,7 @@ STEPS_PER_BASIS = 100
 class Soap(torch.optim.Optimizer):
     """A parameter is a matrix, or a matrix that is stored as [block of columns][row][column]."""
 
-    def __init__(self, matrices: list[Tensor], **settings: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], **settings: float) -> None:
         """Each group needs `lr` and `weight_decay`, which mean the same as in AdamW."""
         super().__init__(matrices, settings)
 

@@ -4,7 +4,7 @@ from typing import Final
 
 from ..board.moves import Move, is_noisy
 from ..board.types import KING, NO_SCORE, PAWN, SQUARES, piece_of
-from ..dialect import Int, inline, kernel, tail
+from ..dialect import I16, Array, Int, inline, kernel, tail
 from ..intrinsics import divide, prefetch_i16
 from ..variants.rules import find_threats
 from .history_tables import (
