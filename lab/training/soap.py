@@ -70,7 +70,6 @@ def _change_basis(state: dict[str, Any]) -> None:
 
 
 def _eigenvectors(covariance: Tensor) -> Tensor:
-    # Squared gradients are so small that the solver would lose them.
-    scaled = covariance / covariance.max().clamp(min=torch.finfo().tiny)
-    vectors: Tensor = torch.linalg.eigh(scaled).eigenvectors
+    # In single precision, the solver can fail when many features have not occurred yet.
+    vectors: Tensor = torch.linalg.eigh(covariance.double()).eigenvectors.float()
     return vectors

@@ -2,14 +2,11 @@ import random
 import struct
 import subprocess
 import sys
-from array import array
 
 import chess
 import chess.polyglot
 
 from engine import Engine, Limits, parse_fen
-from engine.eval.network import network_file
-from engine.kernel.nnue.architecture import FEATURES, OUTPUT_BUCKETS
 from engine.variants import VARIANTS
 
 OTHER_VARIANTS = list(VARIANTS)[1:]
@@ -68,13 +65,6 @@ def random_variant_game(variant, seed, max_plies=250):
 def zeitnot(*arguments, **options):
     command = [sys.executable, "-m", "bot", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
-
-
-def uniform_network(input_weight, output_weight, width=256, output_bias=0):
-    numbers = [input_weight] * ((FEATURES + 1) * width) + [output_weight] * (
-        OUTPUT_BUCKETS * 2 * width
-    )
-    return network_file(width, array("h", numbers + [output_bias] * OUTPUT_BUCKETS).tobytes())
 
 
 def entry(board, uci, weight):

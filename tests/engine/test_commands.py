@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from tests.engine.helpers import KIWIPETE, uniform_network, zeitnot
+from tests.engine.helpers import KIWIPETE, zeitnot
+from tests.engine.networks import uniform_network
 
 PEER_THAT_FORGETS_EN_PASSANT = """
 import sys, chess

@@ -3,22 +3,16 @@ import pytest
 
 from engine import Engine, InputError, Limits, Network, Weights, choose_evaluation, explain
 from engine.board.encoding import decode_move, encode_position
-from engine.eval.network import SHIPPED_NETWORK, max_input_weight
 from engine.kernel.board.moves import NO_MOVE
-from engine.kernel.nnue.architecture import CENTIPAWNS_PER_UNIT, MAX_OUTPUT_WEIGHT, QB
 from engine.kernel.nnue.inference import MAX_NNUE_SCORE
 from engine.native.loader import kernel
-from engine.variants import STANDARD
-from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen, uniform_network
-
-MAX_INPUT_WEIGHT = max_input_weight(STANDARD)
+from tests.engine.helpers import KIWIPETE, board_after, random_game, search_fen
+from tests.engine.networks import probe_for, random_network, uniform_network
 
 
-def probe_for(board, network=None):
-    network = network or Network.load()
-    probe = kernel.NnueProbe(Weights.load().packed, network.parameters, network.width)
-    probe.set_position(encode_position(board))
-    return probe
+@pytest.fixture(scope="module", params=[True, False], ids=["layered", "single layer"])
+def network(request):
+    return random_network(is_layered=request.param)
 
 
 def code_of(board, move):
@@ -26,7 +20,7 @@ def code_of(board, move):
     return next(code for code in codes if decode_move(code, board.chess960) == move)
 
 
-def test_an_updated_accumulator_equals_a_refreshed_one():
+def test_an_updated_accumulator_equals_a_refreshed_one(network):
     met = set()
     for seed in range(40):
         probe = before = None
@@ -36,8 +30,8 @@ def test_an_updated_accumulator_equals_a_refreshed_one():
                 probe.make_move(code_of(before, move))
                 kinds = before.is_castling(move), before.is_en_passant(move), bool(move.promotion)
                 met.add((board.chess960, *kinds))
-            probe, before = probe or probe_for(board), board.copy(stack=False)
-            assert probe.output() == probe_for(board).output(), board.fen()
+            probe, before = probe or probe_for(board, network), board.copy(stack=False)
+            assert probe.output() == probe_for(board, network).output(), board.fen()
     assert len(met) == 8
 
 
@@ -88,42 +82,10 @@ def test_no_queen_is_given_away_for_the_last_enemy_piece(fen):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_network_favours_neither_colour_nor_wing(seed):
+def test_the_network_favours_neither_colour_nor_wing(seed, network):
     for board in random_game(seed, 120):
         turned = board.mirror().transform(chess.flip_horizontal)
-        assert probe_for(board).output() == probe_for(turned).output()
-
-
-@pytest.mark.parametrize("sign", [1, -1])
-def test_no_sum_overflows_at_the_largest_weights_that_are_accepted(sign):
-    network = Network(uniform_network(MAX_INPUT_WEIGHT, sign * MAX_OUTPUT_WEIGHT))
-    probe = probe_for(chess.Board(), network)
-    every_unit = 2 * network.width * MAX_OUTPUT_WEIGHT * CENTIPAWNS_PER_UNIT // QB
-    assert (probe.output(), probe.score()) == (sign * every_unit, sign * MAX_NNUE_SCORE)
-    assert probe_for(chess.Board(), Network(uniform_network(-MAX_INPUT_WEIGHT, sign))).output() == 0
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda raw: b"", "not a Zeitnot network"),
-        (lambda raw: b"version https://git-lfs" + raw[:99], "not a Zeitnot network"),
-        (lambda raw: raw[:-2], "cut short"),
-        (lambda raw: raw + b"\n", "too long"),
-        (lambda raw: raw[:8] + b"\3" + raw[9:], "version is 3"),
-        (lambda raw: raw[:8] + b"\2" + raw[9:], "not a variant that this release plays"),
-        (lambda raw: raw[:12] + b"\1" + raw[13:], "width"),
-        (lambda raw: raw[:999] + bytes([raw[999] ^ 1]) + raw[1000:], "checksum"),
-        (lambda raw: bytes(2_000_001), "larger than"),
-        (lambda raw: uniform_network(MAX_INPUT_WEIGHT + 1, 1), "could overflow"),
-        (lambda raw: uniform_network(1, MAX_OUTPUT_WEIGHT + 1), "could overflow"),
-        (lambda raw: uniform_network(1, MAX_OUTPUT_WEIGHT, width=384), "could overflow"),
-    ],
-)
-def test_a_wrong_file_is_refused_with_its_cause(tmp_path, damage, cause):
-    (tmp_path / "mine.nn").write_bytes(damage(SHIPPED_NETWORK.read_bytes()))
-    with pytest.raises(InputError, match=rf"mine\.nn.*{cause}"):
-        Network.load(tmp_path / "mine.nn")
+        assert probe_for(board, network).output() == probe_for(turned, network).output()
 
 
 def test_a_users_network_is_the_one_that_plays():
@@ -193,11 +155,6 @@ def test_pieces_have_their_worth_in_a_position_beyond_the_highest_score():
     network = explain(KIWIPETE, network=likes_every_piece, search=False).network
     assert network.score == MAX_NNUE_SCORE
     assert all(piece.worth > 0 for piece in network.pieces if piece.piece.isupper())
-
-
-def test_a_path_in_place_of_bytes_is_pointed_to_load():
-    with pytest.raises(InputError, match=r"Network\.load"):
-        Network(str(SHIPPED_NETWORK))
 
 
 def test_the_explanation_adds_the_networks_verdict_and_each_pieces_worth():

@@ -52,6 +52,22 @@ def test_a_mate_past_the_hundredth_halfmove_is_a_draw_whatever_the_transposition
     assert search_fen("7k/8/5K2/8/8/8/8/R7 w - - 98 80", engine=engine, depth=3).score_cp == 0
 
 
+@pytest.mark.parametrize("clock", [99, 100, 120])
+@pytest.mark.parametrize("limits", [{"depth": 1}, {"depth": 8}, {"nodes": 5000}])
+def test_no_piece_is_left_hanging_because_the_fifty_move_rule_could_be_claimed(clock, limits):
+    board = board_after(f"3rk3/8/8/8/8/8/3R4/6K1 w - - {clock} 90")
+    board.push(Engine(hash_mb=1).search(board, Limits(**limits)).move)
+    for capture in list(board.generate_legal_captures()):
+        after = board.copy()
+        after.push(capture)
+        assert after.is_insufficient_material() or any(after.generate_legal_captures())
+
+
+def test_a_lost_side_still_takes_the_fifty_move_draw_over_a_capture():
+    result = search_fen("6k1/8/8/8/8/7q/n7/R3K3 w - - 99 90", depth=8)
+    assert (result.score_cp, result.move.uci() == "a1a2") == (0, False)
+
+
 def test_a_position_seen_once_before_the_root_is_no_draw_but_twice_is():
     fen = "6nk/8/8/8/8/8/8/1R1QK3 w - - 0 1"
     there_and_back = "e1e2 g8f6 e2e1 f6g8 "

@@ -18,6 +18,9 @@ from engine import (
     Tablebases,
     parse_move,
 )
+from engine.kernel.board.types import MATE
+from engine.results import RootLine
+from engine.search.threads import vote
 from tests.engine.helpers import KIWIPETE, board_after, is_over, random_game, search_fen
 
 E4, D4, A3 = (chess.Move.from_uci(move) for move in ("e2e4", "d2d4", "a2a3"))
@@ -133,6 +136,28 @@ def test_helper_threads_do_work_of_their_own():
     engine = Engine(threads=2)
     total = search_fen(KIWIPETE, engine=engine, depth=13).nodes
     assert 0 < engine.search_threads.workers[1].nodes() < total
+
+
+@pytest.mark.parametrize(
+    ("by_thread", "chosen"),
+    [
+        pytest.param([(1, 20, 12), (2, 20, 12)], 0, id="the main thread wins a tie"),
+        pytest.param([(1, 20, 12), (2, 20, 13)], 1, id="deeper"),
+        pytest.param([(1, 20, 13), (2, 35, 12)], 1, id="a higher score"),
+        pytest.param([(1, 22, 13), (2, 20, 11), (2, 20, 12)], 2, id="two against one"),
+        pytest.param([(1, 20, 12), (2, 0, 0)], 0, id="a helper that has not begun"),
+        pytest.param([(1, 900, 20), (2, MATE - 9, 9), (3, MATE - 7, 8)], 2, id="the nearest mate"),
+        pytest.param([(1, 8 - MATE, 14), (2, -300, 6)], 0, id="a mate that a helper has missed"),
+    ],
+)
+def test_threads_vote_by_move_score_and_depth(by_thread, chosen):
+    lines = [[RootLine([move], score, depth)] for move, score, depth in by_thread]
+    assert vote(lines) == lines[chosen]
+
+
+def test_several_lines_are_always_the_main_threads():
+    main = [RootLine([1], 20, 8), RootLine([2], 10, 8)]
+    assert vote([main, [RootLine([2], 90, 12), RootLine([1], 0, 12)]]) == main
 
 
 def test_a_failing_callback_stops_the_helpers():

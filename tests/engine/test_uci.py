@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from engine import Book, Engine, PositionError
 from engine.bench import bench
 from engine.uci.session import Session
-from tests.engine.helpers import KIWIPETE, board_after, entry, uniform_network, zeitnot
+from tests.engine.helpers import KIWIPETE, board_after, entry, zeitnot
+from tests.engine.networks import uniform_network
 
 COMMAND = [sys.executable, "-m", "engine.uci"]
 
@@ -59,6 +60,24 @@ def test_every_limit_ends_in_a_move_with_full_information(client, limit):
     played = client.play(chess.Board(KIWIPETE), limit, info=chess.engine.INFO_ALL)
     assert played.move == played.info["pv"][0]
     assert {"depth", "seldepth", "score", "nodes", "nps", "hashfull", "time"} <= set(played.info)
+
+
+def test_winning_chances_are_shown_on_request_and_only_for_standard_chess(uci):
+    def chances(commands):
+        words = uci.ask(f"{commands}\ngo depth 4", until="bestmove")[-2].split()
+        return [int(n) for n in words[words.index("wdl") + 1 :][:3]] if "wdl" in words else None
+
+    assert chances("position startpos") is None
+    wins, draws, losses = chances("setoption name UCI_ShowWDL value true")
+    assert draws > wins > losses > 0
+    assert chances("position fen 4k3/pp6/8/8/8/8/PP6/Q3K3 b") == [0, 0, 1000]
+    assert chances("position fen 7k/8/6K1/8/8/8/8/R7 w") == [1000, 0, 0]
+    assert chances("setoption name UCI_Variant value atomic\nposition startpos") is None
+
+
+def test_a_search_with_little_time_reports_only_its_result(uci):
+    assert len(uci.ask("go wtime 2000 btime 2000 depth 6", until="bestmove")) == 2
+    assert len(uci.ask("go wtime 200000 btime 200000 depth 6", until="bestmove")) > 6
 
 
 def test_a_chess960_game_can_be_played(client):

@@ -4,7 +4,6 @@ import random
 import re
 import shlex
 import sys
-from array import array
 
 import chess
 import chess.engine
@@ -21,22 +20,16 @@ from engine import (
     Network,
     NoLegalMoveError,
     PositionError,
-    Weights,
     parse_fen,
     parse_move,
 )
 from engine.board.encoding import decode_move, encode_position
-from engine.eval.network import (
-    SHIPPED_NETWORK,
-    input_count,
-    max_input_weight,
-    network_file,
-    shipped_network,
-)
-from engine.kernel.nnue.architecture import OUTPUT_BUCKETS
+from engine.eval.network import SHIPPED_NETWORK, shipped_network
+from engine.eval.network_format import max_input_weight
 from engine.native.loader import kernel_for
 from engine.variants import ATOMIC, HORDE, VARIANTS
 from tests.engine.helpers import OTHER_VARIANTS, random_variant_game, zeitnot
+from tests.engine.networks import probe_for, uniform_network
 
 PLACEMENT = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
 
@@ -238,14 +231,6 @@ def test_a_level_keeps_to_its_root_moves_and_moves_at_once_when_stopped():
     assert {line.moves[0] for line in found.lines} <= set(allowed)
 
 
-def probe_for(board, network):
-    probe = kernel_for(board.uci_variant).NnueProbe(
-        Weights.load().packed, network.parameters, network.width
-    )
-    probe.set_position(encode_position(board))
-    return probe
-
-
 @pytest.mark.parametrize("variant", OTHER_VARIANTS)
 def test_an_updated_accumulator_equals_a_refreshed_one(variant):
     network = shipped_network(VARIANTS[variant])
@@ -279,21 +264,20 @@ def test_the_network_sees_pockets_checks_and_the_race(variant, better, worse):
     )
 
 
-def uniform_network(variant, input_weight):
-    numbers = [input_weight] * ((input_count(variant) + 1) * 128) + [1] * (OUTPUT_BUCKETS * 257)
-    return network_file(128, array("h", numbers).tobytes(), variant)
+def network_for(variant, input_weight):
+    return Network(uniform_network(input_weight, 1, 128, output_bias=1, variant=variant))
 
 
 def test_the_whole_horde_fits_the_accumulator_at_the_largest_weights():
     board, limit = board_of("horde"), max_input_weight(HORDE)
-    assert probe_for(board, Network(uniform_network(HORDE, limit))).output() > 1000
-    assert probe_for(board, Network(uniform_network(HORDE, -limit))).output() == 1
+    assert probe_for(board, network_for(HORDE, limit)).output() > 1000
+    assert probe_for(board, network_for(HORDE, -limit)).output() == 1
     with pytest.raises(InputError, match="could overflow"):
-        Network(uniform_network(HORDE, limit + 1))
+        network_for(HORDE, limit + 1)
 
 
 def test_a_users_network_plays_its_own_variant_and_no_other():
-    blind = Engine(hash_mb=1, network=Network(uniform_network(ATOMIC, 0)))
+    blind = Engine(hash_mb=1, network=network_for(ATOMIC, 0))
     assert blind.evaluate(board_of("atomic")) == 1
     for variant in ("chess", "horde"):
         assert blind.evaluate(board_of(variant)) == Engine(hash_mb=1).evaluate(board_of(variant))

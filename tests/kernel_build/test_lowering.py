@@ -9,8 +9,9 @@ from textwrap import dedent
 import pytest
 from setuptools.errors import PlatformError
 
-from kernel_build.command import host_build, installed_builds, portable_builds, require_build_tools
+from kernel_build.command import installed_builds
 from kernel_build.source import KernelSourceError, read_modules
+from kernel_build.toolchain import host_builds, portable_builds, require_build_tools
 from kernel_build.translate import translate
 from kernel_build.unit import join_kernel
 
@@ -171,7 +172,7 @@ def test_a_missing_compiler_says_what_to_install(monkeypatch):
 
 def test_an_install_compiles_the_hosts_build_and_the_most_portable_or_else_all(monkeypatch):
     monkeypatch.delenv("ZEITNOT_BUILDS", raising=False)
-    assert set(installed_builds()) == {host_build(), portable_builds()[0]}
+    assert set(installed_builds()) == {host_builds()[0], portable_builds()[0]}
     monkeypatch.setenv("ZEITNOT_BUILDS", "all")
     assert installed_builds() == portable_builds()
     monkeypatch.setenv("ZEITNOT_BUILDS", "v9")

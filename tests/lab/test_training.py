@@ -5,22 +5,25 @@ import shutil
 import numpy as np
 import pytest
 
-from engine import InputError, Network, Weights
+from engine import InputError, Network
 from engine.board.encoding import encode_position
-from engine.eval.network import network_file
-from engine.native.loader import kernel, kernel_for
 from engine.variants import VARIANTS
 from lab.errors import LabError
 from lab.samples.shards import as_packed_positions, make_samples, packed_positions_of, write_shard
 from lab.samples.variant_games import Turn, scored_positions
 from tests.engine.helpers import OTHER_VARIANTS, random_game, random_variant_game
+from tests.engine.networks import probe_for
 
 torch = pytest.importorskip("torch")
 
 from lab import reinforce, train  # noqa: E402
 from lab.training.features import features_of  # noqa: E402
-from lab.training.model import Model, SparseLayer  # noqa: E402
+from lab.training.input_layer import InputLayer  # noqa: E402
+from lab.training.layered_model import LayeredModel  # noqa: E402
+from lab.training.single_layer_model import SingleLayerModel, SparseLayer  # noqa: E402
+from lab.training.soap import Soap  # noqa: E402
 from lab.training.trainer import Plan, Trainer  # noqa: E402
+from lab.training.unit_order import with_sorted_units  # noqa: E402
 
 
 def samples_scored_by_pawns(seeds):
@@ -41,21 +44,97 @@ def shards(tmp_path_factory):
     return sorted(folder.iterdir())
 
 
-@pytest.mark.parametrize("width", [128, 384])
-def test_the_kernel_is_close_to_the_floating_point_model(width):
+def kernel_outputs(network, packed_positions):
+    probe = probe_for(VARIANTS[network.variant].board(), network)
+    return np.array(
+        [probe.set_position(memoryview(each)) or probe.output() for each in packed_positions]
+    )
+
+
+def scrambled_layered_model(width):
+    """Every bucket differs from the others, as it does after training."""
     torch.manual_seed(1)
-    model, samples = Model(width), samples_scored_by_pawns(range(4))
+    model = LayeredModel(width)
+    with torch.no_grad():
+        for weights in model.parameters():
+            weights.add_(0.06 * torch.randn_like(weights))
+    model.keep_quantisable()
+    return model
+
+
+@pytest.mark.parametrize("width", [128, 384])
+def test_the_kernel_is_close_to_the_single_layer_model(width):
+    torch.manual_seed(1)
+    model, samples = SingleLayerModel(width), samples_scored_by_pawns(range(4))
     with torch.no_grad():
         model.input_weights *= 3
         model.own_weights.normal_(0, 0.1)
         model.output_biases.normal_(0, 0.5)
-    expected = model(features_of(samples)).detach().numpy()
-    probe = kernel.NnueProbe(Weights.load().packed, Network(model.quantised()).parameters, width)
-    outputs = [
-        probe.set_position(packed.data) or probe.output() for packed in packed_positions_of(samples)
-    ]
+    expected = model(samples).detach().numpy()
+    outputs = kernel_outputs(Network(model.quantised()), packed_positions_of(samples))
     assert expected.std() > 100
     assert np.abs(outputs - expected).mean() < 0.06 * expected.std()
+
+
+@pytest.mark.parametrize("width", [128, 384])
+def test_the_kernel_gives_the_layered_models_scores(width):
+    model, samples = scrambled_layered_model(width), samples_scored_by_pawns(range(4))
+    expected = model(samples).detach().numpy()
+    assert expected.std() > 50
+    outputs = kernel_outputs(Network(model.quantised()), packed_positions_of(samples))
+    assert np.abs(outputs - expected).max() < 2
+
+
+def test_sorting_the_units_changes_the_file_and_no_score():
+    network = Network(scrambled_layered_model(256).quantised())
+    samples = samples_scored_by_pawns(range(2))
+    in_order = Network(with_sorted_units(network, samples))
+    assert in_order != network
+    packed = packed_positions_of(samples)
+    assert list(kernel_outputs(in_order, packed)) == list(kernel_outputs(network, packed))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_compiled_input_layer_has_the_gradients_of_plain_pytorch(threads, monkeypatch):
+    torch.manual_seed(1)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    samples = samples_scored_by_pawns(range(3))
+    samples = samples[np.argsort(np.bitwise_count(samples["occupied"]))]
+    features = features_of(samples, [0] * 4 + [1] * 28)
+    shapes = (2, 2, 768, 128), (2, 768, 128), (2, 128), (2, 8, 16, 128)
+    weights = [(torch.randint(-9, 12, shape) / 128).requires_grad_() for shape in shapes]
+    own, shared, biases, first = weights
+
+    inputs = torch.from_numpy(features.active.toarray()).float()
+    sums = inputs @ (own + shared[:, None]).flatten(1, 2) + biases[:, None]
+    firsts, seconds = torch.nn.functional.hardtanh(sums, 0, 127 / 128).chunk(2, -1)
+    products = (firsts * seconds).reshape(2, -1, 128)
+    rounded = products + ((128 * products).floor() / 128 - products).detach()
+    plain = torch.einsum("bsi,bsui->su", rounded, first[:, features.buckets])
+    compiled = InputLayer(2, 2, product_penalty=0)(features, *weights)
+    assert torch.allclose(compiled, plain, atol=1e-4)
+
+    given = torch.randn_like(plain)
+    both = (torch.autograd.grad(each, weights, given) for each in (compiled, plain))
+    for ours, theirs in zip(*both, strict=True):
+        assert (ours - theirs).norm() < 0.05 * theirs.norm()
+
+
+def test_soap_is_far_ahead_of_adam_where_the_inputs_are_correlated():
+    torch.manual_seed(1)
+    inputs = torch.randn(200, 12) + 6 * torch.randn(200, 3) @ torch.randn(3, 12)
+    targets = inputs @ torch.randn(12, 4)
+
+    def loss_with(optimiser_class):
+        weights = torch.zeros(12, 4, requires_grad=True)
+        optimiser = optimiser_class([weights], lr=0.03, weight_decay=0)
+        for _ in range(250):
+            optimiser.zero_grad()
+            (loss := (inputs @ weights - targets).square().mean()).backward()
+            optimiser.step()
+        return loss.item()
+
+    assert loss_with(Soap) < 0.1 * loss_with(torch.optim.AdamW)
 
 
 def test_the_sparse_layer_has_the_gradient_of_a_dense_one():
@@ -67,26 +146,34 @@ def test_the_sparse_layer_has_the_gradient_of_a_dense_one():
     assert (sparse - dense).norm() < 0.005 * dense.norm()
 
 
-def test_an_interrupted_run_ends_as_an_unbroken_one_does(shards, tmp_path):
-    plan = Plan(shards[1:], shards[:1], width=128, epochs=4, result_share=0)
-    unbroken = Trainer(plan, tmp_path / "unbroken.pt")
+@pytest.mark.parametrize("model_class", [LayeredModel, SingleLayerModel])
+def test_an_interrupted_run_ends_as_an_unbroken_one_does(shards, tmp_path, model_class):
+    def trainer(name):
+        torch.manual_seed(1)
+        plan = Plan(shards[1:], shards[:1], epochs=4, result_share=0)
+        return Trainer(model_class(128), plan, tmp_path / name)
+
+    unbroken = trainer("unbroken.pt")
     list(unbroken.train())
-    next(Trainer(plan, tmp_path / "broken.pt").train())
-    resumed = Trainer(plan, tmp_path / "broken.pt")
+    next(trainer("broken.pt").train())
+    resumed = trainer("broken.pt")
     assert list(resumed.train()) == [2, 3, 4]
     assert resumed.model.quantised() == unbroken.model.quantised()
     assert unbroken.losses[-1][0] < unbroken.losses[0][0]
 
 
-def test_one_command_goes_from_samples_to_a_network(shards, tmp_path):
-    train.main([shards[0].parent], tmp_path, width=128, epochs=2, compiled=False)
-    assert Network.load(tmp_path / "network.nn").width == 128
+@pytest.mark.parametrize("single_layer", [False, True])
+def test_one_command_goes_from_samples_to_a_network(shards, tmp_path, single_layer):
+    settings = {"width": 128, "epochs": 2, "compiled": False, "single_layer": single_layer}
+    train.main([shards[0].parent], tmp_path, **settings)
+    network = Network.load(tmp_path / "network.nn")
+    assert (network.width, network.is_layered) == (128, not single_layer)
     assert (tmp_path / "loss.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("width", [128, 1024])
 def test_however_far_the_weights_stray_the_engine_accepts_them(width):
-    model = Model(width)
+    model = SingleLayerModel(width)
     with torch.no_grad():
         for weights in model.parameters():
             weights.normal_(0, 10)
@@ -94,6 +181,14 @@ def test_however_far_the_weights_stray_the_engine_accepts_them(width):
         Network(model.quantised())
     model.keep_quantisable()
     assert Network(model.quantised()).width == width
+
+
+def test_however_far_a_layered_models_weights_stray_the_engine_accepts_them():
+    model = LayeredModel(128)
+    with torch.no_grad():
+        for weights in model.parameters():
+            weights.normal_(0, 10_000)
+    assert Network(model.quantised()).is_layered
 
 
 def test_each_mistake_is_named_and_spoils_nothing(shards, tmp_path, monkeypatch):
@@ -107,7 +202,7 @@ def test_each_mistake_is_named_and_spoils_nothing(shards, tmp_path, monkeypatch)
             run(**changes)
 
     monkeypatch.setenv("CXX", "no-such-compiler")
-    is_refused("--no-compile", compiled=True)
+    is_refused("--no-compile", compiled=True, single_layer=True)
     is_refused("needs two shards", data=tmp_path / "typo")
     is_refused("is a folder", out=tmp_path)
     run()
@@ -129,16 +224,14 @@ def test_a_variants_features_are_the_kernels(name):
     samples = make_samples(
         as_packed_positions(packed), [0] * len(packed), [1] * len(packed), variant
     )
-    model = Model(128, variant=variant)
+    model = SingleLayerModel(128, variant=variant)
     with torch.no_grad():
         model.input_weights *= 3
         model.output_biases.normal_(0, 0.5)
     network = Network(model.quantised())
     model.start_from(network)
-    assert model.quantised() == network_file(128, network.parameters[:], variant)
-    probe = kernel_for(name).NnueProbe(Weights.load().packed, network.parameters, 128)
-    outputs = [probe.set_position(each) or probe.output() for each in packed]
-    assert np.abs(outputs - model(features_of(samples)).detach().numpy()).max() < 3
+    assert Network(model.quantised()) == network
+    assert np.abs(kernel_outputs(network, packed) - model(samples).detach().numpy()).max() < 3
 
 
 def test_self_play_goes_from_random_weights_to_a_network_and_can_be_resumed(tmp_path):

@@ -10,8 +10,9 @@ import chess
 import pytest
 
 from engine import Line
-from engine.eval.network import HEADER, SHIPPED_NETWORK, network_file
+from engine.eval.network import SHIPPED_NETWORK
 from lab.benchmarking.rig import private_environment
+from tests.engine.networks import uniform_network
 
 GOOD, DOUBTFUL = chess.Move.from_uci("g1f3"), chess.Move.from_uci("a2a3")
 
@@ -48,9 +49,7 @@ async def test_a_reload_keeps_the_engine_unless_the_content_of_its_files_has_cha
     await reload_and_move(stage, game, engine=settings, move_overhead=500)
     assert len(made) == 1
 
-    content = network.read_bytes()
-    parameters = bytes([content[HEADER.size] ^ 1]) + content[HEADER.size + 1 :]
-    network.write_bytes(network_file(HEADER.unpack_from(content)[2], parameters))
+    network.write_bytes(uniform_network(1, 1))
     await reload_and_move(stage, game, engine=settings)
     assert len(made) == 2
 
