@@ -188,6 +188,9 @@ class XBoard(Protocol, chess.engine.XBoardProtocol):
 
     def send_line(self, line: str) -> None:
         command, _, fen = line.partition(" ")
+        # Fairy-Max reads a command that it does not know as a move, and can crash on these.
+        if command in ("name", "rating", "computer") and not self._has_setboard:
+            return
         needs_edit = command == "setboard" and not self._has_setboard
         for each in _edit_commands(type(self.board)(fen, chess960=True)) if needs_edit else [line]:
             super().send_line(each)
