@@ -9,7 +9,7 @@ PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constrai
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: demo play test test-slow lint kernel train-extra sanitize config-reference soak week try-install try-image
+.PHONY: demo play test test-slow lint kernel train-extra sanitize config-reference soak week try-install try-image try-ports
 
 demo: kernel
 	@$(BIN)/zeitnot demo
@@ -49,6 +49,11 @@ week: kernel
 WAYS ?= wheel sdist git
 try-install: $(INSTALLED)
 	deploy/try-install.sh $(WAYS)
+
+# Compiles the engine with Clang, and for arm64 under qemu-user, and compares the benches.
+PORTS ?= clang arm64
+try-ports: kernel
+	deploy/try-ports.sh $(PORTS)
 
 # Builds the image with buildah, and plays a game from it. Needs root.
 try-image: kernel

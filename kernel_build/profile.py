@@ -46,8 +46,14 @@ def _run_workload(path: Path) -> None:
 
 def _flags_to_use(folder: Path) -> list[str]:
     if not is_clang():
-        # Whatever the workload left out would otherwise be optimised for size.
-        return [f"-fprofile-use={folder}", "-fprofile-partial-training"]
+        # Whatever the workload left out would otherwise be optimised for size. A profile also makes
+        # GCC unroll loops, which slows the search.
+        return [
+            f"-fprofile-use={folder}",
+            "-fprofile-partial-training",
+            "-fno-unroll-loops",
+            "-fno-peel-loops",
+        ]
     find_tool = [*compiler(), "-print-prog-name=llvm-profdata"]
     tool = subprocess.check_output(find_tool, text=True).strip()
     merged = folder / "merged.profdata"

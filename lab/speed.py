@@ -15,6 +15,7 @@ import chess
 import typer
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 import engine
 from engine.bench import BENCH_POSITIONS
@@ -80,18 +81,18 @@ def main(
     suite: Annotated[Path, typer.Option(help="Positions for `best_move`.")] = BENCH_POSITIONS,
     player: Annotated[str, typer.Option(help="Our engine, with any options.")] = "zeitnot",
     rounds: Annotated[int, typer.Option(min=1, help="The median of this many is shown.")] = 5,
+    peer: Annotated[str, typer.Option(help="A build of Stockfish.")] = "stockfish-classical",
 ) -> None:
     """Measure the two engines in turn. Needs the machine to itself."""
-    ours, peer = Player.parse(player), Player.parse("stockfish-classical")
+    both = Player.parse(player), Player.parse(peer)
     command_line = (str(Path(sys.executable).with_name("zeitnot")), "uci")
-    both = ours, peer
     measures: dict[str, Callable[[], list[float]]] = {
         "Perft 6, start, M/s": lambda: [perft_speed(p, chess.STARTING_FEN, 6) / 1e6 for p in both],
         "Perft 5, Kiwipete, M/s": lambda: [perft_speed(p, KIWIPETE, 5) / 1e6 for p in both],
         "Search, M nodes/s": lambda: [speed / 1e6 for speed in search_speeds(both)],
-        "Start to uciok, s": lambda: [start_up_s(command_line), start_up_s(peer.command)],
+        "Start to uciok, s": lambda: [start_up_s(command_line), start_up_s(both[1].command)],
     }
-    table = Table("", f"Zeitnot ({engine.processor_level()})", "Stockfish classical", "Ratio")
+    table = Table("", f"Zeitnot ({engine.processor_level()})", Text(peer), "Ratio")
     for name, measure in measures.items():
         pairs = [measure() for _ in range(rounds)]
         medians = [f"{statistics.median(column):.3g}" for column in zip(*pairs, strict=True)]

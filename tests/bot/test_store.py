@@ -124,9 +124,10 @@ def test_a_released_file_is_upgraded_whole_but_for_its_crashed_positions(tmp_pat
 def test_damage_in_the_middle_of_a_large_file_costs_only_the_games_on_that_page(tmp_path, logs):
     with closing(Store(tmp_path)) as store:
         for number in range(400):
-            store.games.record(replace(RECORD, id=f"game{number:04}"), [MoveRecord("e2e4")])
+            record = replace(RECORD, id=f"game{number:04}", opponent=f"Ann{number}")
+            store.games.record(record, [MoveRecord("e2e4")])
     content = bytearray((path := tmp_path / "state.sqlite").read_bytes())
-    page = content.index(b"game0200Zeitnot") // 4096 * 4096
+    page = content.index(b"whiteAnn200") // 4096 * 4096
     lost = content[page : page + 4096].count(b"Zeitnot")
     content[page : page + 4096] = bytes(4096)
     path.write_bytes(content)

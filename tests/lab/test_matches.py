@@ -12,7 +12,7 @@ import chess.variant
 import pytest
 from distributed import LocalCluster
 
-from lab import match
+from lab import match, mate_problems
 from lab import openings as openings_command
 from lab.errors import LabError
 from lab.games.elo import SPRT_BOUND, estimate, log_likelihood_ratio
@@ -187,3 +187,10 @@ def test_a_variant_is_played_from_its_own_openings(tmp_path, capsys, variant):
         end = chess.pgn.read_game(file).end().board()
     assert type(end) is chess.variant.find_variant(variant)
     assert end.is_game_over(claim_draw=True)
+
+
+def test_only_the_mates_that_an_engine_reports_are_counted(tmp_path, capsys):
+    problems = ["7k/8/6K1/8/8/8/8/R7 w - -", "7k/8/6K1/8/8/8/8/R7 b - -", chess.STARTING_FEN]
+    (tmp_path / "mates.epd").write_text("\n".join(problems))
+    mate_problems.main(tmp_path / "mates.epd", ["zeitnot"], move_ms=300)
+    assert capsys.readouterr().out == "zeitnot: 2 of 3\n"
