@@ -190,7 +190,7 @@ class Worker:
     def help(self, main: Worker) -> None:
         """Use the main thread's shared histories."""
         self.main_worker = main
-        self.thread.shared_history = main.thread.shared_history
+        self.thread.corrections = main.thread.corrections
 
     def restart_visit_log(self, memory: Buffer) -> Int:
         """Log evaluated positions from the start of `memory`. Return how many the last log got."""

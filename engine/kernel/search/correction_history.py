@@ -1,14 +1,13 @@
 """Correction history: how far searches have ended from the static eval in similar positions.
 
-Positions count as similar if they share the pawns, one side's other pieces, or the last two moves.
-`corrected_eval` adds the entries to the static eval.
+Positions count as similar if they share the pawns, one side's other pieces, the kings and minor
+pieces, or the last two moves. `corrected_eval` adds the entries to the static eval.
 """
 
 from typing import Final
 
 from ..board.bitboards import ALL_SQUARES
-from ..board.position import Position
-from ..board.types import BISHOP, BLACK, KING, KNIGHT, QUEEN, ROOK, WHITE, Colour, PieceType, Score
+from ..board.types import BISHOP, BLACK, KING, KNIGHT, WHITE, Colour, Score
 from ..board.zobrist import SPLITMIX_FIRST, SPLITMIX_SECOND, SPLITMIX_STEP
 from ..dialect import I16, Array, Int, cast, inline, tail
 from .history_tables import (
@@ -26,34 +25,24 @@ MAX_CORRECTION_STEP: Final[Int] = HISTORY_LIMIT >> 2
 @inline
 def pawn_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = cast(Int, node.pos.pawn_key & (CORRECTION_SLOTS - 1))
-    return tail(thread.shared_history.pawn_correction[node.pos.side], slot)
+    return tail(thread.corrections.pawns[node.pos.side], slot)
 
 
 @inline
 def non_pawn_correction_entry(thread: ThreadData, node: Node, colour: Colour) -> Array[I16]:
     slot = cast(Int, node.pos.non_pawn_keys[colour] & (CORRECTION_SLOTS - 1))
-    return tail(thread.shared_history.non_pawn_correction[node.pos.side][colour], slot)
-
-
-@inline
-def slot_of_pieces(pos: Position, first: PieceType, second: PieceType) -> Int:
-    """Hash the kings and two types of piece. That is cheaper than a further key for each move."""
-    pieces = pos.by_type[KING] | pos.by_type[first] | pos.by_type[second]
-    mixed = (pieces & pos.by_colour[WHITE]) * SPLITMIX_FIRST + pos.by_type[first] * SPLITMIX_STEP
-    mixed += (pieces & pos.by_colour[BLACK]) * SPLITMIX_SECOND
-    return cast(Int, (mixed & ALL_SQUARES) >> 64 - CORRECTION_BITS)
+    return tail(thread.corrections.non_pawns[node.pos.side][colour], slot)
 
 
 @inline
 def minor_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
-    slot = slot_of_pieces(node.pos, KNIGHT, BISHOP)
-    return tail(thread.shared_history.minor_correction[node.pos.side], slot)
-
-
-@inline
-def major_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
-    slot = slot_of_pieces(node.pos, ROOK, QUEEN)
-    return tail(thread.shared_history.major_correction[node.pos.side], slot)
+    """Hashing the bitboards here is cheaper than updating a further key with each move."""
+    pos = node.pos
+    pieces = pos.by_type[KING] | pos.by_type[KNIGHT] | pos.by_type[BISHOP]
+    mixed = (pieces & pos.by_colour[WHITE]) * SPLITMIX_FIRST + pos.by_type[KNIGHT] * SPLITMIX_STEP
+    mixed += (pieces & pos.by_colour[BLACK]) * SPLITMIX_SECOND
+    slot = cast(Int, (mixed & ALL_SQUARES) >> 64 - CORRECTION_BITS)
+    return tail(thread.corrections.minors[pos.side], slot)
 
 
 @inline
@@ -61,7 +50,7 @@ def continuation_correction_entry(thread: ThreadData, node: Node) -> Array[I16]:
     slot = (node.parent.last_piece_to * (PIECE_TO_COUNT + 1) + node.last_piece_to) & (
         CORRECTION_SLOTS - 1
     )
-    return tail(thread.shared_history.continuation_correction[node.pos.side], slot)
+    return tail(thread.corrections.continuation[node.pos.side], slot)
 
 
 @inline
@@ -72,5 +61,4 @@ def update_correction_history(thread: ThreadData, node: Node, score: Score, dept
     update_history(non_pawn_correction_entry(thread, node, WHITE), step)
     update_history(non_pawn_correction_entry(thread, node, BLACK), step)
     update_history(minor_correction_entry(thread, node), step)
-    update_history(major_correction_entry(thread, node), step)
     update_history(continuation_correction_entry(thread, node), step)

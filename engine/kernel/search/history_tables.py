@@ -13,7 +13,6 @@ from ..intrinsics import divide
 HISTORY_LIMIT: Final[Int] = 16_384
 # A `piece_to` index combines a piece and the square that it moves to. 0 stands for no move.
 PIECE_TO_COUNT: Final[Int] = PIECES * SQUARES
-PAWN_HISTORY_SLOTS: Final[Int] = 1 << 9
 CORRECTION_BITS: Final[Int] = 13
 CORRECTION_SLOTS: Final[Int] = 1 << CORRECTION_BITS
 
@@ -32,18 +31,16 @@ class History:
 
 
 @struct
-class SharedHistory:
-    """Threads update these without locks, since a lost update does no harm."""
+class Corrections:
+    """The correction histories: by the side to move, and then by a key.
 
-    # Pawn history: by the pawns' key, and then by `piece_to`.
-    by_pawns = array(I16, PAWN_HISTORY_SLOTS, PIECE_TO_COUNT)
+    All threads share them without locks, since a lost update does no harm.
+    """
 
-    # Correction histories: by the side to move, and then by a key.
-    pawn_correction = array(I16, COLOURS, CORRECTION_SLOTS)
-    non_pawn_correction = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
-    minor_correction = array(I16, COLOURS, CORRECTION_SLOTS)
-    major_correction = array(I16, COLOURS, CORRECTION_SLOTS)
-    continuation_correction = array(I16, COLOURS, CORRECTION_SLOTS)
+    pawns = array(I16, COLOURS, CORRECTION_SLOTS)
+    non_pawns = array(I16, COLOURS, COLOURS, CORRECTION_SLOTS)
+    minors = array(I16, COLOURS, CORRECTION_SLOTS)
+    continuation = array(I16, COLOURS, CORRECTION_SLOTS)
 
 
 @inline
@@ -63,11 +60,6 @@ def quiet_history_entry(history: History, pos: Position, move: Move) -> Array[I1
     origin_danger: Int = 2 if is_drop(move) else has_square(pos.threats, from_square(move))
     danger = 2 * origin_danger + has_square(pos.threats, to_square(move))
     return tail(history.quiet[pos.side][danger], from_to(move))
-
-
-@inline
-def pawn_history_row(history: SharedHistory, pos: Position) -> Array[I16]:
-    return history.by_pawns[pos.pawn_key & (PAWN_HISTORY_SLOTS - 1)]
 
 
 @inline

@@ -25,10 +25,17 @@ class Margins:
     late_move_pruning_base: Int
     futility_base: Score
     futility_per_ply: Score
+    # What a history of 16,384 adds to a quiet move's futility margin.
+    futility_per_history: Score
+    noisy_futility_base: Score
+    noisy_futility_per_ply: Score
     history_pruning_per_ply: Int
     quiet_see_per_ply: Score
     noisy_see_per_ply: Score
     quiescence_futility: Score
+    quiescence_victim_futility: Score
+    quiescence_moves: Int
+    upcoming: Int
     if HAS_FORCING_MOVES:
         # The quiescence search tries the variant's forcing moves for this many plies.
         forcing_plies: Int
@@ -39,6 +46,7 @@ class Margins:
     # In sixteenths of a centipawn.
     singular_per_ply: Int
     double_extension: Score
+    triple_extension: Score
 
     reduction_base: Int
     reduction_growth: Int
@@ -50,41 +58,26 @@ class Margins:
     reduction_killer: Int
     reduction_noisy_tt_move: Int
     reduction_many_cutoffs: Int
+    reduction_tt_fail_low: Int
     reduction_per_history: Int
+    hindsight_reduction: Int
+    hindsight_loss: Score
     search_deeper: Score
+    search_shallower: Score
 
+    # These are in points of history.
+    order_check: Int
+    order_escape: Int
     history_bonus_per_ply: Int
     history_penalty_per_ply: Int
+    refuted_penalty_per_ply: Int
     fail_low_bonus_per_ply: Int
+    tt_cutoff_bonus_per_ply: Int
+    research_bonus_per_ply: Int
     static_eval_history_bonus: Int
+
     # The most that each correction history can add to the static eval.
     pawn_correction: Score
     non_pawn_correction: Score
     continuation_correction: Score
-    order_earlier_continuation: Int
-    order_pawn_history: Int
-    order_check: Int
-    order_escape: Int
-    good_noisy_per_history: Int
-    tt_cutoff_bonus_per_ply: Int
-    research_bonus_per_ply: Int
-    minor_correction: Int
-    major_correction: Int
-    reduction_per_correction: Int
-    reverse_futility_per_correction: Int
-    noisy_futility_base: Int
-    noisy_futility_per_ply: Int
-    quiescence_moves: Int
-    quiescence_victim_futility: Int
-    tt_probcut: Int
-    reverse_futility_no_threat: Int
-    fail_high_blend: Int
-    hindsight_reduction: Int
-    hindsight_gain: Int
-    triple_extension: Int
-    recapture: Int
-    search_shallower: Int
-    reduction_tt_fail_low: Int
-    reduction_deep_tt_pv: Int
-    reduction_pv: Int
-    upcoming: Int
+    minor_correction: Score

@@ -4,12 +4,11 @@ from typing import Final
 
 from ..board.moves import Move, is_noisy
 from ..board.types import KING, NO_SCORE, PAWN, SQUARES, piece_of
-from ..dialect import I16, Array, Int, inline, kernel, tail
+from ..dialect import Int, inline, kernel, tail
 from ..intrinsics import divide, prefetch_i16
 from ..variants.rules import find_threats
 from .history_tables import (
     capture_history_entry,
-    pawn_history_row,
     piece_to,
     quiet_history_entry,
     update_history,
@@ -41,28 +40,10 @@ def quiet_history(thread: ThreadData, node: Node, move: Move) -> Int:
 
 
 @inline
-def fourth_continuation(node: Node) -> Array[I16]:
-    """Return the row for the move four plies back."""
-    return node.parent.parent.parent.continuation
-
-
-@inline
-def ordering_history(thread: ThreadData, node: Node, move: Move) -> Int:
-    """Two more histories help to order quiet moves, but are too weak to prune or reduce by."""
-    index = piece_to(node.pos, move)
-    weaker = thread.margins.order_earlier_continuation * fourth_continuation(node)[index]
-    weaker += (
-        thread.margins.order_pawn_history * pawn_history_row(thread.shared_history, node.pos)[index]
-    )
-    return quiet_history(thread, node, move) + (weaker >> 10)
-
-
-@inline
 def update_continuation_history(node: Node, move: Move, bonus: Int) -> None:
     index = piece_to(node.pos, move)
     update_history(tail(node.continuation, index), bonus)
     update_history(tail(node.parent.continuation, index), bonus)
-    update_history(tail(fourth_continuation(node), index), bonus >> 1)
 
 
 @inline
@@ -78,9 +59,6 @@ def update_move_history(thread: ThreadData, node: Node, move: Move, bonus: Int) 
         update_history(capture_history_entry(thread.history, node.pos, move), bonus)
         return
     update_history(quiet_history_entry(thread.history, node.pos, move), bonus)
-    update_history(
-        tail(pawn_history_row(thread.shared_history, node.pos), piece_to(node.pos, move)), bonus
-    )
     update_continuation_history(node, move, bonus)
 
 
@@ -91,29 +69,25 @@ def history_bonus(depth: Int, per_ply: Int) -> Int:
 
 @inline
 def update_histories_on_cutoff(thread: ThreadData, node: Node, state: NodeState) -> None:
-    """Reward the move that caused the cutoff, and penalise those tried before it.
-
-    Quiet moves are not penalised if the best move was noisy, since that says little about them.
-    """
-    best_is_quiet = not is_noisy(state.best_move)
-    if best_is_quiet:
+    """Reward the move that caused the cutoff, and penalise those tried before it."""
+    margins = thread.margins
+    if not is_noisy(state.best_move):
         node.killer = state.best_move
-    update_move_history(
-        thread,
-        node,
-        state.best_move,
-        history_bonus(state.depth, thread.margins.history_bonus_per_ply),
-    )
-    penalty = -history_bonus(state.depth, thread.margins.history_penalty_per_ply)
+    bonus = history_bonus(state.depth, margins.history_bonus_per_ply)
+    update_move_history(thread, node, state.best_move, bonus)
+    penalty = history_bonus(state.depth, margins.history_penalty_per_ply)
     for index in range(state.tried_count):
-        if best_is_quiet or is_noisy(state.tried[index]):
-            update_move_history(thread, node, state.tried[index], penalty)
+        update_move_history(thread, node, state.tried[index], -penalty)
+    # The opponent's first choice has been refuted, so it was ranked too high.
+    if node.follows_first_move and not is_noisy(node.last_move):
+        penalty = history_bonus(state.depth, margins.refuted_penalty_per_ply)
+        update_continuation_history(node.parent, node.last_move, -penalty)
 
 
 @inline
 def update_histories_on_tt_cutoff(thread: ThreadData, node: Node, move: Move, depth: Int) -> None:
     """Reward a quiet TT move as a search would have. It may be from another position."""
-    if move and not is_noisy(move) and thread.margins.tt_cutoff_bonus_per_ply:
+    if move and not is_noisy(move):
         find_threats(node.pos)
         bonus = history_bonus(depth, thread.margins.tt_cutoff_bonus_per_ply)
         update_move_history(thread, node, move, bonus)

@@ -15,7 +15,7 @@ from ..variants.rules import find_threats, generate_noisy_moves, generate_quiet_
 from ..variants.tactics import HAS_FORCING_MOVES, add_forcing_moves, gains_at_least, immediate_gain
 from .history_tables import capture_history_entry
 from .move_hints import MoveHints, find_hints, hint_score
-from .move_history import ordering_history, prefetch_continuation_history, quiet_history
+from .move_history import prefetch_continuation_history, quiet_history
 from .stack import Node, ThreadData
 
 STAGE_TT_MOVE: Final[Int] = 0
@@ -116,9 +116,7 @@ def generate_and_score(picker: MovePicker, thread: ThreadData, node: Node, noisy
         padding[lane] = PICKED
     for index in range(count):
         move = picker.moves[index]
-        score = (
-            score_noisy_move(thread, node, move) if noisy else ordering_history(thread, node, move)
-        )
+        score = score_noisy_move(thread, node, move) if noisy else quiet_history(thread, node, move)
         if VARIANT == STANDARD and not noisy:
             score += hint_score(hints, thread.margins, pos, move)
         picker.scores[index] = score * INDEX_SPAN + index
@@ -143,11 +141,6 @@ def next_good_noisy_move(picker: MovePicker, thread: ThreadData, node: Node) -> 
         underpromotes = VARIANT != ANTICHESS and NO_PIECE_TYPE < promotion_of(move) < QUEEN
         # A forcing move need not win material.
         threshold = 0 if HAS_FORCING_MOVES and not is_noisy(move) else picker.see_threshold
-        if picker.wants_quiet:
-            # A capture that has done well is tried early even if it seems to lose a little.
-            threshold -= (
-                score_noisy_move(thread, node, move) * thread.margins.good_noisy_per_history >> 12
-            )
         if not underpromotes and gains_at_least(node.pos, move, threshold):
             return move
         picker.bad_moves[picker.bad_count] = move

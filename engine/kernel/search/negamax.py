@@ -2,11 +2,10 @@
 
 from typing import Final
 
-from ..board.moves import NO_MOVE, Move, is_noisy, to_square
+from ..board.moves import NO_MOVE, Move, is_noisy
 from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, UNDECIDED, Score, is_mate
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
-from ..intrinsics import divide
 from ..variants.rules import outcome_without_moves
 from ..variants.tactics import gains_at_least, is_forced
 from .correction_history import update_correction_history
@@ -23,7 +22,6 @@ from .move_history import (
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
 from .pruning import (
     can_prune_by_reverse_futility,
-    can_prune_by_tt_probcut,
     can_prune_moves,
     can_try_null_move,
     can_try_probcut,
@@ -60,7 +58,7 @@ from .transposition import (
 
 NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
 PROBCUT_REDUCTION: Final[Int] = 4
-SINGULAR_MIN_DEPTH: Final[Int] = 6
+SINGULAR_MIN_DEPTH: Final[Int] = 5
 SINGULAR_TT_DEPTH_MARGIN: Final[Int] = 3
 IIR_MIN_DEPTH: Final[Int] = 4
 
@@ -152,10 +150,8 @@ def prune_before_moves(
         return NO_SCORE
     if is_mate(state.beta) or is_decisive(-state.beta):
         return NO_SCORE
-    if can_prune_by_reverse_futility(thread, node, state):
+    if can_prune_by_reverse_futility(thread, state):
         return (state.estimate + state.beta) >> 1
-    if can_prune_by_tt_probcut(thread, state):
-        return state.beta + thread.margins.tt_probcut
     if can_try_razoring(thread, state):
         score = start_qsearch(thread, node, state.alpha, state.beta)
         if score <= state.alpha:
@@ -277,16 +273,8 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
 
         nodes_before = thread.nodes
         make_child(thread, node, move)
-        if (can_extend and depth < state.depth and should_extend_check(node, state, move)) or (
-            thread.margins.recapture
-            and can_extend
-            and depth == state.depth - 1
-            and state.is_pv
-            and move == state.tt_entry.move
-            and is_noisy(move)
-            and is_noisy(node.last_move)
-            and to_square(move) == to_square(node.last_move)
-        ):
+        node.child.follows_first_move = state.move_count == 1
+        if can_extend and depth < state.depth and should_extend_check(node, state, move):
             depth += 1
         is_late = state.move_count > 1 + is_root
         reduction = late_move_reduction(thread, node, state, move, early_part) if is_late else 0
@@ -399,15 +387,6 @@ def negamax(
         return score_of_outcome(thread, node, outcome_without_moves(node.pos))
     if state.best_score >= beta and not state.best_move:
         return state.best_score
-
-    if (
-        thread.margins.fail_high_blend
-        and state.best_score >= beta
-        and node.ply
-        and not is_mate(state.best_score)
-        and not is_mate(beta)
-    ):
-        state.best_score = divide(state.best_score * state.depth + beta, state.depth + 1)
 
     # 6. The transposition table and the histories.
     update_tt_and_histories(thread, node, state)

@@ -12,16 +12,14 @@ from ..variants.tactics import gains_at_least, has_spare_moves, is_forced
 from .move_picker import STAGE_GOOD_NOISY, MovePicker, is_forcing
 from .reductions import PLY_SHIFT, base_reduction
 from .stack import Node, NodeState, ThreadData
-from .transposition import LOWER_BOUND
 
 REVERSE_FUTILITY_MAX_DEPTH: Final[Int] = 9
 RAZORING_MAX_DEPTH: Final[Int] = 3
 NULL_MOVE_MIN_DEPTH: Final[Int] = 3
-NULL_MOVE_REDUCTION: Final[Int] = 4
+NULL_MOVE_REDUCTION: Final[Int] = 5
 NULL_MOVE_MAX_LEAD_REDUCTION: Final[Int] = 3
 PROBCUT_MIN_DEPTH: Final[Int] = 5
 FUTILITY_MAX_DEPTH: Final[Int] = 8
-NOISY_FUTILITY_MAX_DEPTH: Final[Int] = 5
 HISTORY_PRUNING_MAX_DEPTH: Final[Int] = 4
 # The static eval cannot tell which of two lines with such a lead ends in mate.
 DECISIVE_LEAD: Final[Score] = 400
@@ -34,11 +32,10 @@ def is_decisive(lead: Score) -> bool:
 
 
 @inline
-def can_prune_by_reverse_futility(thread: ThreadData, node: Node, state: NodeState) -> bool:
+def can_prune_by_reverse_futility(thread: ThreadData, state: NodeState) -> bool:
     """Reverse futility: a lead this large rarely vanishes in so few plies."""
     margin = thread.margins.reverse_futility_per_ply * state.depth
     margin -= thread.margins.reverse_futility_improving * state.improving
-    margin += thread.margins.reverse_futility_per_correction * abs(node.correction) >> 4
     is_shallow = state.depth <= REVERSE_FUTILITY_MAX_DEPTH and not is_mate(state.estimate)
     return is_shallow and state.estimate - margin >= state.beta
 
@@ -80,21 +77,26 @@ def can_try_probcut(thread: ThreadData, state: NodeState) -> bool:
 
 
 @inline
-def can_prune_by_tt_probcut(thread: ThreadData, state: NodeState) -> bool:
-    """A shallower search that beat beta by far has done ProbCut's work already."""
-    entry = state.tt_entry
-    is_deep_enough = entry.bound & LOWER_BOUND != 0 and entry.depth >= state.depth - 3
-    is_far_above = entry.score >= state.beta + thread.margins.tt_probcut
-    return is_deep_enough and is_far_above and not is_mate(entry.score)
-
-
-@inline
 def can_prune_moves(node: Node, state: NodeState) -> bool:
     """Prune only once a move has avoided mate, and not while alpha is a mate score."""
     is_about_mate = state.best_score <= -MATE_BOUND or state.alpha >= MATE_BOUND
     # In a pawn ending of standard chess, the one move that holds is often an unlikely one.
     is_pawn_ending = VARIANT == STANDARD and not has_spare_moves(node.pos)
     return node.ply > 0 and not is_about_mate and not is_pawn_ending
+
+
+@inline
+def is_futile(node: Node, state: NodeState, depth: Int, hope: Score) -> bool:
+    """Return whether a move that gains `hope` would still be no better than alpha."""
+    if depth > FUTILITY_MAX_DEPTH or is_forced(node.pos) or is_decisive(state.alpha):
+        return False
+    return node.static_eval + hope <= state.alpha
+
+
+@inline
+def is_harmless(node: Node, move: Move) -> bool:
+    """In standard chess only a check can be worth far more than it looks. In a variant, any may."""
+    return VARIANT == STANDARD and not gives_check(node.pos, move)
 
 
 @inline
@@ -105,12 +107,37 @@ def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool
     move_count_limit = margins.late_move_pruning_base + state.depth * state.depth
     if state.move_count >= (move_count_limit if state.improving else move_count_limit >> 1):
         return True
-    if is_forced(node.pos) or is_decisive(state.alpha):
-        return False
     # Futility pruning: a quiet move does not gain this much at its reduced depth.
     depth = max(state.depth - 1 - (base_reduction(thread, state) >> PLY_SHIFT), 0)
-    futility_value = node.static_eval + margins.futility_base + margins.futility_per_ply * depth
-    return depth <= FUTILITY_MAX_DEPTH and futility_value <= state.alpha
+    return is_futile(node, state, depth, margins.futility_base + margins.futility_per_ply * depth)
+
+
+@inline
+def should_prune_noisy_move(
+    thread: ThreadData, node: Node, state: NodeState, move: Move, depth: Int
+) -> bool:
+    """Futility and SEE pruning, of a move that has failed the picker's static exchange test."""
+    margins = thread.margins
+    hope = margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
+    if is_futile(node, state, depth, hope) and is_harmless(node, move):
+        return True
+    return not gains_at_least(node.pos, move, -margins.noisy_see_per_ply * state.depth)
+
+
+@inline
+def should_prune_quiet_move(
+    thread: ThreadData, node: Node, state: NodeState, move: Move, depth: Int, history: Int
+) -> bool:
+    """Futility, history and SEE pruning."""
+    margins = thread.margins
+    hope = margins.futility_base + margins.futility_per_ply * depth
+    hope += history * margins.futility_per_history >> 14
+    if is_futile(node, state, depth, hope) and is_harmless(node, move):
+        return True
+    has_kept_failing = history < -margins.history_pruning_per_ply * state.depth
+    if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
+        return True
+    return not gains_at_least(node.pos, move, -margins.quiet_see_per_ply * depth)
 
 
 @inline
@@ -123,22 +150,8 @@ def should_prune_move(
     depth: Int,
     history: Int,
 ) -> bool:
-    """SEE pruning and history pruning. `depth` is what is left after the move's reduction."""
-    margins = thread.margins
-    if is_noisy(move) or is_forcing(picker, node, move):
-        if picker.stage <= STAGE_GOOD_NOISY:
-            return False
-        hope = margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
-        if (
-            VARIANT == STANDARD
-            and not is_decisive(state.alpha)
-            and depth <= NOISY_FUTILITY_MAX_DEPTH
-            and node.static_eval + hope <= state.alpha
-            and not gives_check(node.pos, move)
-        ):
-            return True
-        return not gains_at_least(node.pos, move, -margins.noisy_see_per_ply * state.depth)
-    has_kept_failing = history < -margins.history_pruning_per_ply * state.depth
-    if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:
-        return True
-    return not gains_at_least(node.pos, move, -margins.quiet_see_per_ply * depth)
+    """`depth` is what is left after the move's reduction."""
+    if not is_noisy(move) and not is_forcing(picker, node, move):
+        return should_prune_quiet_move(thread, node, state, move, depth, history)
+    is_late = picker.stage > STAGE_GOOD_NOISY
+    return is_late and should_prune_noisy_move(thread, node, state, move, depth)

@@ -1,10 +1,10 @@
 """Quiescence search: plays out captures, promotions and forced replies before evaluating."""
 
 from ..board.checks import gives_check
-from ..board.moves import NO_MOVE, to_square
+from ..board.moves import NO_MOVE, Move, to_square
 from ..board.types import DRAW, MATE, MATE_BOUND, MAX_PLY, UNDECIDED, Score, is_mate
 from ..board.variant import STANDARD, VARIANT
-from ..dialect import inline, kernel
+from ..dialect import Int, inline, kernel
 from ..variants.tactics import HAS_FORCING_MOVES, immediate_gain, is_forced
 from .game_end import outcome_before_moves, outcome_of, score_of_outcome
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
@@ -42,6 +42,18 @@ def is_one_move_enough(thread: ThreadData, node: Node) -> bool:
     return VARIANT != STANDARD and node.ply - thread.horizon_ply >= thread.margins.branching_plies
 
 
+@inline
+def should_skip_capture(
+    thread: ThreadData, node: Node, move: Move, searched: Int, deficit: Score
+) -> bool:
+    """Skip one that comes late, or whose victim is too small. Recaptures and checks are kept."""
+    if VARIANT != STANDARD or to_square(move) == to_square(node.last_move):
+        return False
+    hope = immediate_gain(node.pos, move) + thread.margins.quiescence_victim_futility
+    is_unpromising = searched >= thread.margins.quiescence_moves or hope <= deficit
+    return is_unpromising and not gives_check(node.pos, move)
+
+
 @kernel
 def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     picker = MovePicker()
@@ -60,11 +72,7 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
     static_eval = corrected_eval(thread, node)
     # Stand pat. Most nodes end here, so this comes before the slow transposition table probe.
     if not forced and static_eval >= beta:
-        return (
-            (static_eval + beta) >> 1
-            if thread.margins.fail_high_blend and beta - alpha == 1 and not is_mate(beta)
-            else static_eval
-        )
+        return static_eval
     tt_probe(thread.tt, pos.key, node.ply, entry)
     if beta - alpha == 1 and is_tt_cutoff(entry, pos, 0, beta):
         return entry.score
@@ -87,14 +95,8 @@ def qsearch(thread: ThreadData, node: Node, alpha: Score, beta: Score) -> Score:
         move = next_move(picker, thread, node)
         if not move or (picker.stage == STAGE_BAD_NOISY and best_score > -MATE_BOUND):
             break
-        if VARIANT == STANDARD and not forced and to_square(move) != to_square(node.last_move):
-            hope = (
-                static_eval + thread.margins.quiescence_victim_futility + immediate_gain(pos, move)
-            )
-            if (searched >= thread.margins.quiescence_moves or hope <= alpha) and not gives_check(
-                pos, move
-            ):
-                continue
+        if not forced and should_skip_capture(thread, node, move, searched, alpha - static_eval):
+            continue
         searched += 1
         make_child(thread, node, move)
         score = -qsearch(thread, node.child, -beta, -max(alpha, best_score))

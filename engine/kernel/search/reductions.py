@@ -55,27 +55,22 @@ def late_move_reduction(
     reduction -= margins.reduction_tt_pv * state.tt_pv
     reduction -= margins.reduction_check * is_forced(node.child.pos)
     reduction -= margins.reduction_killer * (move == node.killer)
-    reduction -= margins.reduction_pv * state.is_pv
-    reduction -= margins.reduction_per_correction * abs(node.correction)
-    if state.tt_pv and state.tt_entry.bound:
-        reduction += margins.reduction_tt_fail_low * (state.tt_entry.score <= state.alpha)
-        reduction -= margins.reduction_deep_tt_pv * (state.tt_entry.depth >= state.depth)
+    has_failed_low = state.tt_entry.bound != 0 and state.tt_entry.score <= state.alpha
+    reduction += margins.reduction_tt_fail_low * (state.tt_pv and has_failed_low)
     return max(reduction, 0)
 
 
 @inline
 def hindsight_adjustment(thread: ThreadData, node: Node, depth: Int) -> Int:
     """Return the plies to add to a reduced search, now that the move's static eval is known."""
-    if (
-        node.reduction < ONE_PLY
-        or node.static_eval == NO_SCORE
-        or node.parent.static_eval == NO_SCORE
-    ):
+    before = node.parent.static_eval
+    if node.reduction < ONE_PLY or before == NO_SCORE or node.static_eval == NO_SCORE:
         return 0
-    movers_loss = node.static_eval + node.parent.static_eval
+    # The two static evals are from opposite sides.
+    movers_loss = before + node.static_eval
     if movers_loss < 0 and node.reduction >= thread.margins.hindsight_reduction:
         return 1
-    return -1 if depth > 1 and movers_loss > thread.margins.hindsight_gain else 0
+    return -1 if depth > 1 and movers_loss > thread.margins.hindsight_loss else 0
 
 
 init_logarithms()

@@ -14,7 +14,7 @@ from ..intrinsics import now_ns, read_shared
 from ..nnue.accumulator import Network
 from ..variants.rules import make_move_or_null
 from .eval_cache import EvalCache, prefetch_eval_cache
-from .history_tables import History, SharedHistory, piece_to
+from .history_tables import Corrections, History, piece_to
 from .margins import Margins
 from .transposition import TranspositionTable, TTEntry, tt_clear, tt_prefetch
 from .visit_log import VisitLog
@@ -39,14 +39,14 @@ class Node:
     continuation: Array[I16]
     # The corrected static eval, or NO_SCORE if the side to move is forced.
     static_eval: Score
-    # The part of it that the correction histories gave. A large one shows a hard position.
-    correction: Score
     # While this node's search is a reduced one, the reduction in 1024ths of a ply.
     reduction: Int
     # The accumulator is updated lazily, when the position is first evaluated.
     accumulator: Array[I16]
     has_accumulator: bool
     killer: Move
+    # `last_move` was the first that the parent tried.
+    follows_first_move: bool
     # A singular search leaves this move out.
     excluded_move: Move
     # The number of beta cutoffs at this node and its earlier siblings.
@@ -93,8 +93,8 @@ class ThreadData:
     eval_cache = EvalCache()
     history = History()
     # A helper thread points to the main thread's, and leaves its own unused.
-    shared_history: SharedHistory
-    own_shared_history = SharedHistory()
+    corrections: Corrections
+    own_corrections = Corrections()
     evaluator = Evaluator()
     network = Network()
     margins = Margins()
@@ -127,7 +127,7 @@ class ThreadData:
 
 @kernel
 def init_stack(thread: ThreadData) -> None:
-    thread.shared_history = thread.own_shared_history
+    thread.corrections = thread.own_corrections
     thread.before_root.parent = thread.before_root
     thread.before_root.static_eval = NO_SCORE
     for ply in range(MAX_PLY + 1):
@@ -143,7 +143,7 @@ def init_stack(thread: ThreadData) -> None:
 def forget_searches(thread: ThreadData) -> None:
     """Clear all that earlier searches have left, so that the next one does not depend on them."""
     clear(thread.history)
-    clear(thread.shared_history)
+    clear(thread.corrections)
     clear(thread.eval_cache)
     tt_clear(thread.tt)
     for ply in range(MAX_PLY + 1):
@@ -158,6 +158,7 @@ def make_child(thread: ThreadData, node: Node, move: Move) -> None:
     child.last_move = move
     child.has_accumulator = False
     child.reduction = 0
+    child.follows_first_move = False
     child.last_piece_to = piece_to(node.pos, move) if move else 0
     child.continuation = thread.history.continuation[child.last_piece_to]
     key = key_after(node.pos, move)

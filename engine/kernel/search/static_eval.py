@@ -14,7 +14,6 @@ from ..nnue.inference import evaluate_nnue, is_known_ending
 from ..variants.tactics import is_forced
 from .correction_history import (
     continuation_correction_entry,
-    major_correction_entry,
     minor_correction_entry,
     non_pawn_correction_entry,
     pawn_correction_entry,
@@ -110,27 +109,23 @@ def corrected_eval(thread: ThreadData, node: Node) -> Score:
     Call this before probing the transposition table, whose prefetch takes about this long to
     finish.
     """
-    node.correction = 0
     if is_forced(node.pos):
         return NO_SCORE
     pawns = pawn_correction_entry(thread, node)
     white = non_pawn_correction_entry(thread, node, WHITE)
     black = non_pawn_correction_entry(thread, node, BLACK)
     minors = minor_correction_entry(thread, node)
-    majors = major_correction_entry(thread, node)
     last_moves = continuation_correction_entry(thread, node)
     prefetch_i16(pawns)
     prefetch_i16(white)
     prefetch_i16(black)
     prefetch_i16(minors)
-    prefetch_i16(majors)
     prefetch_i16(last_moves)
     raw = raw_eval(thread, node)
 
     margins = thread.margins
     error = margins.pawn_correction * pawns[0] + margins.continuation_correction * last_moves[0]
     error += margins.non_pawn_correction * (white[0] + black[0])
-    error += margins.minor_correction * minors[0] + margins.major_correction * majors[0]
-    node.correction = divide(error, HISTORY_LIMIT)
+    error += margins.minor_correction * minors[0]
     faded = divide(raw * (HALFMOVE_DAMPING - node.pos.halfmove_clock), HALFMOVE_DAMPING)
-    return clamp_eval(faded + node.correction)
+    return clamp_eval(faded + divide(error, HISTORY_LIMIT))
