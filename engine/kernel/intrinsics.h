@@ -24,6 +24,19 @@ static inline unsigned long long gather_line(
 #endif
 }
 
+static inline void add_narrow(short *target, short *source, signed char *narrow, short sign) {
+#if defined(__AVX2__)
+    __m256i sums = _mm256_loadu_si256((__m256i *)source);
+    __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((__m128i *)narrow));
+    sums = sign > 0 ? _mm256_add_epi16(sums, wide) : _mm256_sub_epi16(sums, wide);
+    _mm256_storeu_si256((__m256i *)target, sums);
+#else
+    short sums[16];
+    for (int at = 0; at < 16; at++) sums[at] = source[at] + sign * narrow[at];
+    memcpy(target, sums, sizeof sums);
+#endif
+}
+
 static inline unsigned long long nonzero_groups(unsigned char *inputs) {
     unsigned long long groups = 0;
 #if defined(__AVX2__)

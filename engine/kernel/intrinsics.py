@@ -43,6 +43,12 @@ def gather_line(occupied: U64, line: U64, multiplier: U64) -> U64:
     return ((occupied & line) * multiplier & (1 << 64) - 1) >> 58
 
 
+def add_narrow(target: Array[I16], source: Array[I16], narrow: Array[I8], sign: I16) -> None:
+    """Add or subtract 16 numbers of 8 bits. The sign is 1 or -1, and `target` may be `source`."""
+    for index in range(16):
+        target[index] = source[index] + sign * narrow[index]
+
+
 def nonzero_groups(inputs: Array[U8]) -> U64:
     """Return a bit for each of 64 groups of four inputs, which is set unless all four are 0.
 

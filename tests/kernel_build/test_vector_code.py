@@ -15,6 +15,7 @@ WRAPPERS = """
 #include "intrinsics.h"
 unsigned long long groups(unsigned char *inputs) { return nonzero_groups(inputs); }
 void add(int *sums, unsigned char *inputs, signed char *row) { add_group(sums, inputs, row); }
+void narrow(short *sums, signed char *row, short sign) { add_narrow(sums, sums, row, sign); }
 """
 FLAGS = {build: BUILD_FLAGS[build] for build in host_builds()}
 FLAGS["no vector code"] = ["-U__SSE2__", "-U__AVX2__", "-U__aarch64__"]
@@ -28,6 +29,16 @@ def compiled(request, tmp_path_factory):
     library = ctypes.CDLL(str(path))
     library.groups.restype = ctypes.c_uint64
     return library
+
+
+def test_add_narrow(compiled):
+    rng = random.Random(1)
+    sums, expected = (ctypes.c_short * 16)(), [0] * 16
+    for _ in range(100):
+        weights, sign = rng.choices(range(-128, 128), k=16), rng.choice((1, -1))
+        compiled.narrow(sums, (ctypes.c_int8 * 16)(*weights), sign)
+        intrinsics.add_narrow(expected, expected, weights, sign)
+        assert list(sums) == expected
 
 
 def test_nonzero_groups(compiled):

@@ -1,8 +1,6 @@
 """The accumulator: the NNUE's first layer before activation, updated move by move.
 
-Each perspective has its own. The loops are over 16-bit numbers, and the compiler vectorises them.
-They cannot overflow, because `engine.eval.network` refuses any file in which they could. The
-argument `layered` is always a constant, so each architecture gets its own copy of the loops.
+Each perspective has its own.
 """
 
 from typing import Final
@@ -15,7 +13,8 @@ from ..dialect import I16, I64, Array, Int, array, copy, inline, kernel, squares
 from ..intrinsics import lowest_square
 from .architecture import FEATURES, MAX_KING_BUCKETS, MAX_WIDTH
 from .features import counter_feature, king_bucket, orientation_of, piece_feature
-from .parameters import Parameters, aligned_width
+from .parameters import Parameters, aligned_width, is_layered
+from .weight_rows import add_row, replace_row, replace_two_rows
 
 CACHED_BUCKETS: Final[Int] = MAX_KING_BUCKETS if VARIANT == STANDARD else 1
 
@@ -58,7 +57,7 @@ def attach_network(network: Network, parameters: Parameters) -> None:
     network.is_attached = True
     network.parameters = parameters
     for perspective in range(COLOURS):
-        for bucket in range(CACHED_BUCKETS if parameters.is_layered else 1):
+        for bucket in range(CACHED_BUCKETS if is_layered(parameters) else 1):
             for wing in range(2):
                 cached = network.refresh_cache[perspective][bucket][wing]
                 copy_accumulator(parameters, cached.accumulator, parameters.input_biases)
@@ -66,15 +65,12 @@ def attach_network(network: Network, parameters: Parameters) -> None:
 
 @inline
 def find_viewpoint(
-    viewpoint: Viewpoint, parameters: Parameters, pos: Position, perspective: Colour, layered: bool
+    viewpoint: Viewpoint, parameters: Parameters, pos: Position, perspective: Colour
 ) -> None:
     viewpoint.orientation = orientation_of(pos, perspective)
-    viewpoint.king_bucket = king_bucket(parameters.king_buckets, pos, perspective) if layered else 0
-
-
-@inline
-def input_weight(parameters: Parameters, index: I64, layered: bool) -> I16:
-    return parameters.narrow_input_weights[index] if layered else parameters.input_weights[index]
+    viewpoint.king_bucket = 0
+    if is_layered(parameters):
+        viewpoint.king_bucket = king_bucket(parameters.king_buckets, pos, perspective)
 
 
 @inline
@@ -86,34 +82,12 @@ def piece_row(parameters: Parameters, viewpoint: Viewpoint, pos: Position, piece
 
 
 @inline
-def add_row(
-    parameters: Parameters, accumulator: Array[I16], row: I64, sign: I16, layered: bool
-) -> None:
-    for unit in range(aligned_width(parameters)):
-        accumulator[unit] += sign * input_weight(parameters, row + unit, layered)
-
-
-@inline
-def replace_row(
-    parameters: Parameters,
-    target: Array[I16],
-    source: Array[I16],
-    removed: I64,
-    added: I64,
-    layered: bool,
-) -> None:
-    for unit in range(aligned_width(parameters)):
-        change = input_weight(parameters, added + unit, layered)
-        target[unit] = source[unit] + change - input_weight(parameters, removed + unit, layered)
-
-
-@inline
 def apply_counter_changes(
     parameters: Parameters, accumulator: Array[I16], pos: Position, old: Position, orientation: Int
 ) -> None:
     for index in squares(pos.counters ^ old.counters):
         row = counter_feature(index, orientation) * parameters.width
-        add_row(parameters, accumulator, row, 1 if has_square(pos.counters, index) else -1, False)
+        add_row(parameters, accumulator, row, 1 if has_square(pos.counters, index) else -1)
 
 
 @inline
@@ -123,7 +97,6 @@ def apply_feature_changes(
     pos: Position,
     old: Position,
     viewpoint: Viewpoint,
-    layered: bool,
 ) -> None:
     """Turn an accumulator for `old` into one for `pos`, however much the two differ."""
     vacated = changed_squares(pos, old) & occupied_squares(old)
@@ -131,16 +104,14 @@ def apply_feature_changes(
     while vacated and reached:
         removed = piece_row(parameters, viewpoint, old, vacated)
         added = piece_row(parameters, viewpoint, pos, reached)
-        replace_row(parameters, accumulator, accumulator, removed, added, layered)
+        replace_row(parameters, accumulator, accumulator, added, removed)
         vacated &= vacated - 1
         reached &= reached - 1
     while vacated:
-        add_row(
-            parameters, accumulator, piece_row(parameters, viewpoint, old, vacated), -1, layered
-        )
+        add_row(parameters, accumulator, piece_row(parameters, viewpoint, old, vacated), -1)
         vacated &= vacated - 1
     while reached:
-        add_row(parameters, accumulator, piece_row(parameters, viewpoint, pos, reached), 1, layered)
+        add_row(parameters, accumulator, piece_row(parameters, viewpoint, pos, reached), 1)
         reached &= reached - 1
     if HAS_COUNTERS:
         apply_counter_changes(parameters, accumulator, pos, old, viewpoint.orientation)
@@ -153,13 +124,9 @@ def refresh_accumulator(
     """Compute one perspective's accumulator from the refresh cache."""
     viewpoint = Viewpoint()
     parameters = network.parameters
-    layered = VARIANT == STANDARD and parameters.is_layered
-    find_viewpoint(viewpoint, parameters, pos, perspective, layered)
+    find_viewpoint(viewpoint, parameters, pos, perspective)
     cached = network.refresh_cache[perspective][viewpoint.king_bucket][viewpoint.orientation & 1]
-    if layered:
-        apply_feature_changes(parameters, cached.accumulator, pos, cached.pos, viewpoint, True)
-    else:
-        apply_feature_changes(parameters, cached.accumulator, pos, cached.pos, viewpoint, False)
+    apply_feature_changes(parameters, cached.accumulator, pos, cached.pos, viewpoint)
     copy(cached.pos, pos)
     copy_accumulator(parameters, accumulator, cached.accumulator)
 
@@ -172,14 +139,13 @@ def update_accumulator(
     old_accumulator: Array[I16],
     old: Position,
     perspective: Colour,
-    layered: bool,
 ) -> None:
     """Compute one perspective's accumulator incrementally, from the parent's."""
     viewpoint = Viewpoint()
     earlier = Viewpoint()
     parameters = network.parameters
-    find_viewpoint(viewpoint, parameters, pos, perspective, layered)
-    find_viewpoint(earlier, parameters, old, perspective, layered)
+    find_viewpoint(viewpoint, parameters, pos, perspective)
+    find_viewpoint(earlier, parameters, old, perspective)
     vacated = old.by_colour[old.side] & ~pos.by_colour[old.side]
     reached = pos.by_colour[old.side] & ~old.by_colour[old.side]
     captured = old.by_colour[pos.side] ^ pos.by_colour[pos.side]
@@ -190,21 +156,15 @@ def update_accumulator(
     ):
         # A null move, a drop, a move that may be castling, or an explosion.
         copy_accumulator(parameters, accumulator, old_accumulator)
-        apply_feature_changes(parameters, accumulator, pos, old, viewpoint, layered)
+        apply_feature_changes(parameters, accumulator, pos, old, viewpoint)
     else:
         removed = piece_row(parameters, viewpoint, old, vacated)
         added = piece_row(parameters, viewpoint, pos, reached)
         if captured:
             victim = piece_row(parameters, viewpoint, old, captured)
-            for unit in range(aligned_width(parameters)):
-                accumulator[unit] = (
-                    old_accumulator[unit]
-                    + input_weight(parameters, added + unit, layered)
-                    - input_weight(parameters, removed + unit, layered)
-                    - input_weight(parameters, victim + unit, layered)
-                )
+            replace_two_rows(parameters, accumulator, old_accumulator, added, removed, victim)
         else:
-            replace_row(parameters, accumulator, old_accumulator, removed, added, layered)
+            replace_row(parameters, accumulator, old_accumulator, added, removed)
         if HAS_COUNTERS:
             apply_counter_changes(parameters, accumulator, pos, old, viewpoint.orientation)
 
@@ -228,7 +188,4 @@ def update_accumulators(
         start = perspective * network.parameters.width
         target = tail(accumulator, start)
         source = tail(old_accumulator, start)
-        if VARIANT == STANDARD and network.parameters.is_layered:
-            update_accumulator(network, target, pos, source, old, perspective, True)
-        else:
-            update_accumulator(network, target, pos, source, old, perspective, False)
+        update_accumulator(network, target, pos, source, old, perspective)

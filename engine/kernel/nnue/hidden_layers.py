@@ -85,27 +85,30 @@ def layered_output(
     width = aligned_width(parameters)
     multiply_pairs(products, ours, width >> 1)
     multiply_pairs(tail(products, width >> 1), theirs, width >> 1)
-    padding = tail(products, width)
-    for unit in range(BLOCK):
-        padding[unit] = 0
+    if width & BLOCK:
+        padding = tail(products, width)
+        for unit in range(BLOCK):
+            padding[unit] = 0
 
-    biases = tail(parameters.first_biases, bucket * FIRST_UNITS)
+    # The sums start at 0 and get their biases last, since a copy would stall the loads after it.
     for unit in range(FIRST_UNITS):
-        first[unit] = biases[unit]
+        first[unit] = 0
     weights = tail(parameters.first_weights, bucket * width * FIRST_UNITS)
     add_sparse_inputs(first, products, width, weights)
+    for unit in range(FIRST_UNITS):
+        first[unit] += parameters.first_biases[bucket * FIRST_UNITS + unit]
     activate_first_layer(activations, first)
 
-    biases = tail(parameters.second_biases, bucket * SECOND_UNITS)
     for unit in range(SECOND_UNITS):
-        second[unit] = biases[unit]
+        second[unit] = 0
     weights = tail(parameters.second_weights, bucket * 2 * FIRST_UNITS * SECOND_UNITS)
     add_second_layer(second, activations, weights)
 
+    biases = tail(parameters.second_biases, bucket * SECOND_UNITS)
     total: Int = 0
     final_weights = tail(parameters.final_weights, bucket * SECOND_UNITS)
     for unit in range(SECOND_UNITS):
-        total += max(0, min(second[unit], MAX_ACTIVE_SUM)) * final_weights[unit]
+        total += max(0, min(second[unit] + biases[unit], MAX_ACTIVE_SUM)) * final_weights[unit]
     output = (total >> FINAL_WEIGHT_BITS) + first[FIRST_UNITS - 1] + parameters.final_biases[bucket]
     output = max(-MAX_UNSCALED_OUTPUT, min(output, MAX_UNSCALED_OUTPUT))
     return output * parameters.centipawns_per_unit >> SUM_BITS

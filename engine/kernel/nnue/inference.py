@@ -20,6 +20,7 @@ from ..intrinsics import divide, popcount
 from .accumulator import Network
 from .features import output_bucket
 from .hidden_layers import layered_output
+from .parameters import is_layered
 from .single_layer import single_layer_output
 
 MAX_NNUE_SCORE: Final[Score] = 3000
@@ -37,7 +38,7 @@ def nnue_output(network: Network, pos: Position, accumulator: Array[I16]) -> Sco
     parameters = network.parameters
     ours = tail(accumulator, pos.side * parameters.width)
     theirs = tail(accumulator, (pos.side ^ 1) * parameters.width)
-    if VARIANT == STANDARD and parameters.is_layered:
+    if is_layered(parameters):
         return layered_output(parameters, ours, theirs, output_bucket(pos))
     return single_layer_output(parameters, ours, theirs, output_bucket(pos))
 

@@ -1,7 +1,8 @@
 """Pointers to a network's arrays, whose shapes `engine.eval.network_format` gives."""
 
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import I8, I16, U8, Array, Int, inline, struct
-from .architecture import BLOCK
+from .architecture import BLOCK, MAX_WIDTH
 
 
 @struct
@@ -29,6 +30,11 @@ class Parameters:
 
 
 @inline
+def is_layered(parameters: Parameters) -> bool:
+    return VARIANT == STANDARD and parameters.is_layered
+
+
+@inline
 def aligned_width(parameters: Parameters) -> Int:
-    """Return the width, masked to tell the compiler that loops have no remainder."""
-    return parameters.width & -BLOCK
+    """Return the width, masked to tell the compiler that it is small and has no remainder."""
+    return parameters.width & (2 * MAX_WIDTH - BLOCK)
