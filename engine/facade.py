@@ -168,7 +168,7 @@ class Engine:
             require_standard(board, "ratings, unlike levels,")
         with self._searching:
             control = control or SearchControl()
-            time_manager = TimeManager(limits, control)
+            time_manager = TimeManager(limits, control, board.fullmove_number)
             if _draws_by_fifty_moves(board) and limits.lines == 1 and not limits.imitated_rating:
                 moves = self._without_worse_draws(board, moves, control)
             self._set_game(

@@ -36,7 +36,9 @@ MAX_PREFAULTED_MB = 256
 def shipped_margins(evaluation: Evaluation, variant: Variant = STANDARD) -> dict[str, int]:
     """Return the search's margins, which differ with the evaluation's scale and reliability."""
     sections: dict[str, dict[str, int]] = tomllib.loads(SHIPPED_MARGINS.read_text())
-    return sections[evaluation] | sections.get(variant.name, {})
+    if variant.is_standard:
+        return sections[evaluation]
+    return sections["variants"] | sections[variant.name]
 
 
 def allocate_tt(hash_mb: int) -> mmap.mmap:

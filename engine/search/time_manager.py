@@ -12,7 +12,7 @@ from engine.search_control import SearchControl
 # The most moves that the clock is shared among, and the number used in sudden death.
 DEFAULT_MOVES_TO_GO = 50
 # In sudden death, spend more than an even share, since most games are decided early.
-SUDDEN_DEATH_SHARE = 1 / 36
+SUDDEN_DEATH_SHARE = 1 / 34
 SUDDEN_DEATH_SOFT_CAP = 0.2
 TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5
@@ -24,9 +24,12 @@ HARD_CAP = 0.75
 # Indexed by the number of iterations for which the best move has not changed.
 STABILITY_FACTORS = (1.6, 1.25, 1.05, 0.95, 0.9, 0.85, 0.8)
 MAX_SCORE_DROP_CP = 60
-SCORE_DROP_EXTENSION = 0.5
-EFFORT_BASE = 1.7
-EFFORT_SLOPE = 1.1
+SCORE_DROP_EXTENSION = 0.7
+EFFORT_BASE = 1.9
+EFFORT_SLOPE = 1.4
+FIRST_MOVE_FACTOR = 0.75
+FACTOR_PER_MOVE = 1 / 90
+LATE_MOVE_FACTOR = 1.5
 
 # Shallower iterations are too erratic to scale the soft limit by.
 SCALING_MIN_DEPTH = 6
@@ -71,6 +74,11 @@ def soft_limit_scale(stable_iterations: int, score_drop_cp: int, best_move_share
     return stability * score_drop * (EFFORT_BASE - EFFORT_SLOPE * best_move_share)
 
 
+def move_number_scale(move_number: int) -> float:
+    """Return a factor for the soft limit in sudden death, where ever fewer moves are to come."""
+    return min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, LATE_MOVE_FACTOR)
+
+
 class TimeManager:
     """Times one search from the moment that it is created.
 
@@ -78,11 +86,12 @@ class TimeManager:
     between iterations.
     """
 
-    def __init__(self, limits: Limits, control: SearchControl) -> None:
+    def __init__(self, limits: Limits, control: SearchControl, move_number: int = 1) -> None:
         self._started = time.perf_counter()
         self.limits = limits
         self.deadline = control.deadline
         self.is_only_move = False
+        self._move_number = move_number
         self._soft_ms = math.inf
         self._soft_limit_scale = 1.0
         self._stable_iterations = 0
@@ -106,6 +115,8 @@ class TimeManager:
             self.deadline.expire_within(self.limits.move_time_ms)
         if clock := clock or self.limits.clock:
             self._soft_ms, hard_ms = allot_time(clock)
+            if not clock.moves_to_go:
+                self._soft_ms *= move_number_scale(self._move_number)
             has_pondered_enough = self._best_by_depth and self._is_past_soft_limit()
             self.deadline.expire_within(0 if has_pondered_enough else hard_ms)
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Clock, allot_time
-from engine.search.time_manager import soft_limit_scale
+from engine.search.time_manager import move_number_scale, soft_limit_scale
 
 clocks = st.builds(
     Clock,
@@ -61,3 +61,8 @@ def test_an_unsettled_search_gets_more_time_and_an_obvious_move_less():
 
 def test_heavy_lag_still_leaves_a_moment_to_think():
     assert 5 < allot_time(Clock(8000, overhead_ms=200)).soft_ms < 50
+
+
+def test_the_same_clock_allows_longer_thought_later_in_a_game():
+    assert move_number_scale(1) < 0.8 < 1.1 < move_number_scale(40) < move_number_scale(60)
+    assert move_number_scale(10**6) == move_number_scale(100) == 1.5

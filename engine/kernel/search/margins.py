@@ -27,15 +27,12 @@ class Margins:
     futility_per_ply: Score
     # What a history of 16,384 adds to a quiet move's futility margin.
     futility_per_history: Score
-    noisy_futility_base: Score
-    noisy_futility_per_ply: Score
     history_pruning_per_ply: Int
     quiet_see_per_ply: Score
     noisy_see_per_ply: Score
     quiescence_futility: Score
     quiescence_victim_futility: Score
     quiescence_moves: Int
-    upcoming: Int
     if HAS_FORCING_MOVES:
         # The quiescence search tries the variant's forcing moves for this many plies.
         forcing_plies: Int
@@ -61,9 +58,10 @@ class Margins:
     reduction_tt_fail_low: Int
     reduction_per_history: Int
     hindsight_reduction: Int
-    hindsight_loss: Score
     search_deeper: Score
     search_shallower: Score
+    # A cutoff this far above beta earns the history bonus of a ply more.
+    history_bonus_lead: Score
 
     # These are in points of history.
     order_check: Int

@@ -73,7 +73,8 @@ def update_histories_on_cutoff(thread: ThreadData, node: Node, state: NodeState)
     margins = thread.margins
     if not is_noisy(state.best_move):
         node.killer = state.best_move
-    bonus = history_bonus(state.depth, margins.history_bonus_per_ply)
+    is_by_far = state.best_score > state.beta + margins.history_bonus_lead
+    bonus = history_bonus(state.depth + is_by_far, margins.history_bonus_per_ply)
     update_move_history(thread, node, state.best_move, bonus)
     penalty = history_bonus(state.depth, margins.history_penalty_per_ply)
     for index in range(state.tried_count):

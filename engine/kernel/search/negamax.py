@@ -7,7 +7,7 @@ from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, UNDECIDED, Sc
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
 from ..variants.rules import outcome_without_moves
-from ..variants.tactics import gains_at_least, is_forced
+from ..variants.tactics import is_forced
 from .correction_history import update_correction_history
 from .game_end import can_repeat, outcome_before_moves, score_of_outcome
 from .move_history import (
@@ -32,7 +32,7 @@ from .pruning import (
     should_skip_quiets,
 )
 from .quiescence import start_qsearch
-from .reductions import PLY_SHIFT, hindsight_adjustment, late_move_reduction, reduction_before_move
+from .reductions import PLY_SHIFT, late_move_reduction, reduction_before_move, was_reduced_too_far
 from .stack import (
     MAX_TRIED_MOVES,
     Node,
@@ -61,6 +61,8 @@ PROBCUT_REDUCTION: Final[Int] = 4
 SINGULAR_MIN_DEPTH: Final[Int] = 5
 SINGULAR_TT_DEPTH_MARGIN: Final[Int] = 3
 IIR_MIN_DEPTH: Final[Int] = 4
+ALPHA_REDUCTION_MIN_DEPTH: Final[Int] = 3
+ALPHA_REDUCTION_MAX_DEPTH: Final[Int] = 13
 
 
 @inline
@@ -175,7 +177,7 @@ def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
     is_reliable = (
         entry.bound & LOWER_BOUND != 0 and entry.depth >= state.depth - SINGULAR_TT_DEPTH_MARGIN
     )
-    if state.depth < SINGULAR_MIN_DEPTH or not is_reliable or is_mate(entry.score):
+    if state.depth < SINGULAR_MIN_DEPTH + state.tt_pv or not is_reliable or is_mate(entry.score):
         return 0
     singular_beta = entry.score - (thread.margins.singular_per_ply * state.depth >> 4)
     node.excluded_move = entry.move
@@ -191,13 +193,6 @@ def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
     if score >= state.beta and not state.is_pv and not is_mate(score):
         state.best_score = score
     return -2 if entry.score >= state.beta or state.cut_node else 0
-
-
-@inline
-def should_extend_check(node: Node, state: NodeState, move: Move) -> bool:
-    """Extend a check that loses no material, at depths too low for singular extensions."""
-    is_check = node.child.pos.checkers != 0
-    return is_check and state.depth < SINGULAR_MIN_DEPTH and gains_at_least(node.pos, move, 0)
 
 
 @inline
@@ -238,6 +233,9 @@ def record_score(node: Node, state: NodeState, move: Move, score: Score) -> None
         state.best_move = move
         if state.is_pv:
             update_pv(node, move)
+        # Once a move has raised alpha, the rest are unlikely to, so they are searched less deep.
+        if node.ply > 0 and score < state.beta and not is_mate(score):
+            state.depth -= ALPHA_REDUCTION_MIN_DEPTH <= state.depth <= ALPHA_REDUCTION_MAX_DEPTH
     elif state.tried_count < MAX_TRIED_MOVES:
         state.tried[state.tried_count] = move
         state.tried_count += 1
@@ -274,8 +272,6 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
         nodes_before = thread.nodes
         make_child(thread, node, move)
         node.child.follows_first_move = state.move_count == 1
-        if can_extend and depth < state.depth and should_extend_check(node, state, move):
-            depth += 1
         is_late = state.move_count > 1 + is_root
         reduction = late_move_reduction(thread, node, state, move, early_part) if is_late else 0
         score = search_move(thread, node, state, depth, reduction)
@@ -322,20 +318,16 @@ def negamax(
     state.is_pv = beta - alpha > 1
     node.pv_length = 0
 
-    # 1. The end of the game, and mate distance pruning.
+    # 1. The end of the game, an upcoming repetition, and mate distance pruning.
     if node.ply > 0:
         if should_stop(thread):
             return DRAW
         outcome = outcome_before_moves(thread, node)
         if outcome != UNDECIDED:
             return score_of_outcome(thread, node, outcome)
-        if (
-            VARIANT == STANDARD
-            and thread.margins.upcoming
-            and alpha < thread.draw_scores[node.pos.side]
-            and can_repeat(node)
-        ):
-            alpha = thread.draw_scores[node.pos.side]
+        draw = thread.draw_scores[node.pos.side]
+        if VARIANT == STANDARD and alpha < draw and can_repeat(node):
+            alpha = draw
         alpha = max(alpha, node.ply - MATE)
         beta = min(beta, MATE - node.ply - 1)
         if alpha >= beta:
@@ -354,7 +346,7 @@ def negamax(
             update_histories_on_tt_cutoff(thread, node, state.tt_entry.move, depth)
         return state.tt_entry.score
     if not node.excluded_move:
-        depth += hindsight_adjustment(thread, node, depth)
+        depth += was_reduced_too_far(thread, node)
         node.reduction = 0
     state.alpha = alpha
     state.beta = beta

@@ -113,18 +113,6 @@ def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool
 
 
 @inline
-def should_prune_noisy_move(
-    thread: ThreadData, node: Node, state: NodeState, move: Move, depth: Int
-) -> bool:
-    """Futility and SEE pruning, of a move that has failed the picker's static exchange test."""
-    margins = thread.margins
-    hope = margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
-    if is_futile(node, state, depth, hope) and is_harmless(node, move):
-        return True
-    return not gains_at_least(node.pos, move, -margins.noisy_see_per_ply * state.depth)
-
-
-@inline
 def should_prune_quiet_move(
     thread: ThreadData, node: Node, state: NodeState, move: Move, depth: Int, history: Int
 ) -> bool:
@@ -153,5 +141,6 @@ def should_prune_move(
     """`depth` is what is left after the move's reduction."""
     if not is_noisy(move) and not is_forcing(picker, node, move):
         return should_prune_quiet_move(thread, node, state, move, depth, history)
-    is_late = picker.stage > STAGE_GOOD_NOISY
-    return is_late and should_prune_noisy_move(thread, node, state, move, depth)
+    # A move of an earlier stage has passed the picker's own static exchange test.
+    limit = -thread.margins.noisy_see_per_ply * state.depth
+    return picker.stage > STAGE_GOOD_NOISY and not gains_at_least(node.pos, move, limit)

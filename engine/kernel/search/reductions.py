@@ -11,7 +11,6 @@ from .stack import Node, NodeState, ThreadData
 
 # Reductions are counted in 1024ths of a ply.
 PLY_SHIFT: Final[Int] = 10
-ONE_PLY: Final[Int] = 1 << PLY_SHIFT
 # If this many earlier moves were refuted by a cutoff, the next probably will be too.
 MANY_CUTOFFS: Final[Int] = 3
 
@@ -61,16 +60,13 @@ def late_move_reduction(
 
 
 @inline
-def hindsight_adjustment(thread: ThreadData, node: Node, depth: Int) -> Int:
-    """Return the plies to add to a reduced search, now that the move's static eval is known."""
+def was_reduced_too_far(thread: ThreadData, node: Node) -> bool:
+    """Hindsight: a move that was much reduced has turned out to raise the static eval."""
     before = node.parent.static_eval
-    if node.reduction < ONE_PLY or before == NO_SCORE or node.static_eval == NO_SCORE:
-        return 0
+    if node.reduction < thread.margins.hindsight_reduction:
+        return False
     # The two static evals are from opposite sides.
-    movers_loss = before + node.static_eval
-    if movers_loss < 0 and node.reduction >= thread.margins.hindsight_reduction:
-        return 1
-    return -1 if depth > 1 and movers_loss > thread.margins.hindsight_loss else 0
+    return before != NO_SCORE and node.static_eval != NO_SCORE and before + node.static_eval < 0
 
 
 init_logarithms()
