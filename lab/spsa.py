@@ -6,6 +6,7 @@ the winner.
 """
 
 import json
+import math
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,9 +25,10 @@ from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, 
 PAIRS_PER_STEP = 2
 # A margin is perturbed by this share of its starting value, and at least by 1 or as listed.
 PERTURBATION_SHARE = 0.25
-MIN_PERTURBATIONS = {"tempo": 8}
+MIN_PERTURBATIONS = {"tempo": 8, "search_shallower": 5, "history_bonus_lead": 20}
 # The share of a perturbation by which one net win moves a margin, at the start and at the end.
-FIRST_RATE, LAST_RATE = 0.02, 0.004
+# It is divided by the square root of the games, so that chance moves a margin as far in any run.
+FIRST_RATE, LAST_RATE = 1.3, 0.2
 # The margins that may be zero or less. The search divides by some of the others.
 SIGNED = ("tempo",)
 
@@ -66,7 +68,7 @@ def main(
         task = bar.add_task("Steps", total=steps, completed=done)
         for job, pair_scores in run_jobs(spar, jobs(done), workers, cluster):
             net_wins = sum(4 * score - 2 for score in pair_scores)
-            rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * done / steps
+            rate = (FIRST_RATE + (LAST_RATE - FIRST_RATE) * done / steps) / math.sqrt(games)
             for name in margins:
                 margins[name] += rate * net_wins * (job.first[name] - job.second[name]) / 2
             done += 1
