@@ -32,6 +32,7 @@ from .nnue.architecture import MAX_WIDTH
 from .nnue.inference import evaluate_nnue, is_known_ending, nnue_output
 from .nnue.parameters import Parameters
 from .search.game_end import outcome_of
+from .search.history_tables import age_quiet_history
 from .search.margins import Margins
 from .search.negamax import negamax
 from .search.stack import NODES_BETWEEN_POLLS, ThreadData, init_stack
@@ -223,11 +224,12 @@ class Worker:
         return outcome_of(self.thread, self.thread.stack[0])
 
     def start_search(self, deadline_memory: Buffer) -> None:
-        """Reset the counters, and begin a new generation of transposition table entries."""
+        """Reset the counters, and age the transposition table and the quiet history."""
         thread = self.thread
         self.deadline_memory = deadline_memory
         thread.deadline_ns = view(I64, deadline_memory)
         thread.tt.age = (thread.tt.age + 1) & (AGES - 1)
+        age_quiet_history(thread.history)
         thread.nodes = 0
         thread.seldepth = 0
         thread.stopped = False

@@ -22,7 +22,7 @@ HARD_TO_SOFT = 4
 HARD_CAP = 0.75
 
 # Indexed by the number of iterations for which the best move has not changed.
-STABILITY_FACTORS = (1.6, 1.25, 1.05, 0.95, 0.9, 0.85, 0.8)
+STABILITY_FACTORS = (2.3, 1.5, 1.1, 0.9, 0.83, 0.75, 0.68)
 MAX_SCORE_DROP_CP = 60
 SCORE_DROP_EXTENSION = 0.7
 EFFORT_BASE = 1.9

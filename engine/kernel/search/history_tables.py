@@ -7,12 +7,13 @@ from ..board.moves import FROM_TO_COUNT, Move, from_square, from_to, is_drop, to
 from ..board.position import Position, captured_type, moved_piece
 from ..board.types import COLOURS, PIECE_TYPES, PIECES, SQUARES
 from ..board.variant import CRAZYHOUSE, VARIANT
-from ..dialect import I16, Array, Int, array, inline, struct, tail
+from ..dialect import I16, Array, Int, array, inline, kernel, struct, tail
 from ..intrinsics import divide
 
 HISTORY_LIMIT: Final[Int] = 16_384
 # A `piece_to` index combines a piece and the square that it moves to. 0 stands for no move.
 PIECE_TO_COUNT: Final[Int] = PIECES * SQUARES
+DANGER_KINDS: Final[Int] = 6 if VARIANT == CRAZYHOUSE else 4
 CORRECTION_BITS: Final[Int] = 13
 CORRECTION_SLOTS: Final[Int] = 1 << CORRECTION_BITS
 
@@ -23,7 +24,7 @@ class History:
 
     # Butterfly history: by side, by whether the from and to squares are attacked, and by move. A
     # drop has no from square, so drops have two more tables.
-    quiet = array(I16, COLOURS, 6 if VARIANT == CRAZYHOUSE else 4, FROM_TO_COUNT)
+    quiet = array(I16, COLOURS, DANGER_KINDS, FROM_TO_COUNT)
     # Capture history: by `piece_to` and the captured type. It also serves promotions.
     capture = array(I16, PIECE_TO_COUNT, PIECE_TYPES)
     # Continuation history: by an earlier move's `piece_to`, and then by this move's.
@@ -48,6 +49,16 @@ def update_history(entry: Array[I16], bonus: Int) -> None:
     """Apply history gravity: entry += bonus - entry * |bonus| / HISTORY_LIMIT."""
     step = max(-HISTORY_LIMIT, min(bonus, HISTORY_LIMIT))
     entry[0] += step - divide(entry[0] * abs(step), HISTORY_LIMIT)
+
+
+@kernel
+def age_quiet_history(history: History) -> None:
+    """Take a quarter off each entry, since it was learnt for an earlier root."""
+    for side in range(COLOURS):
+        for danger in range(DANGER_KINDS):
+            entries = history.quiet[side][danger]
+            for index in range(FROM_TO_COUNT):
+                entries[index] -= entries[index] >> 2
 
 
 @inline

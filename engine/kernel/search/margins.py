@@ -30,6 +30,8 @@ class Margins:
     history_pruning_per_ply: Int
     quiet_see_per_ply: Score
     noisy_see_per_ply: Score
+    # What a capture history of 16,384 adds to that margin.
+    noisy_see_per_history: Score
     quiescence_futility: Score
     quiescence_victim_futility: Score
     quiescence_moves: Int
@@ -70,6 +72,10 @@ class Margins:
     history_penalty_per_ply: Int
     refuted_penalty_per_ply: Int
     fail_low_bonus_per_ply: Int
+    fail_low_late_move: Int
+    fail_low_poor_history: Int
+    fail_low_drop: Score
+    fail_low_parent_gain: Score
     tt_cutoff_bonus_per_ply: Int
     research_bonus_per_ply: Int
     static_eval_history_bonus: Int

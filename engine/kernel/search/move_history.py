@@ -80,7 +80,7 @@ def update_histories_on_cutoff(thread: ThreadData, node: Node, state: NodeState)
     for index in range(state.tried_count):
         update_move_history(thread, node, state.tried[index], -penalty)
     # The opponent's first choice has been refuted, so it was ranked too high.
-    if node.follows_first_move and not is_noisy(node.last_move):
+    if node.last_move_count == 1 and not is_noisy(node.last_move):
         penalty = history_bonus(state.depth, margins.refuted_penalty_per_ply)
         update_continuation_history(node.parent, node.last_move, -penalty)
 
@@ -95,10 +95,26 @@ def update_histories_on_tt_cutoff(thread: ThreadData, node: Node, move: Move, de
 
 
 @inline
+def count_surprises(thread: ThreadData, node: Node, state: NodeState) -> Int:
+    """Count the signs by which a fail low was not expected here."""
+    margins = thread.margins
+    before = node.parent.static_eval
+    count: Int = state.cut_node
+    count += node.last_move_count > margins.fail_low_late_move
+    count += node.last_move_history < -margins.fail_low_poor_history
+    if node.static_eval != NO_SCORE:
+        count += state.best_score < node.static_eval - margins.fail_low_drop
+    if before != NO_SCORE:
+        count += -state.best_score > before + margins.fail_low_parent_gain
+    return count
+
+
+@inline
 def update_histories_on_fail_low(thread: ThreadData, node: Node, state: NodeState) -> None:
     """Reward the opponent's quiet move that led here, since nothing refuted it."""
     if node.last_move and not is_noisy(node.last_move):
         bonus = history_bonus(state.depth, thread.margins.fail_low_bonus_per_ply)
+        bonus *= count_surprises(thread, node, state)
         update_move_history(thread, node.parent, node.last_move, bonus)
 
 

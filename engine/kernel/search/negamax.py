@@ -271,7 +271,8 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
 
         nodes_before = thread.nodes
         make_child(thread, node, move)
-        node.child.follows_first_move = state.move_count == 1
+        node.child.last_move_count = state.move_count
+        node.child.last_move_history = history
         is_late = state.move_count > 1 + is_root
         reduction = late_move_reduction(thread, node, state, move, early_part) if is_late else 0
         score = search_move(thread, node, state, depth, reduction)
@@ -292,7 +293,7 @@ def update_tt_and_histories(thread: ThreadData, node: Node, state: NodeState) ->
     if bound == LOWER_BOUND:
         node.cutoff_count += 1
         update_histories_on_cutoff(thread, node, state)
-    elif bound == UPPER_BOUND and state.cut_node and not node.excluded_move:
+    elif bound == UPPER_BOUND and not node.excluded_move:
         update_histories_on_fail_low(thread, node, state)
     # The root and a singular search may have left moves out, so their results are not stored.
     if node.ply == 0 or node.excluded_move:

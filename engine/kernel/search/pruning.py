@@ -143,4 +143,5 @@ def should_prune_move(
         return should_prune_quiet_move(thread, node, state, move, depth, history)
     # A move of an earlier stage has passed the picker's own static exchange test.
     limit = -thread.margins.noisy_see_per_ply * state.depth
+    limit -= history * thread.margins.noisy_see_per_history >> 14
     return picker.stage > STAGE_GOOD_NOISY and not gains_at_least(node.pos, move, limit)

@@ -45,8 +45,9 @@ class Node:
     accumulator: Array[I16]
     has_accumulator: bool
     killer: Move
-    # `last_move` was the first that the parent tried.
-    follows_first_move: bool
+    # The place of `last_move` in the parent's move loop, from 1, and its history. Otherwise 0.
+    last_move_count: Int
+    last_move_history: Int
     # A singular search leaves this move out.
     excluded_move: Move
     # The number of beta cutoffs at this node and its earlier siblings.
@@ -158,7 +159,7 @@ def make_child(thread: ThreadData, node: Node, move: Move) -> None:
     child.last_move = move
     child.has_accumulator = False
     child.reduction = 0
-    child.follows_first_move = False
+    child.last_move_count = child.last_move_history = 0
     child.last_piece_to = piece_to(node.pos, move) if move else 0
     child.continuation = thread.history.continuation[child.last_piece_to]
     key = key_after(node.pos, move)
