@@ -12,7 +12,7 @@ from engine.search_control import SearchControl
 # The most moves that the clock is shared among, and the number used in sudden death.
 DEFAULT_MOVES_TO_GO = 50
 # In sudden death, spend more than an even share, since most games are decided early.
-SUDDEN_DEATH_SHARE = 1 / 34
+SUDDEN_DEATH_SHARE = 1 / 32
 SUDDEN_DEATH_SOFT_CAP = 0.2
 TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5

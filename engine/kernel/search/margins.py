@@ -59,6 +59,8 @@ class Margins:
     reduction_many_cutoffs: Int
     reduction_tt_fail_low: Int
     reduction_per_history: Int
+    # For each centipawn by which the static eval is below alpha.
+    reduction_per_deficit: Int
     hindsight_reduction: Int
     search_deeper: Score
     search_shallower: Score
@@ -79,6 +81,8 @@ class Margins:
     tt_cutoff_bonus_per_ply: Int
     research_bonus_per_ply: Int
     static_eval_history_bonus: Int
+    # The 256ths of that bonus that the continuation history gets too.
+    static_eval_continuation_share: Int
 
     # The most that each correction history can add to the static eval.
     pawn_correction: Score

@@ -125,5 +125,7 @@ def update_history_from_static_eval(thread: ThreadData, node: Node) -> None:
     if node.last_move and not is_noisy(node.last_move) and before != NO_SCORE:
         gain = 2 * thread.margins.tempo - node.static_eval - before
         bonus = thread.margins.static_eval_history_bonus * gain
-        entry = quiet_history_entry(thread.history, node.parent.pos, node.last_move)
-        update_history(entry, max(-MAX_STATIC_EVAL_BONUS, min(bonus, MAX_STATIC_EVAL_BONUS)))
+        bonus = max(-MAX_STATIC_EVAL_BONUS, min(bonus, MAX_STATIC_EVAL_BONUS))
+        update_history(quiet_history_entry(thread.history, node.parent.pos, node.last_move), bonus)
+        bonus = bonus * thread.margins.static_eval_continuation_share >> 8
+        update_history(tail(node.parent.continuation, node.last_piece_to), bonus)

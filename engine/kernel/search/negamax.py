@@ -273,7 +273,7 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
         make_child(thread, node, move)
         node.child.last_move_count = state.move_count
         node.child.last_move_history = history
-        is_late = state.move_count > 1 + is_root
+        is_late = state.move_count > 1 + is_root + state.is_pv
         reduction = late_move_reduction(thread, node, state, move, early_part) if is_late else 0
         score = search_move(thread, node, state, depth, reduction)
         if thread.stopped:
@@ -362,6 +362,7 @@ def negamax(
     pruned_score = prune_before_moves(thread, node, state, picker)
     if pruned_score != NO_SCORE:
         return pruned_score
+    state.improving |= node.static_eval != NO_SCORE and node.static_eval >= beta
 
     # 4. Internal iterative reduction: without a TT move the ordering is poor, so search less deep.
     can_apply_iir = not state.tt_entry.move and node.ply > 0 and depth >= IIR_MIN_DEPTH

@@ -50,8 +50,8 @@ def can_try_razoring(thread: ThreadData, state: NodeState) -> bool:
 
 @inline
 def can_try_null_move(thread: ThreadData, node: Node, state: NodeState) -> bool:
-    """Never pass twice in a row, nor where zugzwang is common."""
-    if not node.last_move or not has_spare_moves(node.pos):
+    """Pass only where a cutoff is expected: never twice in a row, nor where zugzwang is common."""
+    if not state.cut_node or not node.last_move or not has_spare_moves(node.pos):
         return False
     if state.depth < NULL_MOVE_MIN_DEPTH or node.ply < thread.null_move_min_ply:
         return False

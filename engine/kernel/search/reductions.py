@@ -3,7 +3,7 @@
 from typing import Final
 
 from ..board.moves import MAX_MOVES, Move, is_noisy
-from ..board.types import NO_SCORE
+from ..board.types import NO_SCORE, Score
 from ..dialect import Int, array, inline, kernel
 from ..intrinsics import divide
 from ..variants.tactics import is_forced
@@ -13,6 +13,9 @@ from .stack import Node, NodeState, ThreadData
 PLY_SHIFT: Final[Int] = 10
 # If this many earlier moves were refuted by a cutoff, the next probably will be too.
 MANY_CUTOFFS: Final[Int] = 3
+# Within these limits, a quiet move is reduced by how far the static eval is below alpha.
+MIN_DEFICIT: Final[Score] = -60
+MAX_DEFICIT: Final[Score] = 100
 
 # Approximately 32 * ln(n), for move counts and for depths, which are all smaller.
 LOGARITHMS = array(Int, MAX_MOVES + 1)
@@ -56,6 +59,9 @@ def late_move_reduction(
     reduction -= margins.reduction_killer * (move == node.killer)
     has_failed_low = state.tt_entry.bound != 0 and state.tt_entry.score <= state.alpha
     reduction += margins.reduction_tt_fail_low * (state.tt_pv and has_failed_low)
+    if node.static_eval != NO_SCORE and not is_noisy(move):
+        deficit = max(MIN_DEFICIT, min(state.alpha - node.static_eval, MAX_DEFICIT))
+        reduction += margins.reduction_per_deficit * deficit
     return max(reduction, 0)
 
 
