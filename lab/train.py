@@ -37,12 +37,6 @@ def main(
     single_layer: Annotated[
         bool, typer.Option("--single-layer", help="No king buckets and no hidden layers.")
     ] = False,
-    refine: Annotated[
-        Path | None,
-        typer.Option(
-            exists=True, dir_okay=False, help="Start from this checkpoint, with smaller steps."
-        ),
-    ] = None,
 ) -> None:
     """Train a network, on a GPU if there is one."""
     require_trainer(width, compiled and single_layer, threads)
@@ -61,8 +55,9 @@ def main(
     is_layered = variant.is_standard and not single_layer
     make_folder(out.parent)
     settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
-    sources = {"data": [str(each) for each in data], "refine": refine and str(refine.resolve())}
-    open_run_folder(folder, {**settings, **sources, "layered": is_layered})
+    open_run_folder(
+        folder, settings | {"layered": is_layered, "data": [str(each) for each in data]}
+    )
     # The data may grow while this runs, and a resumed run must see the same shards.
     listing = folder / "shards.json"
     if not listing.exists():
@@ -70,7 +65,7 @@ def main(
     training, held_out = ([Path(name) for name in part] for part in json.loads(listing.read_text()))
 
     model = LayeredModel(width) if is_layered else SingleLayerModel(width, compiled, variant)
-    plan = Plan(training, held_out, epochs, result_share, refine)
+    plan = Plan(training, held_out, epochs, result_share)
     trainer = Trainer(model, plan, folder / "checkpoint.pt")
     with progress_bar() as bar:
         task = bar.add_task("Rounds", total=trainer.rounds, completed=len(trainer.losses))

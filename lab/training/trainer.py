@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch.nn.functional import huber_loss
 
-from lab.errors import LabError
 from lab.samples.shards import Samples, read_part, read_shard, shard_length, shuffled_batches
 from lab.samples.targets import TEACHER_SCALE_CP, expected_results
 from lab.training.checkpoints import load_checkpoint, save_checkpoint
@@ -20,8 +19,6 @@ from lab.training.single_layer_model import SingleLayerModel
 ROUND_POSITIONS = 16_000_000
 HELD_OUT_POSITIONS = 300_000
 WARM_UP_SHARE = 0.01
-# Trained weights need only small steps, and large ones would undo what they have learnt.
-REFINING_RATE_SHARE = 0.2
 # A few scores depend on tactics that no static eval could know, so the loss is only linear beyond
 # this error in the expected result.
 OUTLIER_ERROR = 0.06
@@ -33,8 +30,6 @@ class Plan:
     held_out: list[Path]
     epochs: int
     result_share: float
-    # The checkpoint of another run, whose weights this one refines.
-    start: Path | None = None
 
 
 def share_of_peak_rate(progress: float) -> float:
@@ -63,8 +58,6 @@ class Trainer:
         self.losses: list[tuple[float, float]] = []
         if checkpoint.exists():
             self._restore()
-        elif plan.start:
-            self._start_from(plan.start)
 
     def train(self) -> Iterator[int]:
         """Yield the number of finished rounds after each."""
@@ -105,15 +98,6 @@ class Trainer:
             optimiser.step()
         self.model.keep_quantisable()
         return loss.item()
-
-    def _start_from(self, checkpoint: Path) -> None:
-        try:
-            self.model.load_state_dict(load_checkpoint(checkpoint)["model"])
-        except RuntimeError:
-            raise LabError(f"{checkpoint} holds a network of another shape") from None
-        for optimiser in self.optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] *= REFINING_RATE_SHARE
 
     def _restore(self) -> None:
         saved = load_checkpoint(self.checkpoint)

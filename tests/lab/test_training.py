@@ -162,22 +162,6 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does(shards, tmp_path, model
     assert unbroken.losses[-1][0] < unbroken.losses[0][0]
 
 
-def test_refining_starts_from_another_runs_weights(shards, tmp_path):
-    def trainer(name, width=128, start=None):
-        plan = Plan(shards[1:], shards[:1], epochs=2, result_share=0, start=start)
-        return Trainer(LayeredModel(width), plan, tmp_path / name)
-
-    first = trainer("first.pt")
-    list(first.train())
-    second = trainer("second.pt", start=first.checkpoint)
-    assert second.model.quantised() == first.model.quantised()
-    assert list(second.train()) == [1, 2]
-    for refining, fresh in zip(second.optimisers, first.optimisers, strict=True):
-        assert refining.param_groups[0]["peak_rate"] < fresh.param_groups[0]["peak_rate"]
-    with pytest.raises(LabError, match="another shape"):
-        trainer("wider.pt", 256, start=first.checkpoint)
-
-
 @pytest.mark.parametrize("single_layer", [False, True])
 def test_one_command_goes_from_samples_to_a_network(shards, tmp_path, single_layer):
     settings = {"width": 128, "epochs": 2, "compiled": False, "single_layer": single_layer}
