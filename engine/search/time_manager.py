@@ -12,7 +12,7 @@ from engine.search_control import SearchControl
 # The most moves that the clock is shared among, and the number used in sudden death.
 DEFAULT_MOVES_TO_GO = 50
 # In sudden death, spend more than an even share, since most games are decided early.
-SUDDEN_DEATH_SHARE = 1 / 32
+SUDDEN_DEATH_SHARE = 1 / 31
 SUDDEN_DEATH_SOFT_CAP = 0.2
 TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5
@@ -25,10 +25,10 @@ HARD_CAP = 0.75
 STABILITY_FACTORS = (2.3, 1.5, 1.1, 0.9, 0.83, 0.75, 0.68)
 MAX_SCORE_DROP_CP = 60
 SCORE_DROP_EXTENSION = 0.7
-EFFORT_BASE = 1.9
-EFFORT_SLOPE = 1.4
-FIRST_MOVE_FACTOR = 0.75
-FACTOR_PER_MOVE = 1 / 90
+EFFORT_BASE = 1.77
+EFFORT_SLOPE = 1.2
+FIRST_MOVE_FACTOR = 0.65
+FACTOR_PER_MOVE = 1 / 60
 LATE_MOVE_FACTOR = 1.5
 
 # Shallower iterations are too erratic to scale the soft limit by.

@@ -44,6 +44,7 @@ class Margins:
 
     # In sixteenths of a centipawn.
     singular_per_ply: Int
+    singular_deficit: Score
     double_extension: Score
     triple_extension: Score
 
@@ -52,7 +53,10 @@ class Margins:
     reduction_noisy: Int
     reduction_not_improving: Int
     reduction_cut_node: Int
+    reduction_pv: Int
+    reduction_not_pv: Int
     reduction_tt_pv: Int
+    reduction_deep_tt_pv: Int
     reduction_check: Int
     reduction_killer: Int
     reduction_noisy_tt_move: Int
@@ -61,6 +65,7 @@ class Margins:
     reduction_per_history: Int
     # For each centipawn by which the static eval is below alpha.
     reduction_per_deficit: Int
+    reduction_extending: Int
     hindsight_reduction: Int
     search_deeper: Score
     search_shallower: Score

@@ -17,6 +17,7 @@ from .stack import Node, NodeState, ThreadData
 
 # The history bonus stops growing at this depth.
 MAX_BONUS_DEPTH: Final[Int] = 9
+EASY_CUTOFF_DEPTH: Final[Int] = 2
 MAX_STATIC_EVAL_BONUS: Final[Int] = 1200
 ENTRIES_PER_CACHE_LINE: Final[Int] = 32
 
@@ -75,7 +76,9 @@ def update_histories_on_cutoff(thread: ThreadData, node: Node, state: NodeState)
         node.killer = state.best_move
     is_by_far = state.best_score > state.beta + margins.history_bonus_lead
     bonus = history_bonus(state.depth + is_by_far, margins.history_bonus_per_ply)
-    update_move_history(thread, node, state.best_move, bonus)
+    # Near the leaves almost any quiet move may cut off, so the first one proves little.
+    if state.depth > EASY_CUTOFF_DEPTH or state.tried_count or is_noisy(state.best_move):
+        update_move_history(thread, node, state.best_move, bonus)
     penalty = history_bonus(state.depth, margins.history_penalty_per_ply)
     for index in range(state.tried_count):
         update_move_history(thread, node, state.tried[index], -penalty)

@@ -6,6 +6,7 @@ from ..board.moves import NO_MOVE, Move, is_noisy
 from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, UNDECIDED, Score, is_mate
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
+from ..intrinsics import divide
 from ..variants.rules import outcome_without_moves
 from ..variants.tactics import is_forced
 from .correction_history import update_correction_history
@@ -32,7 +33,13 @@ from .pruning import (
     should_skip_quiets,
 )
 from .quiescence import start_qsearch
-from .reductions import PLY_SHIFT, late_move_reduction, reduction_before_move, was_reduced_too_far
+from .reductions import (
+    PLY_SHIFT,
+    late_move_reduction,
+    reduced_depth,
+    reduction_before_move,
+    was_reduced_too_far,
+)
 from .stack import (
     MAX_TRIED_MOVES,
     Node,
@@ -40,6 +47,7 @@ from .stack import (
     ThreadData,
     is_root_move,
     make_child,
+    may_extend,
     should_stop,
     update_pv,
 )
@@ -60,6 +68,7 @@ NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
 PROBCUT_REDUCTION: Final[Int] = 4
 SINGULAR_MIN_DEPTH: Final[Int] = 5
 SINGULAR_TT_DEPTH_MARGIN: Final[Int] = 3
+GUESSED_SINGULAR_MAX_DEPTH: Final[Int] = 7
 IIR_MIN_DEPTH: Final[Int] = 4
 ALPHA_REDUCTION_MIN_DEPTH: Final[Int] = 3
 ALPHA_REDUCTION_MAX_DEPTH: Final[Int] = 13
@@ -88,7 +97,7 @@ def store_result(thread: ThreadData, node: Node, state: NodeState, bound: Bound)
     entry.score = state.best_score
     entry.depth = state.depth
     entry.bound = bound
-    entry.tt_pv = state.tt_pv
+    entry.tt_pv = node.tt_pv
     tt_store(thread.tt, node.pos.key, node.ply, entry)
 
 
@@ -167,6 +176,15 @@ def prune_before_moves(
 
 
 @inline
+def seems_singular(thread: ThreadData, node: Node, state: NodeState) -> bool:
+    """Guess without a search: the TT move has failed high, although the static eval is low."""
+    if state.depth > GUESSED_SINGULAR_MAX_DEPTH or node.static_eval == NO_SCORE:
+        return False
+    is_low = node.static_eval <= state.alpha - thread.margins.singular_deficit
+    return is_low and state.cut_node and state.tt_entry.bound == LOWER_BOUND
+
+
+@inline
 def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
     """Search every move but the TT move, and return the plies by which to extend it.
 
@@ -177,8 +195,8 @@ def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
     is_reliable = (
         entry.bound & LOWER_BOUND != 0 and entry.depth >= state.depth - SINGULAR_TT_DEPTH_MARGIN
     )
-    if state.depth < SINGULAR_MIN_DEPTH + state.tt_pv or not is_reliable or is_mate(entry.score):
-        return 0
+    if state.depth < SINGULAR_MIN_DEPTH + node.tt_pv or not is_reliable or is_mate(entry.score):
+        return seems_singular(thread, node, state)
     singular_beta = entry.score - (thread.margins.singular_per_ply * state.depth >> 4)
     node.excluded_move = entry.move
     score = negamax(
@@ -207,7 +225,7 @@ def search_move(
     child = node.child
     alpha = state.alpha
     if state.move_count > 1 or not state.is_pv:
-        reduced = min(depth, max(depth - (reduction >> PLY_SHIFT), 1))
+        reduced = reduced_depth(thread, node, depth, reduction)
         cut_node = reduced < depth or not state.cut_node
         child.reduction = reduction if reduced < depth else 0
         score = -negamax(thread, child, -alpha - 1, -alpha, reduced, cut_node)
@@ -262,8 +280,7 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
         reduced = max(depth - (early_part >> PLY_SHIFT), 0)
         if can_prune and should_prune_move(thread, node, state, picker, move, reduced, history):
             continue
-        # Extensions stop at twice the root's depth, or they could go on for ever.
-        can_extend = 0 < node.ply < 2 * thread.root_depth and not node.excluded_move
+        can_extend = may_extend(thread, node) and not node.excluded_move
         if can_extend and state.move_count == 1 and move == state.tt_entry.move:
             depth += singular_extension(thread, node, state)
             if state.best_score >= state.beta:
@@ -282,6 +299,12 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
             thread.root_score = score
             thread.best_move_nodes = thread.nodes - nodes_before
         record_score(node, state, move, score)
+
+
+@inline
+def tempered(score: Score, beta: Score, depth: Int) -> Score:
+    """A shallow search overstates how far it has failed high, so move its score towards beta."""
+    return score if is_mate(score) or is_mate(beta) else divide(score * depth + beta, depth + 1)
 
 
 @inline
@@ -352,7 +375,7 @@ def negamax(
     state.alpha = alpha
     state.beta = beta
     state.depth = min(depth, MAX_PLY)
-    state.tt_pv = state.is_pv or state.tt_entry.tt_pv
+    node.tt_pv = state.is_pv or state.tt_entry.tt_pv
     state.cut_node = cut_node
     node.child.killer = NO_MOVE
     node.child.child.cutoff_count = 0
@@ -381,6 +404,11 @@ def negamax(
         return score_of_outcome(thread, node, outcome_without_moves(node.pos))
     if state.best_score >= beta and not state.best_move:
         return state.best_score
+
+    if state.best_score >= beta and node.ply > 0:
+        state.best_score = tempered(state.best_score, beta, depth)
+    # Below a node that was on the PV, one where no move would do is likely to matter again.
+    node.tt_pv |= node.parent.tt_pv and not state.best_move and state.move_count > 2
 
     # 6. The transposition table and the histories.
     update_tt_and_histories(thread, node, state)

@@ -100,12 +100,17 @@ def is_harmless(node: Node, move: Move) -> bool:
 
 
 @inline
+def move_count_limit(thread: ThreadData, state: NodeState) -> Int:
+    limit = thread.margins.late_move_pruning_base + state.depth * state.depth
+    return limit if state.improving else limit >> 1
+
+
+@inline
 def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool:
     """This is asked before each move is picked, so quiet moves are often never generated."""
     margins = thread.margins
     # Late move pruning: the ordering is rarely this wrong.
-    move_count_limit = margins.late_move_pruning_base + state.depth * state.depth
-    if state.move_count >= (move_count_limit if state.improving else move_count_limit >> 1):
+    if state.move_count >= move_count_limit(thread, state):
         return True
     # Futility pruning: a quiet move does not gain this much at its reduced depth.
     depth = max(state.depth - 1 - (base_reduction(thread, state) >> PLY_SHIFT), 0)
@@ -116,11 +121,12 @@ def should_skip_quiets(thread: ThreadData, node: Node, state: NodeState) -> bool
 def should_prune_quiet_move(
     thread: ThreadData, node: Node, state: NodeState, move: Move, depth: Int, history: Int
 ) -> bool:
-    """Futility, history and SEE pruning."""
+    """Late move, futility, history and SEE pruning."""
     margins = thread.margins
     hope = margins.futility_base + margins.futility_per_ply * depth
     hope += history * margins.futility_per_history >> 14
-    if is_futile(node, state, depth, hope) and is_harmless(node, move):
+    is_late = history < 0 and 2 * state.move_count > move_count_limit(thread, state)
+    if (is_late or is_futile(node, state, depth, hope)) and is_harmless(node, move):
         return True
     has_kept_failing = history < -margins.history_pruning_per_ply * state.depth
     if depth <= HISTORY_PRUNING_MAX_DEPTH and has_kept_failing:

@@ -7,7 +7,7 @@ from ..board.types import NO_SCORE, Score
 from ..dialect import Int, array, inline, kernel
 from ..intrinsics import divide
 from ..variants.tactics import is_forced
-from .stack import Node, NodeState, ThreadData
+from .stack import Node, NodeState, ThreadData, may_extend
 
 # Reductions are counted in 1024ths of a ply.
 PLY_SHIFT: Final[Int] = 10
@@ -54,15 +54,25 @@ def late_move_reduction(
     reduction += margins.reduction_cut_node * state.cut_node
     reduction += margins.reduction_noisy_tt_move * is_noisy(state.tt_entry.move)
     reduction += margins.reduction_many_cutoffs * (node.child.cutoff_count >= MANY_CUTOFFS)
-    reduction -= margins.reduction_tt_pv * state.tt_pv
+    reduction += -margins.reduction_pv if state.is_pv else margins.reduction_not_pv
+    reduction -= margins.reduction_tt_pv * node.tt_pv
+    reduction -= margins.reduction_deep_tt_pv * (node.tt_pv and state.tt_entry.depth >= state.depth)
     reduction -= margins.reduction_check * is_forced(node.child.pos)
     reduction -= margins.reduction_killer * (move == node.killer)
     has_failed_low = state.tt_entry.bound != 0 and state.tt_entry.score <= state.alpha
-    reduction += margins.reduction_tt_fail_low * (state.tt_pv and has_failed_low)
+    reduction += margins.reduction_tt_fail_low * (node.tt_pv and has_failed_low)
     if node.static_eval != NO_SCORE and not is_noisy(move):
         deficit = max(MIN_DEFICIT, min(state.alpha - node.static_eval, MAX_DEFICIT))
         reduction += margins.reduction_per_deficit * deficit
-    return max(reduction, 0)
+    return reduction
+
+
+@inline
+def reduced_depth(thread: ThreadData, node: Node, depth: Int, reduction: Int) -> Int:
+    """Apply a reduction. One that is far enough below 0 is an extension."""
+    if reduction < -thread.margins.reduction_extending and depth > 0 and may_extend(thread, node):
+        return depth + 1
+    return min(depth, max(depth - (reduction >> PLY_SHIFT), 1))
 
 
 @inline

@@ -44,6 +44,8 @@ class Node:
     # The accumulator is updated lazily, when the position is first evaluated.
     accumulator: Array[I16]
     has_accumulator: bool
+    # This is a PV node, or was one when its transposition table entry was written.
+    tt_pv: bool
     killer: Move
     # The place of `last_move` in the parent's move loop, from 1, and its history. Otherwise 0.
     last_move_count: Int
@@ -64,8 +66,6 @@ class NodeState:
     beta: Score
     depth: Int
     is_pv: bool
-    # This is a PV node, or was one when its transposition table entry was written.
-    tt_pv: bool
     cut_node: bool
     tt_entry = TTEntry()
 
@@ -177,6 +177,12 @@ def should_stop(thread: ThreadData) -> bool:
         if thread.nodes >= thread.node_limit or now_ns() >= read_shared(thread.deadline_ns):
             thread.stopped = True
     return thread.stopped
+
+
+@inline
+def may_extend(thread: ThreadData, node: Node) -> bool:
+    """Extensions stop at twice the root's depth, or they could go on for ever."""
+    return 0 < node.ply < 2 * thread.root_depth
 
 
 @inline
