@@ -14,8 +14,8 @@ from typing import Annotated
 import chess
 import typer
 from rich.console import Console
+from rich.markup import escape
 from rich.table import Table
-from rich.text import Text
 
 import engine
 from engine.bench import BENCH_POSITIONS
@@ -92,7 +92,7 @@ def main(
         "Search, M nodes/s": lambda: [speed / 1e6 for speed in search_speeds(both)],
         "Start to uciok, s": lambda: [start_up_s(command_line), start_up_s(both[1].command)],
     }
-    table = Table("", f"Zeitnot ({engine.processor_level()})", Text(peer), "Ratio")
+    table = Table("", f"Zeitnot ({engine.processor_level()})", escape(peer), "Ratio")
     for name, measure in measures.items():
         pairs = [measure() for _ in range(rounds)]
         medians = [f"{statistics.median(column):.3g}" for column in zip(*pairs, strict=True)]

@@ -2,25 +2,22 @@
 
 from typing import Final
 
-from ..board.moves import NO_MOVE, Move, is_noisy
+from ..board.moves import NO_MOVE, is_noisy
 from ..board.types import DRAW, INFINITE, MATE, MAX_PLY, NO_SCORE, UNDECIDED, Score, is_mate
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
-from ..intrinsics import divide
 from ..variants.rules import outcome_without_moves
 from ..variants.tactics import is_forced
-from .correction_history import update_correction_history
 from .game_end import can_repeat, outcome_before_moves, score_of_outcome
 from .move_history import (
     history_bonus,
     move_history,
     update_continuation_history,
-    update_histories_on_cutoff,
-    update_histories_on_fail_low,
     update_histories_on_tt_cutoff,
     update_history_from_static_eval,
 )
 from .move_picker import STAGE_BAD_NOISY, MovePicker, init_picker, next_move
+from .node_result import record_score, store_result, tempered, update_tt_and_histories
 from .pruning import (
     can_prune_by_reverse_futility,
     can_prune_moves,
@@ -40,8 +37,8 @@ from .reductions import (
     reduction_before_move,
     was_reduced_too_far,
 )
+from .singular import can_try_singular_search, seems_singular, singular_plies
 from .stack import (
-    MAX_TRIED_MOVES,
     Node,
     NodeState,
     ThreadData,
@@ -49,29 +46,18 @@ from .stack import (
     make_child,
     may_extend,
     should_stop,
-    update_pv,
 )
 from .static_eval import cache_eval_after_null_move, corrected_eval
 from .transposition import (
-    EXACT,
     LOWER_BOUND,
-    UPPER_BOUND,
-    Bound,
-    TTEntry,
     bound_decides,
     is_tt_cutoff,
     tt_probe,
-    tt_store,
 )
 
 NULL_MOVE_VERIFIED_DEPTH: Final[Int] = 12
 PROBCUT_REDUCTION: Final[Int] = 4
-SINGULAR_MIN_DEPTH: Final[Int] = 5
-SINGULAR_TT_DEPTH_MARGIN: Final[Int] = 3
-GUESSED_SINGULAR_MAX_DEPTH: Final[Int] = 7
 IIR_MIN_DEPTH: Final[Int] = 4
-ALPHA_REDUCTION_MIN_DEPTH: Final[Int] = 3
-ALPHA_REDUCTION_MAX_DEPTH: Final[Int] = 13
 
 
 @inline
@@ -88,17 +74,6 @@ def set_estimate_and_improving(thread: ThreadData, node: Node, state: NodeState)
     state.improving = earlier.static_eval == NO_SCORE or node.static_eval > earlier.static_eval
     if not node.excluded_move:
         update_history_from_static_eval(thread, node)
-
-
-@inline
-def store_result(thread: ThreadData, node: Node, state: NodeState, bound: Bound) -> None:
-    entry = TTEntry()
-    entry.move = state.best_move
-    entry.score = state.best_score
-    entry.depth = state.depth
-    entry.bound = bound
-    entry.tt_pv = node.tt_pv
-    tt_store(thread.tt, node.pos.key, node.ply, entry)
 
 
 @inline
@@ -176,41 +151,25 @@ def prune_before_moves(
 
 
 @inline
-def seems_singular(thread: ThreadData, node: Node, state: NodeState) -> bool:
-    """Guess without a search: the TT move has failed high, although the static eval is low."""
-    if state.depth > GUESSED_SINGULAR_MAX_DEPTH or node.static_eval == NO_SCORE:
-        return False
-    is_low = node.static_eval <= state.alpha - thread.margins.singular_deficit
-    return is_low and state.cut_node and state.tt_entry.bound == LOWER_BOUND
-
-
-@inline
 def singular_extension(thread: ThreadData, node: Node, state: NodeState) -> Int:
     """Search every move but the TT move, and return the plies by which to extend it.
 
     The extension may be negative. If another move holds beta too (multi-cut), `state.best_score` is
     set and the node is finished.
     """
-    entry = state.tt_entry
-    is_reliable = (
-        entry.bound & LOWER_BOUND != 0 and entry.depth >= state.depth - SINGULAR_TT_DEPTH_MARGIN
-    )
-    if state.depth < SINGULAR_MIN_DEPTH + node.tt_pv or not is_reliable or is_mate(entry.score):
+    if not can_try_singular_search(node, state):
         return seems_singular(thread, node, state)
-    singular_beta = entry.score - (thread.margins.singular_per_ply * state.depth >> 4)
-    node.excluded_move = entry.move
+    singular_beta = state.tt_entry.score - (thread.margins.singular_per_ply * state.depth >> 4)
+    node.excluded_move = state.tt_entry.move
     score = negamax(
         thread, node, singular_beta - 1, singular_beta, (state.depth - 1) >> 1, state.cut_node
     )
     node.excluded_move = NO_MOVE
     if score < singular_beta:
-        if state.is_pv or score >= singular_beta - thread.margins.double_extension:
-            return 1
-        is_far_below = score < singular_beta - thread.margins.triple_extension
-        return 3 if is_far_below and not is_noisy(entry.move) else 2
+        return singular_plies(thread, state, singular_beta - score)
     if score >= state.beta and not state.is_pv and not is_mate(score):
         state.best_score = score
-    return -2 if entry.score >= state.beta or state.cut_node else 0
+    return -2 if state.tt_entry.score >= state.beta or state.cut_node else 0
 
 
 @inline
@@ -241,22 +200,6 @@ def search_move(
         if score <= alpha or not state.is_pv:
             return score
     return -negamax(thread, child, -state.beta, -alpha, depth, False)
-
-
-@inline
-def record_score(node: Node, state: NodeState, move: Move, score: Score) -> None:
-    state.best_score = max(state.best_score, score)
-    if score > state.alpha:
-        state.alpha = score
-        state.best_move = move
-        if state.is_pv:
-            update_pv(node, move)
-        # Once a move has raised alpha, the rest are unlikely to, so they are searched less deep.
-        if node.ply > 0 and score < state.beta and not is_mate(score):
-            state.depth -= ALPHA_REDUCTION_MIN_DEPTH <= state.depth <= ALPHA_REDUCTION_MAX_DEPTH
-    elif state.tried_count < MAX_TRIED_MOVES:
-        state.tried[state.tried_count] = move
-        state.tried_count += 1
 
 
 @inline
@@ -299,32 +242,6 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
             thread.root_score = score
             thread.best_move_nodes = thread.nodes - nodes_before
         record_score(node, state, move, score)
-
-
-@inline
-def tempered(score: Score, beta: Score, depth: Int) -> Score:
-    """A shallow search overstates how far it has failed high, so move its score towards beta."""
-    return score if is_mate(score) or is_mate(beta) else divide(score * depth + beta, depth + 1)
-
-
-@inline
-def update_tt_and_histories(thread: ThreadData, node: Node, state: NodeState) -> None:
-    """Store the node's result, and update the move and correction histories."""
-    bound = (
-        LOWER_BOUND if state.best_score >= state.beta else EXACT if state.best_move else UPPER_BOUND
-    )
-    if bound == LOWER_BOUND:
-        node.cutoff_count += 1
-        update_histories_on_cutoff(thread, node, state)
-    elif bound == UPPER_BOUND and not node.excluded_move:
-        update_histories_on_fail_low(thread, node, state)
-    # The root and a singular search may have left moves out, so their results are not stored.
-    if node.ply == 0 or node.excluded_move:
-        return
-    store_result(thread, node, state, bound)
-    is_quiet = not is_forced(node.pos) and not is_noisy(state.best_move)
-    if is_quiet and bound & (LOWER_BOUND if state.best_score > node.static_eval else UPPER_BOUND):
-        update_correction_history(thread, node, state.best_score, state.depth)
 
 
 @kernel
