@@ -30,7 +30,7 @@ class WdlModel(NamedTuple):
     spread_slope: float
 
 
-SHIPPED_MODEL = WdlModel(half_win=100, half_win_slope=-0.79, spread=63.87, spread_slope=0.62)
+SHIPPED_MODEL = WdlModel(half_win=100, half_win_slope=-0.8, spread=63.55, spread_slope=0.61)
 
 
 def material_of(board: chess.Board) -> int:

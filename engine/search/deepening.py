@@ -99,7 +99,9 @@ class IterativeDeepening:
                 on_bound()
             window += window // 2 + 1
             if score <= alpha:
-                fail_highs, beta = 0, (alpha + beta + 1) // 2 + 1
+                fail_highs = 0
+                # Halfway to infinity is neither a static eval nor a mate.
+                beta = (alpha + beta + 1) // 2 + 1 if beta < INFINITE else beta
                 alpha = score - window if score - window > -MAX_EVAL else -INFINITE
             else:
                 fail_highs += abs(score) < MATE_BOUND

@@ -17,7 +17,7 @@ SUDDEN_DEATH_SOFT_CAP = 0.2
 TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5
 # The pool keeps this share of the clock even if the overheads alone would use it all up.
-MIN_POOL_SHARE = 0.1
+MIN_POOL_SHARE = 0.05
 HARD_TO_SOFT = 4
 HARD_CAP = 0.75
 
@@ -74,9 +74,11 @@ def soft_limit_scale(stable_iterations: int, score_drop_cp: int, best_move_share
     return stability * score_drop * (EFFORT_BASE - EFFORT_SLOPE * best_move_share)
 
 
-def move_number_scale(move_number: int) -> float:
+def move_number_scale(move_number: int, has_increment: bool) -> float:
     """Return a factor for the soft limit in sudden death, where ever fewer moves are to come."""
-    return min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, LATE_MOVE_FACTOR)
+    # Without an increment, what is left of the clock may have to last through a long ending.
+    most = LATE_MOVE_FACTOR if has_increment else 1
+    return min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, most)
 
 
 class TimeManager:
@@ -116,7 +118,7 @@ class TimeManager:
         if clock := clock or self.limits.clock:
             self._soft_ms, hard_ms = allot_time(clock)
             if not clock.moves_to_go:
-                self._soft_ms *= move_number_scale(self._move_number)
+                self._soft_ms *= move_number_scale(self._move_number, clock.increment_ms > 0)
             has_pondered_enough = self._best_by_depth and self._is_past_soft_limit()
             self.deadline.expire_within(0 if has_pondered_enough else hard_ms)
 

@@ -129,7 +129,7 @@ def test_accuracy_is_full_without_a_loss_and_one_blunder_costs_much():
         ),
         (
             "pin",
-            "3qk3/pp3ppp/8/8/8/8/PP1N1PPP/3R1RK1 b - - 0 20",
+            "1n1qk3/pp3ppp/8/8/8/8/PP1N1PPP/3R1RK1 b - - 0 20",
             "Qe7",
             "21. Rfe1, which pins the queen on e7 to the king on e8",
         ),
@@ -213,7 +213,7 @@ def game_between_people(seed, plies):
     board = chess.Board.from_chess960_pos(rng.randrange(960)) if seed % 3 == 0 else chess.Board()
     player = engine.Engine(1, seed=seed)
     while not board.is_game_over() and board.ply() < plies:
-        board.push(player.search(board, engine.Limits(nodes=1, rating=700 + 200 * seed)).move)
+        board.push(player.search(board, engine.Limits(nodes=1, rating=700 + 100 * seed)).move)
     return board
 
 

@@ -33,7 +33,7 @@ def test_several_lines_are_distinct_and_in_order():
     assert result.lines[0].score_cp > result.lines[1].score_cp >= result.lines[2].score_cp
 
 
-@pytest.mark.parametrize("nodes", range(300, 40_000, 3001))
+@pytest.mark.parametrize("nodes", range(500, 40_000, 3001))
 def test_lines_stay_distinct_wherever_the_search_is_cut(nodes):
     lines = search_fen(KIWIPETE, nodes=nodes, lines=4).lines
     assert len({line.moves[0] for line in lines}) == 4

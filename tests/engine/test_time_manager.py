@@ -64,5 +64,9 @@ def test_heavy_lag_still_leaves_a_moment_to_think():
 
 
 def test_the_same_clock_allows_longer_thought_later_in_a_game():
-    assert move_number_scale(1) < 0.8 < 1.1 < move_number_scale(40) < move_number_scale(60)
-    assert move_number_scale(10**6) == move_number_scale(100) == 1.5
+    first, middle, late, last = (move_number_scale(move, True) for move in (1, 40, 100, 10**6))
+    assert first < 0.8 < 1.1 < middle < late == last == 1.5
+
+
+def test_without_an_increment_the_late_moves_get_no_extra_time():
+    assert move_number_scale(1, False) < move_number_scale(40, False) == 1

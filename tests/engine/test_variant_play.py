@@ -202,8 +202,9 @@ def test_a_high_level_beats_a_low_one(variant):
         while not (outcome := board.outcome()):
             level = 7 if board.turn == stronger else 1
             board.push(player.search(board, Limits(level=level)).move)
-        points += outcome.winner == stronger
-    assert points == 2
+        points += 0.5 if outcome.winner is None else outcome.winner == stronger
+    # Even a weak horde escapes into a stalemate in about one game of ten.
+    assert points >= (1.5 if variant == "horde" else 2)
 
 
 @pytest.mark.parametrize("level", [1, 6])

@@ -3,11 +3,11 @@
 from typing import Final
 
 from ..board.position import Position, non_pawns_of
-from ..board.types import BLACK, DRAW, NO_SCORE, WHITE, Score
+from ..board.types import BLACK, DRAW, NO_SCORE, PAWN, WHITE, Score
 from ..board.variant import STANDARD, VARIANT
 from ..dialect import Int, inline, kernel
 from ..eval.classical import clamp_eval, evaluate
-from ..eval.endgame import non_pawn_material
+from ..eval.endgame import has_bare_king, non_pawn_material
 from ..intrinsics import divide, prefetch_i16
 from ..nnue.accumulator import Network, update_accumulators
 from ..nnue.inference import evaluate_nnue, is_known_ending
@@ -102,6 +102,16 @@ def cache_eval_after_null_move(thread: ThreadData, node: Node) -> None:
         store_eval_cache(thread.eval_cache, node.child.pos.key, -score)
 
 
+@inline
+def has_only_mate_left(pos: Position) -> bool:
+    """Against a bare king and without pawns, only the small terms that lead to mate matter.
+
+    Corrections would hide them. So would damping, since the TT scores of earlier moves are damped
+    less, and going back to those positions would look best.
+    """
+    return not pos.by_type[PAWN] and (has_bare_king(pos, WHITE) or has_bare_king(pos, BLACK))
+
+
 @kernel
 def corrected_eval(thread: ThreadData, node: Node) -> Score:
     """Return the static eval plus correction history, or NO_SCORE for a forced side.
@@ -111,6 +121,8 @@ def corrected_eval(thread: ThreadData, node: Node) -> Score:
     """
     if is_forced(node.pos):
         return NO_SCORE
+    if VARIANT == STANDARD and has_only_mate_left(node.pos):
+        return clamp_eval(raw_eval(thread, node))
     pawns = pawn_correction_entry(thread, node)
     white = non_pawn_correction_entry(thread, node, WHITE)
     black = non_pawn_correction_entry(thread, node, BLACK)
