@@ -181,6 +181,15 @@ def test_a_bare_king_is_mated_without_tablebases(pieces, evaluation):
     assert board.is_checkmate()
 
 
+@pytest.mark.parametrize("start", ["8/8/8/2k5/8/6K1/1R6/8 w", "8/8/8/6k1/8/8/8/1K2B2B w"])
+def test_a_bare_king_is_mated_without_wandering(start):
+    board, attacker, defender = board_after(start), Engine(), Engine()
+    while not is_over(board) and board.fullmove_number <= 22:
+        engine, nodes = (attacker, 110_000) if board.turn else (defender, 40_000)
+        board.push(engine.search(board, Limits(nodes=nodes)).move)
+    assert board.is_checkmate()
+
+
 def test_a_mate_in_two_is_found_among_several_lines():
     lines = search_fen("kbK5/pp6/1P6/8/8/8/8/R7 w", depth=5, lines=3).lines
     assert (lines[0].moves[0].uci(), lines[0].mate_in) == ("a1a6", 2)

@@ -223,8 +223,8 @@ def search_moves(thread: ThreadData, node: Node, state: NodeState, picker: MoveP
         reduced = max(depth - (early_part >> PLY_SHIFT), 0)
         if can_prune and should_prune_move(thread, node, state, picker, move, reduced, history):
             continue
-        can_extend = may_extend(thread, node) and not node.excluded_move
-        if can_extend and state.move_count == 1 and move == state.tt_entry.move:
+        is_tt_move = state.move_count == 1 and move == state.tt_entry.move
+        if is_tt_move and not node.excluded_move and may_extend(thread, node):
             depth += singular_extension(thread, node, state)
             if state.best_score >= state.beta:
                 return

@@ -8,10 +8,12 @@ from ..board.make_move import key_after
 from ..board.moves import MAX_MOVES, NO_MOVE, Move
 from ..board.position import Position
 from ..board.types import COLOURS, FIFTY_MOVES, MAX_PLY, NO_SCORE, Key, Score
+from ..board.variant import STANDARD, VARIANT
 from ..dialect import I16, I64, Array, Int, array, clear, inline, kernel, struct
 from ..eval.classical import Evaluator
 from ..intrinsics import now_ns, read_shared
 from ..nnue.accumulator import Network
+from ..nnue.inference import is_known_ending
 from ..variants.rules import make_move_or_null
 from .eval_cache import EvalCache, prefetch_eval_cache
 from .history_tables import Corrections, History, piece_to
@@ -181,8 +183,13 @@ def should_stop(thread: ThreadData) -> bool:
 
 @inline
 def may_extend(thread: ThreadData, node: Node) -> bool:
-    """Extensions stop at twice the root's depth, or they could go on for ever."""
-    return 0 < node.ply < 2 * thread.root_depth
+    """Extensions stop at twice the root's depth, or they could go on for ever.
+
+    A known ending has none. So many of its moves seem singular that the search would lose the depth
+    that it needs to find the mate.
+    """
+    is_known = VARIANT == STANDARD and is_known_ending(node.pos)
+    return 0 < node.ply < 2 * thread.root_depth and not is_known
 
 
 @inline
