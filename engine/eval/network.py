@@ -1,6 +1,5 @@
 """Loads and checks NNUE files."""
 
-import mmap
 import zlib
 from functools import cache, cached_property
 from os import PathLike
@@ -21,6 +20,7 @@ from engine.eval.network_format import (
 )
 from engine.kernel.nnue.architecture import BLOCK, MAX_KING_BUCKETS, MAX_WIDTH, QUEENSIDE_SQUARES
 from engine.native.loader import kernel, kernel_for
+from engine.native.memory import HUGE_PAGE_BYTES, allocate
 from engine.text_files import read_bytes
 from engine.variants import STANDARD, VARIANTS, Variant
 
@@ -118,9 +118,11 @@ def _sections_of(
 
 def _aligned_copy(content: memoryview, section: Section) -> memoryview:
     """A mapping starts on a page, so no vector load straddles two cache lines."""
-    memory = mmap.mmap(-1, section.size, flags=mmap.MAP_PRIVATE)
+    # The system aligns a mapping for huge pages only if it is a whole number of them.
+    padding = -section.size % HUGE_PAGE_BYTES if section.size > HUGE_PAGE_BYTES else 0
+    memory = allocate(section.size + padding)
     memory.write(content)
-    numbers: memoryview = memoryview(memory).cast(section.number_type)  # type: ignore[call-overload]
+    numbers: memoryview = memoryview(memory)[: section.size].cast(section.number_type)  # type: ignore[call-overload]
     return numbers
 
 

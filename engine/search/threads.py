@@ -2,7 +2,6 @@
 
 import contextlib
 import mmap
-import sys
 import threading
 import tomllib
 from collections import Counter, deque
@@ -17,6 +16,7 @@ from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
 from engine.kernel.board.types import COLOURS, MAX_PLY, is_mate
 from engine.native.loader import kernel, kernel_for
+from engine.native.memory import allocate
 from engine.results import Line, RootLine, SearchResult
 from engine.search.deepening import IterativeDeepening, RootMoveGroups
 from engine.search.time_manager import TimeManager
@@ -42,16 +42,10 @@ def shipped_margins(evaluation: Evaluation, variant: Variant = STANDARD) -> dict
 
 
 def allocate_tt(hash_mb: int) -> mmap.mmap:
-    """Return zeroed memory, whose pages the system provides only when they are first written."""
     try:
-        memory = mmap.mmap(-1, hash_mb << 20, flags=mmap.MAP_PRIVATE)
+        return allocate(hash_mb << 20)
     except OSError as error:
         raise InputError(f"cannot allocate {hash_mb} MB for the hash: {error.strerror}") from None
-    if sys.platform == "linux":
-        # Huge pages spare each probe a TLB miss. Some systems are built without them.
-        with contextlib.suppress(OSError):
-            memory.madvise(mmap.MADV_HUGEPAGE)
-    return memory
 
 
 def use_network(worker: kernel.Worker, network: Network) -> None:

@@ -164,10 +164,10 @@ def make_child(thread: ThreadData, node: Node, move: Move) -> None:
     child.last_move_count = child.last_move_history = 0
     child.last_piece_to = piece_to(node.pos, move) if move else 0
     child.continuation = thread.history.continuation[child.last_piece_to]
-    key = key_after(node.pos, move)
-    prefetch_eval_cache(thread.eval_cache, key)
-    tt_prefetch(thread.tt, key)
+    prefetch_eval_cache(thread.eval_cache, key_after(node.pos, move))
     make_move_or_null(child.pos, node.pos, move)
+    # The TT is probed only after the static eval, and a prefetch any sooner would stall the move.
+    tt_prefetch(thread.tt, child.pos.key)
     thread.keys[FIFTY_MOVES + child.ply] = child.pos.key
     thread.nodes += 1
 
