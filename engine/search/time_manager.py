@@ -18,18 +18,16 @@ TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5
 # The pool keeps this share of the clock even if the overheads alone would use it all up.
 MIN_POOL_SHARE = 0.05
-HARD_TO_SOFT = 4
 HARD_CAP = 0.75
 
 # Indexed by the number of iterations for which the best move has not changed.
-STABILITY_FACTORS = (2.3, 1.5, 1.1, 0.9, 0.83, 0.75, 0.68)
+STABILITY_FACTORS = (2.3, 1.7, 1.3, 1.05, 0.9, 0.8, 0.72, 0.66, 0.6)
 MAX_SCORE_DROP_CP = 60
 SCORE_DROP_EXTENSION = 0.7
 EFFORT_BASE = 1.77
 EFFORT_SLOPE = 1.2
-FIRST_MOVE_FACTOR = 0.65
-FACTOR_PER_MOVE = 1 / 60
-LATE_MOVE_FACTOR = 1.5
+FIRST_MOVE_FACTOR = 0.575
+FACTOR_PER_MOVE = 1 / 37
 
 # Shallower iterations are too erratic to scale the soft limit by.
 SCALING_MIN_DEPTH = 6
@@ -46,6 +44,20 @@ class TimeBudget(NamedTuple):
     hard_ms: float
 
 
+class Pace(NamedTuple):
+    """How far a late move, and then its hard limit, may exceed the usual soft limit."""
+
+    late_move_factor: float
+    hard_to_soft: float
+
+
+def pace_of(clock: Clock) -> Pace:
+    # A clock that gains nothing from a move may have to last through a long ending.
+    if clock.moves_to_go or clock.increment_ms <= clock.overhead_ms:
+        return Pace(late_move_factor=1, hard_to_soft=4)
+    return Pace(late_move_factor=1.7, hard_to_soft=5)
+
+
 def allot_time(clock: Clock) -> TimeBudget:
     """Return the soft and the hard limit for one move. docs/search.md gives the formulas."""
     # Keep one overhead for this move, and one in reserve for a move that lags more than usual.
@@ -57,8 +69,18 @@ def allot_time(clock: Clock) -> TimeBudget:
         soft_ms = min(TIME_CONTROL_SHARE * pool_ms / moves, TIME_CONTROL_SOFT_CAP * usable_ms)
     else:
         soft_ms = min(SUDDEN_DEATH_SHARE * pool_ms, SUDDEN_DEATH_SOFT_CAP * usable_ms)
-    hard_ms = min(HARD_TO_SOFT * soft_ms, HARD_CAP * min(usable_ms, pool_ms))
+    late_move_factor, hard_to_soft = pace_of(clock)
+    hard_ms = min(hard_to_soft * late_move_factor * soft_ms, HARD_CAP * min(usable_ms, pool_ms))
     return TimeBudget(min(soft_ms, hard_ms), hard_ms)
+
+
+def allot_time_at(clock: Clock, move_number: int) -> TimeBudget:
+    """Scale `allot_time` by the move number, since in sudden death ever fewer moves are to come."""
+    soft_ms, hard_ms = allot_time(clock)
+    late_move_factor, hard_to_soft = pace_of(clock)
+    if not clock.moves_to_go:
+        soft_ms *= min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, late_move_factor)
+    return TimeBudget(min(soft_ms, hard_ms), min(hard_to_soft * soft_ms, hard_ms))
 
 
 def soft_limit_scale(stable_iterations: int, score_drop_cp: int, best_move_share: float) -> float:
@@ -72,13 +94,6 @@ def soft_limit_scale(stable_iterations: int, score_drop_cp: int, best_move_share
         1 + min(max(score_drop_cp, 0), MAX_SCORE_DROP_CP) / MAX_SCORE_DROP_CP * SCORE_DROP_EXTENSION
     )
     return stability * score_drop * (EFFORT_BASE - EFFORT_SLOPE * best_move_share)
-
-
-def move_number_scale(move_number: int, has_increment: bool) -> float:
-    """Return a factor for the soft limit in sudden death, where ever fewer moves are to come."""
-    # Without an increment, what is left of the clock may have to last through a long ending.
-    most = LATE_MOVE_FACTOR if has_increment else 1
-    return min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, most)
 
 
 class TimeManager:
@@ -116,9 +131,7 @@ class TimeManager:
         if self.limits.move_time_ms is not None:
             self.deadline.expire_within(self.limits.move_time_ms)
         if clock := clock or self.limits.clock:
-            self._soft_ms, hard_ms = allot_time(clock)
-            if not clock.moves_to_go:
-                self._soft_ms *= move_number_scale(self._move_number, clock.increment_ms > 0)
+            self._soft_ms, hard_ms = allot_time_at(clock, self._move_number)
             has_pondered_enough = self._best_by_depth and self._is_past_soft_limit()
             self.deadline.expire_within(0 if has_pondered_enough else hard_ms)
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Clock, allot_time
-from engine.search.time_manager import move_number_scale, soft_limit_scale
+from engine.search.time_manager import allot_time_at, soft_limit_scale
 
 clocks = st.builds(
     Clock,
@@ -63,10 +63,24 @@ def test_heavy_lag_still_leaves_a_moment_to_think():
     assert 5 < allot_time(Clock(8000, overhead_ms=200)).soft_ms < 50
 
 
+@given(clocks, st.integers(1, 10**6))
+def test_no_move_number_passes_the_hard_limit_that_callers_rely_on(clock, move_number):
+    soft_ms, hard_ms = allot_time_at(clock, move_number)
+    assert 0 <= soft_ms <= hard_ms <= allot_time(clock).hard_ms
+
+
 def test_the_same_clock_allows_longer_thought_later_in_a_game():
-    first, middle, late, last = (move_number_scale(move, True) for move in (1, 40, 100, 10**6))
-    assert first < 0.8 < 1.1 < middle < late == last == 1.5
+    clock = Clock(60_000, increment_ms=1000)
+    first, middle, late, last = (allot_time_at(clock, move) for move in (1, 25, 100, 10**6))
+    assert first.soft_ms < allot_time(clock).soft_ms < middle.soft_ms < late.soft_ms
+    assert first.hard_ms < middle.hard_ms < late.hard_ms
+    assert late == last
 
 
-def test_without_an_increment_the_late_moves_get_no_extra_time():
-    assert move_number_scale(1, False) < move_number_scale(40, False) == 1
+@pytest.mark.parametrize(
+    "clock",
+    [Clock(60_000), Clock(60_000, 100, overhead_ms=200), Clock(60_000, 1000, moves_to_go=20)],
+    ids=["no increment", "lag takes the increment", "a time control is ahead"],
+)
+def test_late_moves_get_extra_time_only_in_sudden_death_on_a_clock_that_gains_time(clock):
+    assert allot_time_at(clock, 100) == allot_time(clock)
