@@ -25,21 +25,33 @@ static inline unsigned long long gather_line(
 }
 
 static inline void add_narrow(short *target, short *source, signed char *narrow, short sign) {
-#if defined(__AVX2__)
-    __m256i sums = _mm256_loadu_si256((__m256i *)source);
-    __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((__m128i *)narrow));
-    sums = sign > 0 ? _mm256_add_epi16(sums, wide) : _mm256_sub_epi16(sums, wide);
-    _mm256_storeu_si256((__m256i *)target, sums);
+#if defined(__AVX512BW__)
+    __m512i sums = _mm512_loadu_si512(source);
+    __m512i wide = _mm512_cvtepi8_epi16(_mm256_loadu_si256((__m256i *)narrow));
+    sums = sign > 0 ? _mm512_add_epi16(sums, wide) : _mm512_sub_epi16(sums, wide);
+    _mm512_storeu_si512(target, sums);
+#elif defined(__AVX2__)
+    for (int at = 0; at < 2; at++) {
+        __m256i sums = _mm256_loadu_si256((__m256i *)source + at);
+        __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((__m128i *)narrow + at));
+        sums = sign > 0 ? _mm256_add_epi16(sums, wide) : _mm256_sub_epi16(sums, wide);
+        _mm256_storeu_si256((__m256i *)target + at, sums);
+    }
 #else
-    short sums[16];
-    for (int at = 0; at < 16; at++) sums[at] = source[at] + sign * narrow[at];
+    short sums[32];
+    for (int at = 0; at < 32; at++) sums[at] = source[at] + sign * narrow[at];
     memcpy(target, sums, sizeof sums);
 #endif
 }
 
 static inline unsigned long long nonzero_groups(unsigned char *inputs) {
     unsigned long long groups = 0;
-#if defined(__AVX2__)
+#if defined(__AVX512BW__)
+    for (int at = 0; at < 4; at++) {
+        __m512i words = _mm512_loadu_si512(inputs + 64 * at);
+        groups |= (unsigned long long)_mm512_test_epi32_mask(words, words) << 16 * at;
+    }
+#elif defined(__AVX2__)
     for (int at = 0; at < 8; at++) {
         __m256i words = _mm256_loadu_si256((__m256i *)inputs + at);
         __m256i is_set = _mm256_cmpgt_epi32(words, _mm256_setzero_si256());
@@ -67,7 +79,11 @@ static inline unsigned long long nonzero_groups(unsigned char *inputs) {
 static inline void add_group(int *sums, unsigned char *inputs, signed char *weights) {
     int group;
     memcpy(&group, inputs, 4);
-#if defined(__AVX2__)
+#if defined(__AVX512BW__)
+    __m512i pairs = _mm512_maddubs_epi16(_mm512_set1_epi32(group), _mm512_loadu_si512(weights));
+    __m512i fours = _mm512_madd_epi16(pairs, _mm512_set1_epi16(1));
+    _mm512_storeu_si512(sums, _mm512_add_epi32(_mm512_loadu_si512(sums), fours));
+#elif defined(__AVX2__)
     for (int at = 0; at < 2; at++) {
         __m256i row = _mm256_loadu_si256((__m256i *)weights + at), *sum = (__m256i *)sums + at;
         __m256i pairs = _mm256_maddubs_epi16(_mm256_set1_epi32(group), row);

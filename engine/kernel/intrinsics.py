@@ -44,8 +44,8 @@ def gather_line(occupied: U64, line: U64, multiplier: U64) -> U64:
 
 
 def add_narrow(target: Array[I16], source: Array[I16], narrow: Array[I8], sign: I16) -> None:
-    """Add or subtract 16 numbers of 8 bits. The sign is 1 or -1, and `target` may be `source`."""
-    for index in range(16):
+    """Add or subtract 32 numbers of 8 bits. The sign is 1 or -1, and `target` may be `source`."""
+    for index in range(32):
         target[index] = source[index] + sign * narrow[index]
 
 

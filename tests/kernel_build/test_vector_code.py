@@ -33,10 +33,10 @@ def compiled(request, tmp_path_factory):
 
 def test_add_narrow(compiled):
     rng = random.Random(1)
-    sums, expected = (ctypes.c_short * 16)(), [0] * 16
+    sums, expected = (ctypes.c_short * 32)(), [0] * 32
     for _ in range(100):
-        weights, sign = rng.choices(range(-128, 128), k=16), rng.choice((1, -1))
-        compiled.narrow(sums, (ctypes.c_int8 * 16)(*weights), sign)
+        weights, sign = rng.choices(range(-128, 128), k=32), rng.choice((1, -1))
+        compiled.narrow(sums, (ctypes.c_int8 * 32)(*weights), sign)
         intrinsics.add_narrow(expected, expected, weights, sign)
         assert list(sums) == expected
 

@@ -12,7 +12,7 @@ from ..intrinsics import add_narrow
 from .parameters import Parameters, aligned_width, is_layered
 
 # `add_narrow` handles this many units.
-LANES: Final[Int] = 16
+LANES: Final[Int] = 32
 
 
 @inline
