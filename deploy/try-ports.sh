@@ -41,7 +41,8 @@ benches() {
 check_vector_code() {
     aarch64-linux-gnu-objdump --disassemble engine/native/plain.*.so >listing
     for function in update_accumulators layered_output; do
-        count=$(sed -n "/^[0-9a-f]* <.*$function.*>:/,/^$/p" listing | grep -c 'v[0-9]*\.8h')
+        count=$(sed -n "/^[0-9a-f]* <.*$function.*>:/,/^$/p" listing | grep -c 'v[0-9]*\.8h') ||
+            { echo "$function is not vector code" >&2; exit 1; }
         echo "$function has $count instructions on vectors of 8 halfwords"
     done
 }

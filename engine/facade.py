@@ -22,12 +22,12 @@ from engine.explanation.verdicts import clamp_to_wdl, tablebase_verdict
 from engine.human.opponent import play_like_a_person
 from engine.human.predictor import HumanPredictor
 from engine.human.variant_levels import play_by_scores
-from engine.kernel.board.types import FIFTY_MOVES
 from engine.levels import RATINGS
 from engine.limits import Limits
 from engine.native.loader import kernel, kernel_for
 from engine.results import SearchResult
 from engine.search.deepening import RootMoveGroups
+from engine.search.fifty_moves import is_last_chance, with_best_draw_first
 from engine.search.threads import SearchThreads, shipped_margins
 from engine.search.time_manager import TimeManager
 from engine.search_control import SearchControl
@@ -169,8 +169,7 @@ class Engine:
         with self._searching:
             control = control or SearchControl()
             time_manager = TimeManager(limits, control, board.fullmove_number)
-            if _draws_by_fifty_moves(board) and limits.lines == 1 and not limits.imitated_rating:
-                moves = self._without_worse_draws(board, moves, control)
+            best_draw = None if limits.imitated_rating else self._best_draw(board, moves, control)
             self._set_game(
                 board, game, limits.gives_odds and is_standard and not limits.imitated_rating
             )
@@ -183,9 +182,14 @@ class Engine:
             if self._tablebases and is_standard:
                 probe = self._tablebases.probe(board, time_manager.has_time_for_tablebases)
             groups = self._group_by_wdl(board, moves, probe, limits, control) if probe else [moves]
-            report = on_iteration and (lambda found: on_iteration(_with_wdl_scores(found, probe)))
+
+            def corrected(found: SearchResult) -> SearchResult:
+                found = with_best_draw_first(found, board, best_draw) if best_draw else found
+                return _with_wdl_scores(found, probe)
+
+            report = on_iteration and (lambda found: on_iteration(corrected(found)))
             result = self.search_threads.search(groups, time_manager, board.chess960, report)
-        return _with_wdl_scores(result, probe)
+        return corrected(result)
 
     def _set_game(self, board: chess.Board, game: bytearray, gives_odds: bool) -> None:
         """When giving odds, the stored scores hold only for one side and its material."""
@@ -196,28 +200,22 @@ class Engine:
             self.search_threads, self._odds_in_table = self._new_threads(variant), odds
         self.search_threads.set_game(game, gives_odds)
 
-    def _without_worse_draws(
+    def _best_draw(
         self, board: chess.Board, moves: list[int], control: SearchControl
-    ) -> list[int]:
-        """Of the moves that draw by the fifty-move rule, keep the best if the game goes on.
-
-        The search scores them all alike, but in many interfaces the draw has to be claimed.
-        """
-        drawing = [
-            move for move in moves if not board.is_zeroing(decode_move(move, board.chess960))
-        ]
+    ) -> chess.Move | None:
+        """Of the moves that draw by the fifty-move rule, return the best if the game goes on."""
+        if not is_last_chance(board):
+            return None
+        drawing = [m for m in moves if not board.is_zeroing(decode_move(m, board.chess960))]
         if len(drawing) < 2:
-            return moves
+            return None
         going_on = board.copy(stack=False)
         going_on.halfmove_clock = 0
         self._set_game(going_on, encode_game(going_on), gives_odds=False)
         time_manager = TimeManager(ROOT_CHECK_LIMITS, control)
-        found = self.search_threads.search(
+        return self.search_threads.search(
             [drawing], time_manager, board.chess960, use_helpers=False
-        )
-        return [
-            m for m in moves if m not in drawing or decode_move(m, board.chess960) == found.move
-        ]
+        ).move
 
     def _imitate(
         self,
@@ -326,11 +324,6 @@ def _with_wdl_scores(result: SearchResult, probe: RootProbe | None) -> SearchRes
         for line in result.lines
     )
     return replace(result, lines=lines, table_result=probe.wdl)
-
-
-def _draws_by_fifty_moves(board: chess.Board) -> bool:
-    """Return whether the next move does so, unless it is a capture, a pawn move or mate."""
-    return board.halfmove_clock >= FIFTY_MOVES - 1 and board.uci_variant != "crazyhouse"
 
 
 def _game_over(board: chess.Board) -> str | None:

@@ -24,11 +24,10 @@ def build_with_profile(module: Extension, path: Path, build: Callable[[Extension
         try:
             build(_with_flags(module, [f"-fprofile-generate={folder}"]))
             _run_workload(path)
-            flags = _flags_to_use(Path(folder))
+            build(_with_flags(module, _flags_to_use(Path(folder))))
         except (CCompilerError, subprocess.CalledProcessError, OSError) as error:
             logging.warning("%s is built without a profile: %s", module.name, error)
-            flags = []
-        build(_with_flags(module, flags))
+            build(module)
 
 
 def _with_flags(module: Extension, flags: list[str]) -> Extension:

@@ -12,7 +12,7 @@ from lab.games.players import Player, RunningPlayer
 
 
 def main(
-    problems: Annotated[Path, typer.Argument(help="Positions in which one side can force mate.")],
+    problems: Annotated[Path, typer.Argument(help="Positions in which the side to move mates.")],
     players: Annotated[list[str], typer.Argument(help="As for `lab.match`.")],
     move_ms: Annotated[int, typer.Option(min=1, help="For each position.")] = 200,
 ) -> None:
@@ -24,7 +24,7 @@ def main(
             for index, running in enumerate(engines):
                 running.new_game()
                 reply = running.go(f"position fen {fen} 0 1", f"movetime {move_ms}")
-                found[index] += reply.number("mate") is not None
+                found[index] += (reply.number("mate") or 0) > 0
     for player, count in zip(players, found, strict=True):
         print(f"{player}: {count} of {len(positions)}")
 

@@ -13,7 +13,7 @@ from lab.jobs.folders import open_run_folder, write_atomically
 from lab.jobs.workers import CORES, ClusterOption, WorkersOption, run_jobs
 from lab.samples.shards import SUFFIX, write_shard
 from lab.samples.variant_games import GamesJob, make_variant_shard
-from lab.training.requirements import CompileOption, require_trainer
+from lab.training.requirements import CompileOption, require_cpp_compiler, require_trainer
 
 SHARD_POSITIONS = 50_000
 # Each generation holds out one more shard, which has this share of its positions.
@@ -63,7 +63,9 @@ def main(
     if first and first.is_layered:
         raise LabError(f"{start} is a layered network, and a variant's has a single layer")
     width = first.width if first else width
-    require_trainer(width, compiled, workers)
+    require_trainer(width, workers)
+    if compiled:
+        require_cpp_compiler()
     from lab.training.single_layer_model import SingleLayerModel
     from lab.training.trainer import Plan, Trainer
 

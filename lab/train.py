@@ -13,7 +13,7 @@ from lab.jobs.folders import make_folder, open_run_folder, write_atomically
 from lab.jobs.plots import plot_losses
 from lab.jobs.workers import CORES, progress_bar
 from lab.samples.shards import choose_shards, read_shard, shard_length, variant_in
-from lab.training.requirements import CompileOption, require_trainer
+from lab.training.requirements import CompileOption, require_cpp_compiler, require_trainer
 
 SORTING_POSITIONS = 10_000
 
@@ -38,8 +38,8 @@ def main(
         bool, typer.Option("--single-layer", help="No king buckets and no hidden layers.")
     ] = False,
 ) -> None:
-    """Train a network, on a GPU if there is one."""
-    require_trainer(width, compiled and single_layer, threads)
+    """Train a network. A single-layer one uses a GPU if there is one."""
+    require_trainer(width, threads)
     out = out or folder / "network.nn"
     if out.is_dir():
         raise LabError(f"{out} is a folder: --out names the network's file")
@@ -53,6 +53,8 @@ def main(
     split = choose_shards(data, positions)
     variant = variant_in(read_shard(split[1][0]))
     is_layered = variant.is_standard and not single_layer
+    if compiled and not is_layered:
+        require_cpp_compiler()
     make_folder(out.parent)
     settings = {"width": width, "epochs": epochs, "positions": positions, "results": result_share}
     open_run_folder(

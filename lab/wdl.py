@@ -20,10 +20,11 @@ from lab.errors import LabError, run_command
 from lab.games.adjudication import CAUTIOUS
 from lab.games.openings import read_positions
 from lab.games.sparring import HASH_MB, play_sparring_game
-from lab.jobs.folders import open_run_folder, write_atomically
+from lab.jobs.folders import make_folder, open_run_folder, write_atomically
 from lab.jobs.workers import CORES, ClusterOption, WorkersOption, progress_bar, run_jobs
 
 GAMES_PER_JOB = 20
+USUAL_GAMES = 2000
 # Beyond this nearly every game is won, so such a score says nothing about the curve.
 MAX_FITTED_SCORE = 400
 
@@ -61,9 +62,9 @@ def observe_games(job: GamesJob) -> tuple[Path, list[Observation]]:
 
 def fit_model(observations: list[Observation]) -> WdlModel:
     """Return the model under which the results are likeliest."""
+    if len({result for _, _, result in observations}) < 3:
+        raise LabError("the games need wins, draws and losses from close positions: play more")
     scores, materials, results = np.array(observations).T
-    if len(set(results)) < 3:
-        raise LabError("the games need wins, draws and losses: play more of them")
     extra = materials - MIDDLEGAME_MATERIAL
 
     def negative_log_likelihood(numbers: list[float]) -> float:
@@ -91,7 +92,9 @@ def main(
     out: Annotated[
         Path | None, typer.Option(help="Write the network here, scaled to the usual pawn.")
     ] = None,
-    games: Annotated[int, typer.Option(min=1)] = 2000,
+    games: Annotated[
+        int | None, typer.Option(min=1, help=f"By default, {USUAL_GAMES} if the openings allow.")
+    ] = None,
     nodes: Annotated[int, typer.Option(min=1, help="For each move.")] = 20_000,
     workers: WorkersOption = CORES,
     cluster: ClusterOption = None,
@@ -102,8 +105,13 @@ def main(
         raise LabError(f"{network} is for {loaded.variant}, and the model is for standard chess")
     if out and not loaded.is_layered:
         raise LabError(f"{network} has a single layer, and only a layered network can be scaled")
+    games = games or min(USUAL_GAMES, len(starts))
     if games > len(starts):
-        raise LabError(f"games would repeat: {openings} has {len(starts)} openings")
+        raise LabError(f"games would repeat: {openings} has openings for only {len(starts)}")
+    if out and out.is_dir():
+        raise LabError(f"{out} is a folder: --out names the network's file")
+    if out:
+        make_folder(out.parent)
     recipe = {"network": loaded.checksum, "games": games, "nodes": nodes, "from": openings.name}
     open_run_folder(folder, recipe)
     starts = random.Random(1).sample(starts, games)
@@ -122,7 +130,9 @@ def main(
     model = fit_model([Observation(*row) for row in rows])
     if out:
         factor = SHIPPED_MODEL.half_win / model.half_win
-        write_atomically(out, scaled_network(loaded, factor))
+        content = scaled_network(loaded, factor)
+        Network(content)  # Raises if the engine would refuse it.
+        write_atomically(out, content)
         model = WdlModel(*(factor * number for number in model))
         print(f"{out} has its scores multiplied by {factor:.3f}")
     print(WdlModel(*(round(number, 2) for number in model)))

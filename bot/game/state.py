@@ -154,7 +154,9 @@ class Game:
         color, state = self.color if color is None else color, self.state
         remaining_ms = max(0, round(self.remaining_ms(color, now)))
         increment_ms = state.white_increment_ms if color else state.black_increment_ms
-        return MoveClock(remaining_ms, increment_ms, self.has_clock, self.clock_runs)
+        return MoveClock(
+            remaining_ms, increment_ms, self.has_clock, self.clock_runs, self.board.fullmove_number
+        )
 
     def situation(self) -> Situation:
         return Situation(

@@ -58,6 +58,7 @@ class MoveClock:
     increment_ms: int
     is_real_time: bool
     is_running: bool
+    move_number: int | None = None
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def allow_time(clock: MoveClock, lag_ms: int, config: Config) -> Allowance:
         fixed_ms = min(config.correspondence.move_time * 1000, usable_ms / 2)
         return fixed_time(fixed_ms if clock.is_running else min(fixed_ms, FIRST_MOVE_MS))
     engine_clock = engine.Clock(usable_ms, clock.increment_ms, overhead_ms=lag_ms)
-    budget = engine.allot_time(engine_clock)
+    budget = engine.allot_time(engine_clock, clock.move_number)
     if not clock.is_running:
         return fixed_time(min(budget.soft_ms, FIRST_MOVE_MS))
     return Allowance(engine.Limits(clock=engine_clock), budget.soft_ms, budget.hard_ms)

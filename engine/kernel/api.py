@@ -189,8 +189,9 @@ class Worker:
             )
 
     def help(self, main: Worker) -> None:
-        """Use the main thread's shared histories."""
+        """Share the main thread's corrections and its TT age. Call this after `start_search`."""
         self.main_worker = main
+        self.thread.tt.age = main.thread.tt.age
         self.thread.corrections = main.thread.corrections
 
     def restart_visit_log(self, memory: Buffer) -> Int:

@@ -28,6 +28,8 @@ SHIPPED_MARGINS = Path(__file__).parents[1] / "data" / "margins.toml"
 BOUNDS_AFTER_MS = 500
 # The thread with the lowest score votes as if it were this far above it.
 LEAST_VOTE_CP = 8
+# A thread that is more plies than this behind the deepest has lacked a core, and has no vote.
+MAX_VOTE_LAG = 2
 # A larger hash size is meant for long searches, and may be more than the machine really has.
 MAX_PREFAULTED_MB = 256
 
@@ -74,8 +76,6 @@ class SearchThreads:
         self.variant = VARIANTS[network.variant] if network else STANDARD
         new_worker = kernel_for(self.variant.name).Worker
         self.workers = [new_worker(self._tt, weights.packed, margins) for _ in range(threads)]
-        for helper in self.workers[1:]:
-            helper.help(self.workers[0])
         if network:
             for worker in self.workers:
                 use_network(worker, network)
@@ -128,7 +128,7 @@ class SearchThreads:
                 on_iteration(result_of(main.lines))
 
         main.worker.start_search(time_manager.deadline.memory)
-        with _running(helpers):
+        with _running(helpers, main.worker):
             for _ in main.iterations(report_bound):
                 if on_iteration:
                     on_iteration(result_of(main.lines))
@@ -138,13 +138,14 @@ class SearchThreads:
 
 
 @contextlib.contextmanager
-def _running(helpers: list[IterativeDeepening]) -> Iterator[None]:
+def _running(helpers: list[IterativeDeepening], main: kernel.Worker) -> Iterator[None]:
     """Run each helper in a thread of its own, until the block ends."""
     deadline = Deadline()
     threads = []
     try:
         for helper in helpers:
             helper.worker.start_search(deadline.memory)
+            helper.worker.help(main)
             # A deque of length 0 runs the generator to its end and keeps nothing.
             arguments = helper.iterations(), 0
             thread = threading.Thread(target=deque, args=arguments, name="search", daemon=True)
@@ -171,6 +172,8 @@ def vote(lines_by_thread: list[list[RootLine]]) -> list[RootLine]:
         return [max(mates, key=lambda line: line.score)]
     if any(is_mate(line.score) for line in best_lines):
         return main
+    deepest = max(line.depth for line in best_lines)
+    best_lines = [line for line in best_lines if line.depth >= deepest - MAX_VOTE_LAG]
     lowest = min(line.score for line in best_lines)
     support: Counter[int] = Counter()
     for line in best_lines:

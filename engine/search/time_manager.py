@@ -17,7 +17,7 @@ SUDDEN_DEATH_SOFT_CAP = 0.2
 TIME_CONTROL_SHARE = 0.8
 TIME_CONTROL_SOFT_CAP = 0.5
 # The pool keeps this share of the clock even if the overheads alone would use it all up.
-MIN_POOL_SHARE = 0.05
+MIN_POOL_SHARE = 0.08
 HARD_CAP = 0.75
 
 # Indexed by the number of iterations for which the best move has not changed.
@@ -58,7 +58,7 @@ def pace_of(clock: Clock) -> Pace:
     return Pace(late_move_factor=1.7, hard_to_soft=5)
 
 
-def allot_time(clock: Clock) -> TimeBudget:
+def allot_time(clock: Clock, move_number: int | None = None) -> TimeBudget:
     """Return the soft and the hard limit for one move. docs/search.md gives the formulas."""
     # Keep one overhead for this move, and one in reserve for a move that lags more than usual.
     usable_ms = max(clock.remaining_ms - 2 * clock.overhead_ms, 0)
@@ -70,17 +70,11 @@ def allot_time(clock: Clock) -> TimeBudget:
     else:
         soft_ms = min(SUDDEN_DEATH_SHARE * pool_ms, SUDDEN_DEATH_SOFT_CAP * usable_ms)
     late_move_factor, hard_to_soft = pace_of(clock)
-    hard_ms = min(hard_to_soft * late_move_factor * soft_ms, HARD_CAP * min(usable_ms, pool_ms))
-    return TimeBudget(min(soft_ms, hard_ms), hard_ms)
-
-
-def allot_time_at(clock: Clock, move_number: int) -> TimeBudget:
-    """Scale `allot_time` by the move number, since in sudden death ever fewer moves are to come."""
-    soft_ms, hard_ms = allot_time(clock)
-    late_move_factor, hard_to_soft = pace_of(clock)
-    if not clock.moves_to_go:
+    if move_number is not None and not clock.moves_to_go:
+        # In sudden death, ever fewer moves are to come.
         soft_ms *= min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, late_move_factor)
-    return TimeBudget(min(soft_ms, hard_ms), min(hard_to_soft * soft_ms, hard_ms))
+    hard_ms = min(hard_to_soft * soft_ms, HARD_CAP * min(usable_ms, pool_ms))
+    return TimeBudget(min(soft_ms, hard_ms), hard_ms)
 
 
 def soft_limit_scale(stable_iterations: int, score_drop_cp: int, best_move_share: float) -> float:
@@ -131,7 +125,7 @@ class TimeManager:
         if self.limits.move_time_ms is not None:
             self.deadline.expire_within(self.limits.move_time_ms)
         if clock := clock or self.limits.clock:
-            self._soft_ms, hard_ms = allot_time_at(clock, self._move_number)
+            self._soft_ms, hard_ms = allot_time(clock, self._move_number)
             has_pondered_enough = self._best_by_depth and self._is_past_soft_limit()
             self.deadline.expire_within(0 if has_pondered_enough else hard_ms)
 

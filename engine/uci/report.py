@@ -7,7 +7,6 @@ from engine.results import Line, SearchResult
 from engine.wdl import wdl_per_mille
 
 WDL_NAMES = {2: "win", 1: "cursed win", 0: "draw", -1: "blessed loss", -2: "loss"}
-TABLE_CHANCES = dict.fromkeys((-1, 0, 1), (0, 1000, 0)) | {2: (1000, 0, 0), -2: (0, 0, 1000)}
 
 
 def info_lines(result: SearchResult, material: int | None = None) -> str:
@@ -18,7 +17,7 @@ def info_lines(result: SearchResult, material: int | None = None) -> str:
     )
     return "\n".join(
         f"info depth {line.depth} seldepth {result.seldepth} multipv {rank} score {_score(line)}"
-        f"{_wdl(line, rank, result, material)} {effort}"
+        f"{_wdl(line, result, material)} {effort}"
         f" pv {' '.join(move.uci() for move in line.moves)}"
         for rank, line in enumerate(result.lines, start=1)
     )
@@ -29,11 +28,15 @@ def _score(line: Line) -> str:
     return f"{score} {line.bound}bound" if line.bound else score
 
 
-def _wdl(line: Line, rank: int, result: SearchResult, material: int | None) -> str:
+def _wdl(line: Line, result: SearchResult, material: int | None) -> str:
     if material is None:
         return ""
-    known = result.table_result if rank == 1 else None
-    chances = wdl_per_mille(line.score_cp, material) if known is None else TABLE_CHANCES[known]
+    if result.table_result is None:
+        chances = wdl_per_mille(line.score_cp, material)
+    else:
+        # Each score agrees with the tablebases, so its sign is the result.
+        score = line.score_cp
+        chances = 1000 * (score > 0), 1000 * (score == 0), 1000 * (score < 0)
     return " wdl {} {} {}".format(*chances)
 
 

@@ -7,12 +7,17 @@ block, each of the first 64 units is paired with the one 64 further on.
 from typing import Final
 
 from engine.kernel.dialect import F32, I16, Array, Int, array, cast, inline, kernel, tail
-from engine.kernel.nnue.architecture import ACTIVATION_BITS, BLOCK, FEATURES, FULL_ACTIVATION
+from engine.kernel.nnue.architecture import (
+    ACTIVATION_BITS,
+    BLOCK,
+    FEATURES,
+    FULL_ACTIVATION,
+    MAX_NARROW_WEIGHT,
+    ONE,
+)
 from engine.kernel.nnue.hidden_layers import clipped
 
 PAIRS: Final[Int] = BLOCK >> 1
-ONE: Final[Int] = 1 << ACTIVATION_BITS
-MAX_NARROW_WEIGHT: Final[Int] = 127
 # Gradients are summed in 16 bits too. So many of them, of this size at most, cannot overflow.
 GRADIENTS_PER_SUM: Final[Int] = 32
 MAX_GRADIENT: Final[Int] = 1023

@@ -1,5 +1,7 @@
 """Reads the `.nnue` file of Stockfish 17's large network, as a teacher."""
 
+from __future__ import annotations
+
 import io
 from functools import cache
 from pathlib import Path

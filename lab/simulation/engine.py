@@ -24,6 +24,7 @@ class SimulatedEngine(BuiltinEngine):
         shallow = replace(job.limits, depth=self.depth, clock=None, move_time_ms=None)
         result = await super().search(replace(job, limits=shallow))
         clock, move_time_ms = job.limits.clock, job.limits.move_time_ms
-        think_ms = engine.allot_time(clock).soft_ms if clock else move_time_ms or 0
+        move_number = job.board.fullmove_number
+        think_ms = engine.allot_time(clock, move_number).soft_ms if clock else move_time_ms or 0
         await wait_at_most(think_ms / 1000, job.preempted)
         return result

@@ -15,16 +15,15 @@ from torch import Tensor
 
 from engine.kernel.board.types import COLOURS, KING, PAWN, SQUARES
 from engine.kernel.nnue.architecture import (
-    ACTIVATION_BITS,
     BLOCK,
     FEATURES,
     FIRST_UNITS,
+    ONE,
     OUTPUT_BUCKETS,
 )
 from lab.native.loader import lab_kernel
 from lab.training.features import Features
 
-ONE = 1 << ACTIVATION_BITS
 OWN_KING_FEATURES = slice(2 * SQUARES * (KING - PAWN), 2 * SQUARES * (KING - PAWN) + SQUARES)
 # Gradients are scaled so that a product's has about this size, before they are rounded.
 GRADIENT_SIZE = 128

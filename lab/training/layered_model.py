@@ -27,6 +27,7 @@ from engine.kernel.nnue.architecture import (
     FIRST_UNITS,
     FULL_ACTIVATION,
     GROUP,
+    MAX_NARROW_WEIGHT,
     OUTPUT_BUCKETS,
     SECOND_UNITS,
     SUM_BITS,
@@ -39,7 +40,6 @@ from lab.training.soap import Soap
 
 # From the king's own back rank up, and on each rank from the edge to the centre.
 KING_BUCKETS = (0, 1, 2, 3, 4, 4, 5, 5, 6, 6, 7, 7, *[8] * 4, *[9] * 16)
-MAX_NARROW_WEIGHT = 127
 # The sum of the products adds to the loss, so that most are 0 and the engine can skip them.
 PRODUCT_PENALTY = 1.5e-5
 

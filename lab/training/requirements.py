@@ -15,14 +15,17 @@ CompileOption = Annotated[
 ]
 
 
-def require_trainer(width: int, compiled: bool, threads: int) -> None:
+def require_cpp_compiler() -> None:
+    if not shutil.which(os.environ.get("CXX", "c++")):
+        raise LabError("there is no C++ compiler: install one, or give --no-compile")
+
+
+def require_trainer(width: int, threads: int) -> None:
     """Raise `LabError` if this cannot be trained here. Otherwise set PyTorch's threads and seed."""
     if width % BLOCK:
         raise LabError(f"the width must be a multiple of {BLOCK}")
     if not find_spec("torch"):
         raise LabError("training needs PyTorch: pip install -e '.[train]'")
-    if compiled and not shutil.which(os.environ.get("CXX", "c++")):
-        raise LabError("there is no C++ compiler: install one, or give --no-compile")
     import torch
 
     torch.set_num_threads(threads)

@@ -11,6 +11,8 @@ import pytest
 
 import engine
 from engine.coach import advice, scale
+from engine.coach.game_scores import ScoredLine
+from engine.coach.reasons import find_reason
 from engine.kernel.board.types import MATE
 from lab.coach.sentence_claims import FalseClaimError, check_purpose, check_review, check_threat
 
@@ -51,8 +53,15 @@ def test_morphys_sacrifices_are_no_errors_and_the_dukes_pawn_move_is_the_turning
 
 
 def test_a_weakness_that_the_move_itself_makes_is_named_without_the_replies():
-    reviewed = engine.review(after("e4 e5 Ke2 Nf6 Qe1 Nc6")).moves[2]
-    assert reviewed.text == "Now White's king on e2 can no longer castle."
+    # The lines are given, since the engine's own in so quiet a position change with every version.
+    opening = "e4 e5 Nf3 Nc6 Bc4 Bc5 d3 d6"
+    better, played = (
+        tuple(after(f"{opening} {move} Nf6 h3 h6 Nc3 a6 a4 O-O Be3 Be6").move_stack[8:])
+        for move in ("O-O", "Ke2")
+    )
+    lines = ScoredLine(20, better), played[0], ScoredLine(90, played[1:])
+    reason = find_reason(engine.Engine(1), after(opening), *lines)
+    assert reason.text == "Now White's king on e2 can no longer castle."
 
 
 def test_the_chances_after_one_move_are_those_before_the_next(opera):
@@ -147,7 +156,7 @@ def test_accuracy_is_full_without_a_loss_and_one_blunder_costs_much():
         ),
         (
             "trapped_piece",
-            "2k5/ppp2ppp/5n2/8/8/4B3/PPP2PPP/2K5 w - - 0 20",
+            "2k4r/ppp2ppp/5n2/8/8/P3B3/1PP2PPP/1K2R3 w - - 0 20",
             "Bxa7",
             "which traps the bishop on a7",
         ),

@@ -54,9 +54,14 @@ def test_a_mate_past_the_hundredth_halfmove_is_a_draw_whatever_the_transposition
 
 @pytest.mark.parametrize("clock", [99, 100, 120])
 @pytest.mark.parametrize("limits", [{"depth": 1}, {"depth": 8}, {"nodes": 5000}])
-def test_no_piece_is_left_hanging_because_the_fifty_move_rule_could_be_claimed(clock, limits):
+@pytest.mark.parametrize("lines", [1, 2, 30])
+def test_no_piece_is_left_hanging_because_the_fifty_move_rule_could_be_claimed(
+    clock, limits, lines
+):
     board = board_after(f"3rk3/8/8/8/8/8/3R4/6K1 w - - {clock} 90")
-    board.push(Engine(hash_mb=1).search(board, Limits(**limits)).move)
+    result = Engine(hash_mb=1).search(board, Limits(**limits, lines=lines))
+    assert len({line.moves[0] for line in result.lines}) == len(result.lines)
+    board.push(result.move)
     for capture in list(board.generate_legal_captures()):
         after = board.copy()
         after.push(capture)

@@ -145,6 +145,7 @@ def test_helper_threads_do_work_of_their_own():
         pytest.param([(1, 20, 12), (2, 20, 13)], 1, id="deeper"),
         pytest.param([(1, 20, 13), (2, 35, 12)], 1, id="a higher score"),
         pytest.param([(1, 22, 13), (2, 20, 11), (2, 20, 12)], 2, id="two against one"),
+        pytest.param([(1, -40, 16), (2, 150, 10)], 0, id="a helper that is far behind"),
         pytest.param([(1, 20, 12), (2, 0, 0)], 0, id="a helper that has not begun"),
         pytest.param([(1, 900, 20), (2, MATE - 9, 9), (3, MATE - 7, 8)], 2, id="the nearest mate"),
         pytest.param([(1, 8 - MATE, 14), (2, -300, 6)], 0, id="a mate that a helper has missed"),
@@ -158,6 +159,14 @@ def test_threads_vote_by_move_score_and_depth(by_thread, chosen):
 def test_several_lines_are_always_the_main_threads():
     main = [RootLine([1], 20, 8), RootLine([2], 10, 8)]
     assert vote([main, [RootLine([2], 90, 12), RootLine([1], 0, 12)]]) == main
+
+
+def test_a_search_without_helpers_leaves_all_threads_at_one_age():
+    engine = Engine(hash_mb=1, threads=2)
+    engine.search(chess.Board(), Limits(level=5))
+    engine.search(chess.Board(), Limits(nodes=300_000))
+    main, helper = engine.search_threads.workers
+    assert main.hashfull() == helper.hashfull() > 0
 
 
 def test_a_failing_callback_stops_the_helpers():

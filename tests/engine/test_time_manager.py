@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Clock, allot_time
-from engine.search.time_manager import allot_time_at, soft_limit_scale
+from engine.search.time_manager import soft_limit_scale
 
 clocks = st.builds(
     Clock,
@@ -14,9 +14,9 @@ clocks = st.builds(
 )
 
 
-@given(clocks)
-def test_the_hard_limit_leaves_the_overhead_on_the_clock(clock):
-    soft_ms, hard_ms = allot_time(clock)
+@given(clocks, st.none() | st.integers(1, 10**6))
+def test_the_hard_limit_leaves_the_overhead_on_the_clock(clock, move_number):
+    soft_ms, hard_ms = allot_time(clock, move_number)
     assert 0 <= soft_ms <= hard_ms <= max(clock.remaining_ms - clock.overhead_ms, 0)
 
 
@@ -45,7 +45,7 @@ def test_running_to_the_hard_limit_on_every_move_never_flags(
     remaining_ms = start_ms
     for move in range(moves):
         to_go = moves_per_control and moves_per_control - move % moves_per_control
-        budget = allot_time(Clock(remaining_ms, increment_ms, to_go, overhead_ms))
+        budget = allot_time(Clock(remaining_ms, increment_ms, to_go, overhead_ms), move + 1)
         remaining_ms -= budget.hard_ms + overhead_ms
         assert remaining_ms > 0
         remaining_ms += increment_ms + (start_ms if to_go == 1 else 0)
@@ -63,15 +63,9 @@ def test_heavy_lag_still_leaves_a_moment_to_think():
     assert 5 < allot_time(Clock(8000, overhead_ms=200)).soft_ms < 50
 
 
-@given(clocks, st.integers(1, 10**6))
-def test_no_move_number_passes_the_hard_limit_that_callers_rely_on(clock, move_number):
-    soft_ms, hard_ms = allot_time_at(clock, move_number)
-    assert 0 <= soft_ms <= hard_ms <= allot_time(clock).hard_ms
-
-
 def test_the_same_clock_allows_longer_thought_later_in_a_game():
     clock = Clock(60_000, increment_ms=1000)
-    first, middle, late, last = (allot_time_at(clock, move) for move in (1, 25, 100, 10**6))
+    first, middle, late, last = (allot_time(clock, move) for move in (1, 25, 100, 10**6))
     assert first.soft_ms < allot_time(clock).soft_ms < middle.soft_ms < late.soft_ms
     assert first.hard_ms < middle.hard_ms < late.hard_ms
     assert late == last
@@ -83,4 +77,4 @@ def test_the_same_clock_allows_longer_thought_later_in_a_game():
     ids=["no increment", "lag takes the increment", "a time control is ahead"],
 )
 def test_late_moves_get_extra_time_only_in_sudden_death_on_a_clock_that_gains_time(clock):
-    assert allot_time_at(clock, 100) == allot_time(clock)
+    assert allot_time(clock, 100) == allot_time(clock)

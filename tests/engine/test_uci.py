@@ -75,6 +75,17 @@ def test_winning_chances_are_shown_on_request_and_only_for_standard_chess(uci):
     assert chances("setoption name UCI_Variant value atomic\nposition startpos") is None
 
 
+def test_with_tablebases_each_line_has_the_certain_result_of_its_own_move(uci, own_syzygy):
+    options = {"UCI_ShowWDL": "true", "SyzygyPath": own_syzygy, "MultiPV": 2}
+    commands = [f"setoption name {name} value {value}" for name, value in options.items()]
+    commands += ["position fen 8/8/8/4k3/8/8/8/K2R4 w", "go depth 3 searchmoves d1d2 d1d4"]
+    *_, winning, drawing, _ = uci.ask("\n".join(commands), until="bestmove")
+    assert " wdl 1000 0 0 " in winning
+    assert " wdl 0 1000 0 " in drawing
+    alone = uci.ask("go depth 3 searchmoves d1d4", until="bestmove")[-2]
+    assert " wdl 0 1000 0 " in alone
+
+
 def test_a_search_with_little_time_reports_only_its_result(uci):
     assert len(uci.ask("go wtime 2000 btime 2000 depth 6", until="bestmove")) == 2
     assert len(uci.ask("go wtime 200000 btime 200000 depth 6", until="bestmove")) > 6

@@ -193,4 +193,4 @@ def test_only_the_mates_that_an_engine_reports_are_counted(tmp_path, capsys):
     problems = ["7k/8/6K1/8/8/8/8/R7 w - -", "7k/8/6K1/8/8/8/8/R7 b - -", chess.STARTING_FEN]
     (tmp_path / "mates.epd").write_text("\n".join(problems))
     mate_problems.main(tmp_path / "mates.epd", ["zeitnot"], move_ms=300)
-    assert capsys.readouterr().out == "zeitnot: 2 of 3\n"
+    assert capsys.readouterr().out == "zeitnot: 1 of 3\n"

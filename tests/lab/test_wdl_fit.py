@@ -29,7 +29,7 @@ def test_the_fit_finds_the_model_that_made_the_results():
 
 
 def test_a_network_is_scaled_to_the_usual_pawn(tmp_path, capsys):
-    doubled, out = tmp_path / "doubled.nn", tmp_path / "scaled.nn"
+    doubled, out = tmp_path / "doubled.nn", tmp_path / "new" / "scaled.nn"
     doubled.write_bytes(wdl.scaled_network(Network.load(), 2))
     wdl.main(tmp_path / "run", OPENINGS, doubled, out, games=20, nodes=500, workers=1)
     printed = capsys.readouterr().out
@@ -39,6 +39,11 @@ def test_a_network_is_scaled_to_the_usual_pawn(tmp_path, capsys):
     before, after = (probe_for(board, Network.load(path)).output() for path in (doubled, out))
     assert factor < 1
     assert after == pytest.approx(factor * before, abs=2)
+
+
+def test_games_without_a_close_position_are_refused():
+    with pytest.raises(LabError, match="from close positions"):
+        wdl.fit_model([])
 
 
 def test_a_single_layer_network_is_refused_before_any_game(tmp_path):

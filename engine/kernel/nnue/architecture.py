@@ -39,7 +39,9 @@ ACTIVATION_BITS: Final[Int] = 7
 WEIGHT_BITS: Final[Int] = 6
 SUM_BITS: Final[Int] = ACTIVATION_BITS + WEIGHT_BITS
 FINAL_WEIGHT_BITS: Final[Int] = 8
-FULL_ACTIVATION: Final[Int] = (1 << ACTIVATION_BITS) - 1
+ONE: Final[Int] = 1 << ACTIVATION_BITS
+FULL_ACTIVATION: Final[Int] = ONE - 1
+MAX_NARROW_WEIGHT: Final[Int] = 127
 MAX_ACTIVE_SUM: Final[Int] = (1 << SUM_BITS) - 1
 # A hidden layer takes its inputs in groups of four, and computes 16 units at a time.
 GROUP: Final[Int] = 4

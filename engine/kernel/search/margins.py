@@ -71,6 +71,11 @@ class Margins:
     search_shallower: Score
     # A cutoff this far above beta earns the history bonus of a ply more.
     history_bonus_lead: Score
+    # A move that makes the opponent fail low earns more if it came later than this in its loop, or
+    # if the score beat one of the two static evals by this much.
+    fail_low_late_move: Int
+    fail_low_drop: Score
+    fail_low_parent_gain: Score
 
     # These are in points of history.
     order_check: Int
@@ -79,10 +84,7 @@ class Margins:
     history_penalty_per_ply: Int
     refuted_penalty_per_ply: Int
     fail_low_bonus_per_ply: Int
-    fail_low_late_move: Int
     fail_low_poor_history: Int
-    fail_low_drop: Score
-    fail_low_parent_gain: Score
     tt_cutoff_bonus_per_ply: Int
     research_bonus_per_ply: Int
     static_eval_history_bonus: Int

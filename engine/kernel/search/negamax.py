@@ -134,6 +134,7 @@ def prune_before_moves(
     """Return a score that makes the move loop unnecessary, or NO_SCORE."""
     if state.is_pv or is_forced(node.pos) or node.excluded_move:
         return NO_SCORE
+    # The side that is far behind is searched in full, or the mates against it would be cut off.
     if is_mate(state.beta) or is_decisive(-state.beta):
         return NO_SCORE
     if can_prune_by_reverse_futility(thread, state):
@@ -289,10 +290,10 @@ def negamax(
     if not node.excluded_move:
         depth += was_reduced_too_far(thread, node)
         node.reduction = 0
+        node.tt_pv = state.is_pv or state.tt_entry.tt_pv
     state.alpha = alpha
     state.beta = beta
     state.depth = min(depth, MAX_PLY)
-    node.tt_pv = state.is_pv or state.tt_entry.tt_pv
     state.cut_node = cut_node
     node.child.killer = NO_MOVE
     node.child.child.cutoff_count = 0
@@ -324,7 +325,8 @@ def negamax(
 
     if state.best_score >= beta and node.ply > 0:
         state.best_score = tempered(state.best_score, beta, depth)
-    # Below a node that was on the PV, one where no move would do is likely to matter again.
+    # Below a node that was on the PV, one where no move would do is likely to matter again. So is
+    # one where only the TT move would, which a singular search marks here.
     node.tt_pv |= node.parent.tt_pv and not state.best_move and state.move_count > 2
 
     # 6. The transposition table and the histories.

@@ -27,7 +27,7 @@ DECISIVE_LEAD: Final[Score] = 400
 
 @inline
 def is_decisive(lead: Score) -> bool:
-    """With such a lead, a sacrifice or a quiet move is not pruned for its static eval."""
+    """With such a lead, the static eval cannot tell which line mates."""
     return VARIANT == STANDARD and lead >= DECISIVE_LEAD
 
 
