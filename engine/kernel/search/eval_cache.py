@@ -9,7 +9,7 @@ from ..board.types import NO_SCORE, Key, Score
 from ..dialect import I16, Array, Int, array, cast, inline, struct
 from ..intrinsics import prefetch_i16
 
-EVAL_CACHE_SHIFT: Final[Int] = 64 - 17
+EVAL_CACHE_SHIFT: Final[Int] = 64 - 16
 EVAL_CACHE_SIZE: Final[Int] = 1 << 64 - EVAL_CACHE_SHIFT
 
 
