@@ -45,6 +45,8 @@ MAX_THREADS = 256
 EXPLANATION_LIMITS = Limits(nodes=50_000, depth=20)
 # For the short searches that narrow the root moves.
 ROOT_CHECK_LIMITS = Limits(nodes=30_000)
+# Kings and pawns count.
+MIDDLEGAME_PIECES = 16
 # Root moves are sorted by how many of these static exchange gains they reach. In centipawns: no
 # loss, a pawn, the exchange, a minor piece, a rook, and a queen for a pawn.
 SEE_THRESHOLDS = (0, 100, 180, 320, 500, 850)
@@ -170,9 +172,10 @@ class Engine:
             control = control or SearchControl()
             time_manager = TimeManager(limits, control, board.fullmove_number)
             best_draw = None if limits.imitated_rating else self._best_draw(board, moves, control)
-            self._set_game(
-                board, game, limits.gives_odds and is_standard and not limits.imitated_rating
-            )
+            if is_standard and not limits.imitated_rating:
+                self._set_game(board, game, _contempt_cp(board, limits), limits.gives_odds)
+            else:
+                self._set_game(board, game)
             if rating := limits.imitated_rating:
                 result = self._imitate(board, moves, rating, limits, control)
                 if on_iteration:
@@ -191,14 +194,16 @@ class Engine:
             result = self.search_threads.search(groups, time_manager, board.chess960, report)
         return corrected(result)
 
-    def _set_game(self, board: chess.Board, game: bytearray, gives_odds: bool) -> None:
+    def _set_game(
+        self, board: chess.Board, game: bytearray, contempt_cp: int = 0, gives_odds: bool = False
+    ) -> None:
         """When giving odds, the stored scores hold only for one side and its material."""
         pieces = board.occupied_co[board.turn] & ~board.pawns
         odds = (board.turn, pieces.bit_count()) if gives_odds else None
         variant = variant_of(board)
         if odds != self._odds_in_table or variant is not self.search_threads.variant:
             self.search_threads, self._odds_in_table = self._new_threads(variant), odds
-        self.search_threads.set_game(game, gives_odds)
+        self.search_threads.set_game(game, contempt_cp, gives_odds)
 
     def _best_draw(
         self, board: chess.Board, moves: list[int], control: SearchControl
@@ -211,7 +216,7 @@ class Engine:
             return None
         going_on = board.copy(stack=False)
         going_on.halfmove_clock = 0
-        self._set_game(going_on, encode_game(going_on), gives_odds=False)
+        self._set_game(going_on, encode_game(going_on))
         time_manager = TimeManager(ROOT_CHECK_LIMITS, control)
         return self.search_threads.search(
             [drawing], time_manager, board.chess960, use_helpers=False
@@ -311,6 +316,13 @@ class Engine:
 
         self.new_game()
         return review_game(self, game, rating, last, on_progress)
+
+
+def _contempt_cp(board: chess.Board, limits: Limits) -> int:
+    """Analysis and endings have none, since people and draw offers expect a draw to score 0."""
+    is_on_clock = limits.clock is not None or limits.ponder
+    is_middlegame = board.occupied.bit_count() >= MIDDLEGAME_PIECES
+    return limits.contempt_cp if is_on_clock and is_middlegame else 0
 
 
 def _with_wdl_scores(result: SearchResult, probe: RootProbe | None) -> SearchResult:

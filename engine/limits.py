@@ -11,6 +11,7 @@ from engine.levels import FULL_STRENGTH, LEVEL_RATINGS, RATINGS
 MAX_DEPTH = 100
 MAX_NODES = 2**62
 MAX_LINES = 256
+MAX_CONTEMPT_CP = 100
 # A mate search gives up this many plies beyond the length of the mate that was asked for.
 MATE_SEARCH_SLACK = 16
 
@@ -52,6 +53,8 @@ class Limits:
     rating: int | None = None
     # At full strength, keep pieces on the board and avoid draws.
     gives_odds: bool = False
+    # On a clock and in a middlegame of standard chess, a draw scores this far below equality.
+    contempt_cp: int = 20
 
     def __post_init__(self) -> None:
         require_range("depth", self.depth, 1, MAX_DEPTH)
@@ -60,6 +63,7 @@ class Limits:
         require_range("lines", self.lines or 0, 1, MAX_LINES)
         require_range("level", self.level or 0, 1, FULL_STRENGTH)
         require_range("rating", self.rating, RATINGS[0], RATINGS[-1])
+        require_range("contempt", self.contempt_cp, 0, MAX_CONTEMPT_CP)
         if self.move_time_ms is not None and not 0 <= self.move_time_ms < math.inf:
             raise InputError(f"the move time must be 0 ms or more, not {self.move_time_ms}")
 

@@ -36,7 +36,7 @@ from .search.history_tables import age_quiet_history
 from .search.margins import Margins
 from .search.negamax import negamax
 from .search.stack import NODES_BETWEEN_POLLS, ThreadData, init_stack
-from .search.static_eval import set_contempt
+from .search.static_eval import set_root_contempt
 from .search.transposition import AGES, BUCKET_WORDS, hashfull
 from .search.visit_log import VISIT_WORDS
 from .variants.perft import perft
@@ -217,9 +217,9 @@ class Worker:
             refresh_accumulators(self.thread.network, self.thread.stack[0].accumulator, root)
             self.thread.stack[0].has_accumulator = True
 
-    def set_odds(self, gives_odds: bool) -> None:
-        """Call this after `set_game`. The side to move at the root is the one that gives odds."""
-        set_contempt(self.thread, gives_odds)
+    def set_contempt(self, contempt: Score, gives_odds: bool) -> None:
+        """Call this after `set_game`. Both are those of the side to move at the root."""
+        set_root_contempt(self.thread, contempt, gives_odds)
 
     def outcome(self) -> Outcome:
         return outcome_of(self.thread, self.thread.stack[0])

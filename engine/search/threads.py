@@ -87,11 +87,11 @@ class SearchThreads:
                 self._tt[start] |= 0
         self._is_prefaulted = True
 
-    def set_game(self, packed_positions: bytearray, gives_odds: bool) -> None:
+    def set_game(self, packed_positions: bytearray, contempt_cp: int, gives_odds: bool) -> None:
         """Give every worker the root and the positions before it, as `encode_game` packs them."""
         for worker in self.workers:
             worker.set_game(packed_positions)
-            worker.set_odds(gives_odds)
+            worker.set_contempt(contempt_cp, gives_odds)
 
     def search(
         self,

@@ -60,6 +60,7 @@ class Go:
             lines=settings.lines,
             level=settings.level,
             rating=settings.rating if settings.limits_strength else None,
+            contempt_cp=settings.contempt_cp,
         )
         if "infinite" in self.flags:
             return endless

@@ -12,7 +12,7 @@ from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
 from engine.facade import MAX_HASH_MB, MAX_THREADS, Engine
 from engine.levels import FULL_STRENGTH, RATINGS
-from engine.limits import MAX_LINES
+from engine.limits import MAX_CONTEMPT_CP, MAX_LINES, Limits
 from engine.tablebases import Tablebases
 from engine.variants import VARIANTS
 
@@ -42,6 +42,7 @@ OPTIONS = (
     Option("UCI_LimitStrength", "limits_strength"),
     Option("UCI_Elo", "rating", (RATINGS[0], RATINGS[-1])),
     Option("UCI_ShowWDL", "shows_wdl"),
+    Option("Contempt", "contempt_cp", (0, MAX_CONTEMPT_CP)),
     Option("OwnBook", "uses_book"),
     Option("BookFile", "book_file"),
     Option("SyzygyPath", "syzygy_path"),
@@ -71,6 +72,7 @@ class Settings:
     limits_strength: bool = False
     rating: int = 1500
     shows_wdl: bool = False
+    contempt_cp: int = Limits.contempt_cp
     uses_book: bool = False
     # Empty for the book that Zeitnot ships.
     book_file: str = ""

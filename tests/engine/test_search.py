@@ -203,6 +203,22 @@ def test_the_one_call_functions_take_a_board_and_know_its_history():
         best_move(None)
 
 
+@pytest.mark.parametrize(
+    ("fen", "limits", "score"),
+    [
+        (chess.STARTING_FEN, {"clock": Clock(60_000)}, -20),
+        (chess.STARTING_FEN, {"ponder": True}, -20),
+        (chess.STARTING_FEN, {"clock": Clock(60_000), "contempt_cp": 0}, 0),
+        (chess.STARTING_FEN, {"move_time_ms": 60_000}, 0),
+        ("4k1n1/pppp4/8/8/8/8/PPPP4/4K1N1 w", {"clock": Clock(60_000)}, 0),
+    ],
+)
+def test_contempt_lowers_a_draw_only_in_a_middlegame_on_the_clock(fen, limits, score):
+    board = board_after(fen, "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1")
+    repeats = (chess.Move.from_uci("f6g8"),)
+    assert Engine(1).search(board, Limits(depth=4, root_moves=repeats, **limits)).score_cp == score
+
+
 def test_an_aborted_iteration_does_not_change_a_winning_move():
     for nodes in range(200, 6000, 173):
         result = search_fen("4k3/pp3ppp/8/3q4/4P3/8/PP3PPP/1N2K3 w - - 0 1", nodes=nodes)

@@ -75,6 +75,18 @@ def test_winning_chances_are_shown_on_request_and_only_for_standard_chess(uci):
     assert chances("setoption name UCI_Variant value atomic\nposition startpos") is None
 
 
+def test_with_contempt_it_plays_on_where_it_would_otherwise_repeat(uci):
+    def best_move_with(contempt):
+        commands = [
+            f"setoption name Contempt value {contempt}",
+            "position startpos moves g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1",
+            "go btime 60000 depth 8 searchmoves f6g8 h8g8",
+        ]
+        return uci.ask("\n".join(commands), until="bestmove")[-1].split()[1]
+
+    assert (best_move_with(0), best_move_with(100)) == ("f6g8", "h8g8")
+
+
 def test_with_tablebases_each_line_has_the_certain_result_of_its_own_move(uci, own_syzygy):
     options = {"UCI_ShowWDL": "true", "SyzygyPath": own_syzygy, "MultiPV": 2}
     commands = [f"setoption name {name} value {value}" for name, value in options.items()]

@@ -76,13 +76,13 @@ def raw_eval(thread: ThreadData, node: Node) -> Score:
 
 
 @kernel
-def set_contempt(thread: ThreadData, gives_odds: bool) -> None:
+def set_root_contempt(thread: ThreadData, contempt: Score, gives_odds: bool) -> None:
     root = thread.stack[0]
     us = root.pos.side
     thread.gives_odds = gives_odds
     thread.root_material = non_pawn_material(root.pos, us)
     thread.draw_scores[us] = (
-        min(raw_eval(thread, root), DRAW) - ODDS_CONTEMPT if gives_odds else DRAW
+        min(raw_eval(thread, root), DRAW) - ODDS_CONTEMPT if gives_odds else DRAW - contempt
     )
     thread.draw_scores[us ^ 1] = -thread.draw_scores[us]
 
