@@ -64,9 +64,13 @@ def find_reason(
     )
 
 
-def mate_when_lost(searcher: Searcher, moved: chess.Board, reply: ScoredLine) -> Reason | None:
+def mate_when_lost(
+    searcher: Searcher, board: chess.Board, move: chess.Move, reply: ScoredLine
+) -> Reason | None:
     """Show the mate after a move that was hardly worse than any other."""
-    tactic = find_tactic(searcher, moved, reply, moved, worth_cp=0)
+    moved = board.copy()
+    moved.push(move)
+    tactic = find_tactic(searcher, moved, reply, exchange_start(board, move), worth_cp=0)
     if not tactic.mate_in:
         return None
     text = _with_afterword(f"In a lost position, this allows {tactic_phrase(tactic)}.", tactic)

@@ -89,8 +89,7 @@ def review_game(
             move = _with_people(move, searcher, rating or rating_in(tags, board.turn))
             report(1 - REASONS_SHARE * (1 - index / len(scores.best)))
         elif _walks_into_mate(move, reviewed):
-            moved = boards[skipped + index + 1]
-            if mate := mate_when_lost(searcher, moved, scores.best[index + 1]):
+            if mate := mate_when_lost(searcher, board, move.move, scores.best[index + 1]):
                 move = _with_reason(move, mate)
         reviewed.append(move)
     report(1)

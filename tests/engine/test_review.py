@@ -217,6 +217,11 @@ def test_a_mate_that_cannot_be_stopped_is_shown_without_a_judgement():
     assert reviewed.text == "In a lost position, this allows mate with 51. Rb8#."
 
 
+def test_a_rook_that_has_to_take_the_queen_is_not_called_hanging():
+    reviewed = last_move("Rxf8", "r4Q1k/pp4pp/2p1P3/3n2q1/8/1P5P/P2P1RP1/2R3K1 b - - 4 28")
+    assert reviewed.motifs == ("mate", "back_rank_mate")
+
+
 def game_between_people(seed, plies):
     rng = random.Random(seed)
     board = chess.Board.from_chess960_pos(rng.randrange(960)) if seed % 3 == 0 else chess.Board()
