@@ -88,9 +88,10 @@ def review_game(
             move = _as_repeated(_with_reason(move, reason), reviewed[-2:-1])
             move = _with_people(move, searcher, rating or rating_in(tags, board.turn))
             report(1 - REASONS_SHARE * (1 - index / len(scores.best)))
-        elif _walks_into_mate(move, reviewed):
-            if mate := mate_when_lost(searcher, board, move.move, scores.best[index + 1]):
-                move = _with_reason(move, mate)
+        elif _walks_into_mate(move, reviewed) and (
+            mate := mate_when_lost(searcher, board, move.move, scores.best[index + 1])
+        ):
+            move = _with_reason(move, mate)
         reviewed.append(move)
     report(1)
     return Review(tuple(replace(move, board=move.board.copy(stack=False)) for move in reviewed))
