@@ -156,9 +156,9 @@ def test_accuracy_is_full_without_a_loss_and_one_blunder_costs_much():
         ),
         (
             "trapped_piece",
-            "2k4r/ppp2ppp/5n2/8/8/P3B3/1PP2PPP/1K2R3 w - - 0 20",
-            "Bxa7",
-            "which traps the bishop on a7",
+            "5rk1/5ppp/p4n2/1pp5/8/1B3P2/PPP3PP/4R1K1 w - - 0 20",
+            "Kf2",
+            "20... c4, which traps the bishop on b3",
         ),
         (
             "back_rank_mate",
