@@ -90,7 +90,10 @@ def test_the_trained_model_learns_the_rule_and_the_kernel_agrees_with_pytorch(ta
 
 
 @pytest.mark.slow
-def test_the_checks_fail_for_games_that_no_person_would_play(table, capsys, monkeypatch):
+def test_the_checks_fail_for_games_that_no_person_would_play(tmp_path, capsys, monkeypatch):
+    # In shorter games so few positions are judged that the errors may match by chance.
+    rows = [f"1000\t1400\t600\t0\t2022\t{pawn_pusher(seed, plies=40)}" for seed in range(40)]
+    table = write_table(tmp_path / "games.tsv.xz", rows)
     monkeypatch.setattr(move_checks, "JUDGE_LIMITS", "depth 3")
     with pytest.raises(typer.Exit) as ending:
         check_human.main(table, ["guesses", "errors", "openings"], judge="zeitnot", workers=1)
