@@ -65,14 +65,15 @@ def allot_time(clock: Clock, move_number: int | None = None) -> TimeBudget:
     moves = min(max(clock.moves_to_go or DEFAULT_MOVES_TO_GO, 1), DEFAULT_MOVES_TO_GO)
     pool_ms = usable_ms + (moves - 1) * (clock.increment_ms - clock.overhead_ms)
     pool_ms = max(pool_ms, 0 if clock.moves_to_go else MIN_POOL_SHARE * usable_ms)
+    late_move_factor, hard_to_soft = pace_of(clock)
     if clock.moves_to_go:
         soft_ms = min(TIME_CONTROL_SHARE * pool_ms / moves, TIME_CONTROL_SOFT_CAP * usable_ms)
     else:
-        soft_ms = min(SUDDEN_DEATH_SHARE * pool_ms, SUDDEN_DEATH_SOFT_CAP * usable_ms)
-    late_move_factor, hard_to_soft = pace_of(clock)
-    if move_number is not None and not clock.moves_to_go:
-        # In sudden death, ever fewer moves are to come.
-        soft_ms *= min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, late_move_factor)
+        soft_ms = SUDDEN_DEATH_SHARE * pool_ms
+        if move_number is not None:
+            # Ever fewer moves are to come.
+            soft_ms *= min(FIRST_MOVE_FACTOR + FACTOR_PER_MOVE * move_number, late_move_factor)
+        soft_ms = min(soft_ms, SUDDEN_DEATH_SOFT_CAP * usable_ms)
     hard_ms = min(hard_to_soft * soft_ms, HARD_CAP * min(usable_ms, pool_ms))
     return TimeBudget(min(soft_ms, hard_ms), hard_ms)
 

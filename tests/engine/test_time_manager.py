@@ -20,6 +20,12 @@ def test_the_hard_limit_leaves_the_overhead_on_the_clock(clock, move_number):
     assert 0 <= soft_ms <= hard_ms <= max(clock.remaining_ms - clock.overhead_ms, 0)
 
 
+@given(clocks, st.integers(1, 10**6))
+def test_no_move_in_sudden_death_aims_at_more_than_a_fifth_of_the_clock(clock, move_number):
+    sudden_death = Clock(clock.remaining_ms, clock.increment_ms, overhead_ms=clock.overhead_ms)
+    assert allot_time(sudden_death, move_number).soft_ms <= 0.2 * max(clock.remaining_ms, 0)
+
+
 def test_more_time_and_fewer_moves_to_go_allow_longer_thought():
     plain = allot_time(Clock(60_000)).soft_ms
     assert 1000 < plain < 3000
