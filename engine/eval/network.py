@@ -20,7 +20,7 @@ from engine.eval.network_format import (
 )
 from engine.kernel.nnue.architecture import BLOCK, MAX_KING_BUCKETS, MAX_WIDTH, QUEENSIDE_SQUARES
 from engine.native.loader import kernel, kernel_for
-from engine.native.memory import HUGE_PAGE_BYTES, allocate
+from engine.native.memory import HUGE_PAGE_BYTES, allocate, prefault
 from engine.text_files import read_bytes
 from engine.variants import STANDARD, VARIANTS, Variant
 
@@ -121,6 +121,7 @@ def _aligned_copy(content: memoryview, section: Section) -> memoryview:
     # The system aligns a mapping for huge pages only if it is a whole number of them.
     padding = -section.size % HUGE_PAGE_BYTES if section.size > HUGE_PAGE_BYTES else 0
     memory = allocate(section.size + padding)
+    prefault(memory, len(memory))
     memory.write(content)
     numbers: memoryview = memoryview(memory)[: section.size].cast(section.number_type)  # type: ignore[call-overload]
     return numbers

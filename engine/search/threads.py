@@ -16,7 +16,7 @@ from engine.eval.selection import Evaluation
 from engine.eval.weights import Weights
 from engine.kernel.board.types import COLOURS, MAX_PLY, is_mate
 from engine.native.loader import kernel, kernel_for
-from engine.native.memory import allocate
+from engine.native.memory import allocate, prefault
 from engine.results import Line, RootLine, SearchResult
 from engine.search.deepening import IterativeDeepening, RootMoveGroups
 from engine.search.time_manager import TimeManager
@@ -51,8 +51,7 @@ def allocate_tt(hash_mb: int) -> mmap.mmap:
 
 
 def use_network(worker: kernel.Worker, network: Network) -> None:
-    size = (MAX_PLY + 1) * COLOURS * network.width * 2
-    accumulators = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    accumulators = allocate((MAX_PLY + 1) * COLOURS * network.width * 2)
     worker.use_network(network.for_kernel, accumulators)
 
 
@@ -83,8 +82,7 @@ class SearchThreads:
     def prefault_tt(self) -> None:
         """Touch the transposition table's pages now, so that no clock pays for the page faults."""
         if not self._is_prefaulted:
-            for start in range(0, min(len(self._tt), MAX_PREFAULTED_MB << 20), mmap.PAGESIZE):
-                self._tt[start] |= 0
+            prefault(self._tt, min(len(self._tt), MAX_PREFAULTED_MB << 20))
         self._is_prefaulted = True
 
     def set_game(self, packed_positions: bytearray, contempt_cp: int, gives_odds: bool) -> None:
