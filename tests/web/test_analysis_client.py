@@ -9,11 +9,12 @@ import chess
 import psutil
 import pytest
 
-from bot.analysis.client import AnalysisClient
+from bot.analysis.client import WAITING_POLL_S, AnalysisClient
 from bot.analysis.process import SharedWorker
 from bot.config import Config
 from bot.config.engine import EngineSettings
 from engine import InputError
+from tests.engine.helpers import random_game
 
 START = chess.STARTING_FEN
 
@@ -70,20 +71,23 @@ async def test_the_search_gives_way_to_games_and_to_a_later_page(client, link):
 
 @with_client
 async def test_a_review_uses_no_processor_while_the_games_need_every_core(client, link):
-    review = client.review(START, "g1f3 g8f6 b1c3 b8c6 e2e4 e7e5 f1b5 f8b4", {})
+    # A short review would be over before it was paused.
+    *_, board = random_game(2, max_plies=60)
+    review = client.review(START, " ".join(map(str, board.move_stack)), {})
     async for report in review:
         if report["progress"]:
             break
     link.is_spare = False
     await until_state(review, "waiting")
-    await until_state(review, "waiting")
     spent_s = worker().cpu_times().user
     await until_state(review, "waiting")
-    assert worker().cpu_times().user == spent_s
+    # The worker still has to read the pause, and to reach its next search.
+    assert worker().cpu_times().user - spent_s < WAITING_POLL_S / 10
 
     link.is_spare = True
-    *_, last = [report async for report in review]
-    assert (last["state"], len(last["moves"])) == ("done", 8)
+    resumed, *_, last = [report async for report in review]
+    assert resumed["progress"] < 1
+    assert (last["state"], len(last["moves"])) == ("done", 60)
 
 
 @with_client
